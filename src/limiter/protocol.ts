@@ -1,0 +1,161 @@
+/** How a bucket refills, in the index's words. */
+export type Model = "token_bucket" | "fixed_window" | "single" | "global_only" | "unknown";
+
+export interface Limits {
+  /** Requests a second for each identity, across all its buckets. Default 50. */
+  readonly globalPerSecond: number;
+  /** 401s, 403s and 429s tolerated in ten minutes. Default 9,000; Discord bans the IP at 10,000. */
+  readonly invalidBudget: number;
+  /** Calls that may wait at once. Default 100,000. */
+  readonly maxPending: number;
+}
+
+/** What the limiter knows of one call. No field may hold a secret: they reach events and Redis. */
+export interface LimitedRoute {
+  /** Names the route, as in `PATCH /channels/{channel_id}`. Bucket hashes are learnt per key. */
+  readonly key: string;
+  /** The major parameter's value, `""` for none. */
+  readonly major: string;
+  /** False skips the global limit. */
+  readonly global: boolean;
+  /** Keys of one family share a counter until their answers name different buckets. */
+  readonly family?: string | undefined;
+  /** What the index expects. Headers overrule it. */
+  readonly model?: Model | undefined;
+  /** Whose buckets and global limit the call draws on. Default `""`. */
+  readonly identity?: string | undefined;
+  /** What a 401 pauses. Without it, nothing is paused. */
+  readonly credential?: string | undefined;
+  /** The credential is a webhook's, so that a webhook reported gone pauses it too. */
+  readonly webhook?: boolean | undefined;
+  /** Calls of one lane and identity go one at a time, in the order submitted. */
+  readonly lane?: string | undefined;
+  /** Names a limit that only a 429 reveals. That 429 parks only calls that name it. */
+  readonly sublimit?: string | undefined;
+  /** Higher goes first. Default 0. */
+  readonly priority?: number | undefined;
+  /** The longest single rate-limit pause that the call sits through. Default: any. */
+  readonly maxWaitMs?: number | undefined;
+  /** Replaces the limiter's own limits for this call's identity. */
+  readonly limits?: Limits | undefined;
+}
+
+/** What one response said of its bucket. A counter that did not arrive keeps its value. */
+export interface Counters {
+  readonly bucket?: string | undefined;
+  readonly limit?: number | undefined;
+  readonly remaining?: number | undefined;
+  readonly resetAfterMs?: number | undefined;
+}
+
+/** Whose fault a 429 was. */
+export type Scope = "user" | "shared" | "global";
+
+export interface Throttled {
+  readonly type: "throttled";
+  readonly retryAfterMs: number;
+  readonly scope: Scope;
+  readonly bucket?: string | undefined;
+  /** They describe the refusal, so they never train the bucket's model. */
+  readonly counters?: Counters | undefined;
+  /**
+   * The 429 bears no sign of Discord, so Cloudflare sent it. An `untimed` one named no wait, and
+   * must not be retried automatically.
+   */
+  readonly cloudflare?: "timed" | "untimed" | undefined;
+}
+
+/** What one response taught the limiter. `gone` marks a webhook that no longer exists. */
+export type Outcome =
+  | { readonly type: "learned"; readonly counters: Counters; readonly gone?: true }
+  | Throttled
+  /** 401 or 403. */
+  | { readonly type: "rejected"; readonly status: number; readonly counters?: Counters | undefined }
+  /** Anything else, a transport failure too. `unmetered` marks a success with no counters. */
+  | { readonly type: "opaque"; readonly unmetered?: true; readonly gone?: true };
+
+export type Input =
+  | { readonly type: "submit" | "retry"; readonly ticket: number; readonly route: LimitedRoute }
+  | {
+      readonly type: "settled";
+      readonly ticket: number;
+      readonly outcome: Outcome;
+      /** From the write on a connected socket to the answer's headers, where that was timed. */
+      readonly roundTripMs?: number | undefined;
+      /** Retries in the same step, after this backoff, so that no later write slips ahead. */
+      readonly retryInMs?: number | undefined;
+    }
+  | {
+      readonly type: "abandoned";
+      readonly ticket: number;
+      /** The request provably never left, so what it claimed is given back. */
+      readonly unsent?: boolean | undefined;
+      /** As on `settled`. */
+      readonly retryInMs?: number | undefined;
+    }
+  | { readonly type: "tick" };
+
+export type Refusal =
+  | "invalid_budget_spent"
+  | "backlogged"
+  | "duplicate_ticket"
+  | "credential_paused"
+  | "wait_too_long";
+
+export interface Refuse {
+  readonly type: "refuse";
+  readonly ticket: number;
+  readonly why: Refusal;
+  /** On `wait_too_long` and `credential_paused`: when to try again. */
+  readonly retryAfterMs?: number;
+}
+
+export type Notice =
+  | { readonly type: "bucket_learned"; readonly routeKey: string; readonly bucket: string }
+  | { readonly type: "globally_frozen"; readonly forMs: number }
+  | { readonly type: "invalid_budget_low"; readonly remaining: number }
+  | { readonly type: "shared_throttle"; readonly bucket: string; readonly forMs: number }
+  | { readonly type: "credential_paused"; readonly forMs: number }
+  | { readonly type: "store_unavailable"; readonly reason: string }
+  | { readonly type: "store_restored" };
+
+/** In order: what the input caused, then sends (oldest first), then at most one wake. */
+export type Output =
+  | { readonly type: "send"; readonly ticket: number }
+  | Refuse
+  | { readonly type: "note"; readonly notice: Notice }
+  | { readonly type: "wake"; readonly inMs: number };
+
+/** A read-only view of a limiter. */
+export interface Snapshot {
+  readonly waiting: number;
+  readonly inFlight: number;
+  /** 401s, 403s and 429s of the last ten minutes. */
+  readonly invalidRequests: number;
+  readonly buckets: readonly BucketSnapshot[];
+  /** What answers have shown of each route called so far. */
+  readonly routes: readonly RouteSnapshot[];
+}
+
+export interface BucketSnapshot {
+  /** Discord's hash once known; until then the family, or the route's key. */
+  readonly bucket: string;
+  readonly identity: string;
+  readonly major: string;
+  readonly model: Model;
+  readonly limit: number | undefined;
+  /** Calls that could go now. */
+  readonly available: number;
+  readonly resetInMs: number;
+  readonly pausedForMs: number;
+  readonly waiting: number;
+  readonly inFlight: number;
+}
+
+export interface RouteSnapshot {
+  readonly key: string;
+  readonly bucket: string | undefined;
+  /** From live headers alone, never from the index. */
+  readonly model: Model;
+  readonly limit: number | undefined;
+}
