@@ -40,7 +40,10 @@ export function readBotRoute(section: Section): UserdoccersRoute | undefined {
   if (attributes.has("unauthenticated")) auth.push("none");
   return {
     method,
-    path: url.replaceAll(/\{(\w+)\.id\}/g, "{$1_id}").replaceAll(/\{[\w.]+\.(\w+)\}/g, "{$1}"),
+    path: url
+      .replace(/\/$/, "")
+      .replaceAll(/\{(\w+)\.id\}/g, "{$1_id}")
+      .replaceAll(/\{[\w.]+\.(\w+)\}/g, "{$1}"),
     name: toString(element).trim(),
     auth,
     ...(attributes.has("deprecated") && { deprecated: true }),
