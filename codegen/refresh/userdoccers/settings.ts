@@ -1,0 +1,67 @@
+import * as v from "valibot";
+import { InputError } from "../../format/input-error.ts";
+import { parseJson, readText } from "../../format/json-file.ts";
+
+const texts = v.record(v.string(), v.string());
+
+const SettingsSchema = v.strictObject({
+  version: v.literal(1),
+  /** A structure or enum of the pages, by its heading, to the spec's type for the same thing. */
+  reuse: v.optional(texts, {}),
+  /** A heading to the exported name, where the heading alone would say too little. */
+  rename: v.optional(texts, {}),
+  /** By heading: rows that replace the table's, and a type that it may have instead. */
+  structures: v.optional(
+    v.record(
+      v.string(),
+      v.strictObject({ reason: v.string(), fields: v.optional(texts), or: v.optional(v.string()) }),
+    ),
+    {},
+  ),
+  /** By operation key: rows that replace the tables', or a whole type for the result. */
+  routes: v.optional(
+    v.record(
+      v.string(),
+      v.strictObject({
+        reason: v.string(),
+        body: v.optional(texts),
+        result: v.optional(v.union([v.string(), texts])),
+      }),
+    ),
+    {},
+  ),
+  /** By exported name. */
+  constants: v.optional(
+    v.record(
+      v.string(),
+      v.strictObject({
+        kind: v.picklist(["flags", "bigflags", "codes"]),
+        /** An export of discord-api-types. Its names win, being the ones that users know. */
+        package: v.optional(v.string()),
+        /** The address of a table in the pages, which names the remaining bits. */
+        table: v.optional(v.string()),
+        /** `Type.field`, or `METHOD /path field` for a body that the spec does not name. */
+        fields: v.optional(v.array(v.string()), []),
+      }),
+    ),
+    {},
+  ),
+});
+
+/** `routes/userdoccers.json`: what we add to the pages. Types are in the pages' own notation. */
+export type Settings = v.InferOutput<typeof SettingsSchema>;
+
+export interface Problem {
+  place: string;
+  message: string;
+}
+
+export function staleEntry(path: string, cause: string): Problem {
+  return { place: `userdoccers.json ${path}`, message: `${cause}: correct or remove the entry` };
+}
+
+export function readSettings(file: string): Settings {
+  const parsed = v.safeParse(SettingsSchema, parseJson(readText(file), file));
+  if (!parsed.success) throw new InputError(`${file}:\n${v.summarize(parsed.issues)}`);
+  return parsed.output;
+}
