@@ -1,0 +1,36 @@
+import { failure, type Answer } from "./answer.ts";
+import type { Call } from "./call.ts";
+import type { KnownRoute } from "./catalog.ts";
+
+/** "interaction:" in base64, which is how the token of every real interaction starts. */
+export const INTERACTION_PREFIX = "aW50ZXJhY3Rpb246";
+
+const UNAUTHORIZED = { status: 401, message: "401: Unauthorized" };
+
+/** Any token is good until it is revoked. */
+export class Credentials {
+  readonly revoked = new Set<string>();
+  readonly deletedWebhooks = new Set<string>();
+
+  refusal(route: KnownRoute, { headers, params }: Call): Answer | undefined {
+    if (params.webhook_id && this.deletedWebhooks.has(params.webhook_id)) {
+      return failure({ status: 404, code: 10015, message: "Unknown Webhook" });
+    }
+    const pathToken = params.webhook_token ?? params.interaction_token;
+    if (pathToken !== undefined) {
+      return this.revoked.has(pathToken)
+        ? failure({ status: 401, code: 50027, message: "Invalid Webhook Token" })
+        : undefined;
+    }
+
+    const [, scheme, token] = /^(Bot|Bearer) (\S+)$/.exec(headers.authorization ?? "") ?? [];
+    if (token !== undefined && this.revoked.has(token)) return failure(UNAUTHORIZED);
+    if (route.auth.includes("none")) return undefined;
+    if (scheme === "Bot") {
+      return route.auth.includes("bot")
+        ? undefined
+        : failure({ status: 403, code: 20001, message: "Bots cannot use this endpoint" });
+    }
+    return scheme && route.auth.includes("oauth2") ? undefined : failure(UNAUTHORIZED);
+  }
+}

@@ -1,0 +1,143 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { failure, type DiscordFailure } from "./answer.ts";
+import type { Call } from "./call.ts";
+import type { HiddenLimit, Limit } from "./figures.ts";
+import type { CallTo, Handler, Message, Sketch, Target } from "./functions.ts";
+import type { Block } from "./limits.ts";
+import type { Fault, Latency } from "./network.ts";
+import { selects, type Frequency } from "./rules.ts";
+import { Service, type FakeOptions, type Stats } from "./service.ts";
+import type { Interaction } from "./world.ts";
+
+export interface FakeDiscord {
+  /** For `createClient({ baseUrl })`. It ends in `/api/v10`. */
+  readonly baseUrl: string;
+  readonly origin: string;
+  /** The id of the bot's user, and of its application. */
+  readonly botId: string;
+  /** Every request, in order of arrival. */
+  readonly calls: readonly Call[];
+  readonly stats: Readonly<Stats>;
+
+  /** The requests to one function, refused ones included. */
+  callsTo<Name extends Target>(name: Name): CallTo<Name>[];
+  /** Answers in the fake's place, once limits let the call through. Returns the undo. */
+  on<Name extends Target>(name: Name, handler: Handler<Name>, frequency?: Frequency): () => void;
+  /** Answers with a Discord error. Returns the undo. */
+  fail(name: Target, error: DiscordFailure, frequency?: Frequency): () => void;
+
+  /** A channel's messages, oldest first. */
+  messages(channelId: string): Message[];
+  /** Stores a message as if someone had posted it. */
+  addMessage(channelId: string, fields?: Sketch<Message>): Message;
+  /** An interaction for the bot to answer, in this channel or a new one. */
+  createInteraction(channelId?: string): Interaction;
+  /** A new snowflake. */
+  id(): string;
+  /** From now on this bot, bearer, webhook or interaction token gets a 401. Returns the undo. */
+  revoke(token: string): () => void;
+
+  /** Sets how a route and its family count. Their counters start afresh. */
+  setLimit(name: Target, limit: Limit): void;
+  /** Sets or lifts a limit that headers do not show. On `channels.update` it counts renames. */
+  setHiddenLimit(name: Target, limit: HiddenLimit | false): void;
+  /** Cloudflare answers everything, or one route, with a 429 that has no rate-limit headers. */
+  block(block: Block & { on?: Target }): void;
+  setLatency(latency: Latency | undefined): void;
+  /** Breaks calls to every route, or to one. Returns the undo. */
+  addFault(fault: Fault & Frequency & { on?: Target }): () => void;
+
+  /** Forgets everything since it was created. A client keeps what it has learnt of limits. */
+  reset(): void;
+  /** Drops every connection. Rejects with the first error that a handler threw, if one did. */
+  close(): Promise<void>;
+}
+
+/** Starts a stand-in for Discord's REST API on a loopback port. */
+export async function createFakeDiscord(options: FakeOptions = {}): Promise<FakeDiscord> {
+  // Timeouts are the client's to test: the server never ends a connection by itself.
+  const server = createServer({ keepAliveTimeout: 0, requestTimeout: 0, headersTimeout: 0 });
+  await once(
+    server.listen({ host: "127.0.0.1", port: options.port ?? 0, backlog: 4096 }),
+    "listening",
+  );
+  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+
+  let thrown: { error: unknown } | undefined;
+  const onError = (error: unknown): void => void (thrown ??= { error });
+  let service: Service;
+  try {
+    service = new Service(options, origin, onError);
+  } catch (error) {
+    server.close();
+    throw error;
+  }
+  server.on("request", (request, response) => {
+    service.serve(request, response).catch((error: unknown) => {
+      // A caller that hangs up in mid-upload is no fault of the fake's.
+      if (!request.errored) onError(error);
+      response.destroy();
+    });
+  });
+
+  const select = (name: Target | undefined) => name && service.catalog.select(name);
+  const routeOf = (name: Target) => service.catalog.select(name).route;
+
+  return {
+    baseUrl: `${origin}/api/v10`,
+    origin,
+    get botId() {
+      return service.world.botId;
+    },
+    get calls() {
+      return service.calls;
+    },
+    get stats() {
+      return service.stats;
+    },
+
+    callsTo<Name extends Target>(name: Name) {
+      const selection = service.catalog.select(name);
+      return service.calls.filter((call) => selects(selection, call)) as CallTo<Name>[];
+    },
+    on: (name, handler, frequency = {}) =>
+      service.overrides.add(select(name), handler as (call: Call) => unknown, frequency),
+    fail(name, error, frequency = {}) {
+      const { status, headers, body } = failure(error);
+      const respond = () => new Response(body, { status, headers });
+      return service.overrides.add(select(name), respond, frequency);
+    },
+
+    messages: (channelId) =>
+      [...service.world.messages.store.all(channelId)] as unknown as Message[],
+    addMessage(channelId, fields) {
+      const { messages } = service.world;
+      const message = messages.build({ ...fields, channel_id: channelId });
+      messages.store.put(message);
+      return message as unknown as Message;
+    },
+    createInteraction: (channelId) => service.world.createInteraction(channelId),
+    id: () => service.world.nextId(),
+    revoke(token) {
+      const { revoked } = service.world.credentials;
+      revoked.add(token);
+      return () => void revoked.delete(token);
+    },
+
+    setLimit: (name, limit) => service.limits.setLimit(routeOf(name), limit),
+    setHiddenLimit: (name, limit) => service.limits.setHiddenLimit(routeOf(name), limit),
+    block: (block) => service.limits.block(select(block.on)?.route, block, service.now()),
+    setLatency: (latency) => void (service.latency = latency),
+    addFault: (fault) => service.faults.add(select(fault.on), fault, fault),
+
+    reset: () => void (service = new Service(options, origin, onError)),
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+      if (thrown) throw thrown.error;
+    },
+  };
+}

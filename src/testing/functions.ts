@@ -1,0 +1,68 @@
+import type { createClient } from "../index.ts";
+import type { Method } from "../runtime/endpoint.ts";
+import type { Call } from "./call.ts";
+
+type Client = ReturnType<typeof createClient>;
+
+type Verbs<Resource> = {
+  [Verb in keyof Resource]: Resource[Verb] extends { route: unknown } ? Verb : never;
+}[keyof Resource];
+
+/** The name of one of the SDK's functions, as in `messages.create`. */
+export type FunctionName = {
+  [Resource in keyof Client]: `${Resource & string}.${Verbs<Client[Resource]> & string}`;
+}[keyof Client];
+
+/** A function's name, or a route such as `POST /channels/{channel_id}/messages`. */
+export type Target = FunctionName | `${Method} /${string}`;
+
+type FunctionOf<Name> = Name extends `${infer Resource extends keyof Client}.${infer Verb}`
+  ? Client[Resource][Verb & keyof Client[Resource]]
+  : never;
+
+type Placeholders<Path> = Path extends `${string}{${infer Name}}${infer Rest}`
+  ? Name | Placeholders<Rest>
+  : never;
+
+/** The last argument is always the options; the one before is the body, unless it is in the path. */
+type BodyOf<Args> = Args extends [...unknown[], infer Body, unknown]
+  ? NonNullable<Body> extends string | number | bigint
+    ? undefined
+    : WithoutFiles<NonNullable<Body>>
+  : undefined;
+
+type WithoutFiles<Body> = "files" extends keyof Body ? Omit<Body, "files"> : Body;
+
+type QueryOf<Args> = Args extends [...unknown[], infer Options]
+  ? Omit<NonNullable<Options>, keyof NonNullable<Parameters<Client["gateway"]["get"]>[0]>>
+  : never;
+
+/** A call to `Name`, with that function's own types. */
+export type CallTo<Name extends Target> = Name extends FunctionName
+  ? FunctionOf<Name> extends { (...args: infer Args): unknown; route: { path: infer Path } }
+    ? Call<Record<Placeholders<Path>, string>, QueryOf<Required<Args>>, BodyOf<Required<Args>>>
+    : never
+  : Call;
+
+export type ResultOf<Name extends FunctionName> =
+  FunctionOf<Name> extends (...args: never) => Promise<infer Result> ? Result : never;
+
+/** Any field may be left out, at any depth. */
+export type Sketch<Value> = Value extends string | number | boolean | Uint8Array | null | undefined
+  ? Value
+  : Value extends readonly (infer Item)[]
+    ? readonly Sketch<Item>[]
+    : { [Key in keyof Value]?: Sketch<Value[Key]> | undefined };
+
+type Reply<Name> =
+  (Name extends FunctionName ? Sketch<ResultOf<Name>> : unknown) | Response | null | void;
+
+/**
+ * Returns part of the result, and the rest is filled in; or `null` for a 204; or a `Response`,
+ * which is sent as it is; or nothing, to let the fake answer as it would have.
+ */
+export type Handler<Name extends Target> = (
+  call: CallTo<Name>,
+) => Reply<Name> | Promise<Reply<Name>>;
+
+export type Message = ResultOf<"messages.get">;

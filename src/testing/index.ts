@@ -1,0 +1,10 @@
+export type { DiscordFailure } from "./answer.ts";
+export type { Call, LimitKind, UploadedFile } from "./call.ts";
+export { createFakeDiscord, type FakeDiscord } from "./fake-discord.ts";
+export type { HiddenLimit, Limit } from "./figures.ts";
+export type { CallTo, FunctionName, Handler, Sketch, Target } from "./functions.ts";
+export type { Block } from "./limits.ts";
+export type { Fault, FaultKind, Latency } from "./network.ts";
+export type { Frequency } from "./rules.ts";
+export type { FakeOptions, Stats } from "./service.ts";
+export type { Interaction } from "./world.ts";

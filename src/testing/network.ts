@@ -1,0 +1,58 @@
+import type { ServerResponse } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Answer } from "./answer.ts";
+
+export interface Latency {
+  /** Half is spent before a request is counted, and half after. */
+  roundTripMs: number;
+  /** Each leg is longer or shorter by up to this much. Default 0. */
+  jitterMs?: number;
+}
+
+/**
+ * - `reset`: the connection is dropped with no answer.
+ * - `stall`: no answer ever comes.
+ * - `server_error`: a 5xx page takes the answer's place.
+ * - `truncate`: the connection ends half-way through the answer's body.
+ * - `stall_body`: half of the answer's body comes, and then nothing.
+ */
+export type FaultKind = "reset" | "stall" | "server_error" | "truncate" | "stall_body";
+
+export interface Fault {
+  kind: FaultKind;
+  /** The call takes effect first. Default false; always so for `truncate` and `stall_body`. */
+  applied?: boolean;
+  /** Of a `server_error`. Default 502. */
+  status?: number;
+}
+
+export function strikesFirst({ kind, applied }: Fault): boolean {
+  return !applied && kind !== "truncate" && kind !== "stall_body";
+}
+
+/** One leg of a round trip. */
+export function travel({ roundTripMs, jitterMs = 0 }: Latency, draw: number): Promise<void> {
+  const legMs = Math.round(roundTripMs / 2 + (draw * 2 - 1) * jitterMs);
+  return legMs > 0 ? sleep(legMs, undefined, { ref: false }) : Promise.resolve();
+}
+
+export function deliver(
+  response: ServerResponse,
+  answer: Answer | undefined,
+  fault: FaultKind | undefined,
+): void {
+  const cut = fault === "truncate" || fault === "stall_body";
+  // An answer with no body to cut is lost whole.
+  if (!answer || fault === "reset" || fault === "stall" || (cut && !answer.body)) {
+    if (fault === "reset" || fault === "truncate") response.socket?.resetAndDestroy();
+    return;
+  }
+  const { status, headers, body = "" } = answer;
+  if (status !== 204) headers["content-length"] = String(Buffer.byteLength(body));
+  response.writeHead(status, headers);
+  if (!cut) return void response.end(body);
+  const bytes = Buffer.from(body);
+  response.write(bytes.subarray(0, bytes.length >> 1), () => {
+    if (fault === "truncate") response.socket?.end();
+  });
+}

@@ -1,0 +1,217 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { unescape } from "node:querystring";
+import {
+  cloudflarePage,
+  content,
+  empty,
+  failure,
+  fromResponse,
+  json,
+  type Answer,
+} from "./answer.ts";
+import { behave } from "./behaviours.ts";
+import type { Call, LimitKind } from "./call.ts";
+import { Catalog, type KnownRoute } from "./catalog.ts";
+import { Limits, type LimitOptions } from "./limits.ts";
+import { deliver, strikesFirst, travel, type Fault, type Latency } from "./network.ts";
+import { readBytes, readPayload, readQuery } from "./request.ts";
+import { Rules, seededRandom } from "./rules.ts";
+import { World } from "./world.ts";
+
+export interface FakeOptions extends LimitOptions {
+  /** Default: none. */
+  latency?: Latency;
+  /** Of jitter and of every `rate`. Default 1. */
+  seed?: number;
+  /** Whether calls are kept in `calls`. Default true. */
+  record?: boolean;
+  /** Whether messages, their files, nonces and interactions are remembered. Default true. */
+  store?: boolean;
+  /** Milliseconds since 1970, for counters, ids and timestamps. Latency stays real time. */
+  now?: () => number;
+  /** On 127.0.0.1. Default: any that is free. */
+  port?: number;
+}
+
+/** Kept even when calls are not recorded. */
+export interface Stats {
+  requests: number;
+  /** Every 429. */
+  rateLimited: number;
+  limitedBy: Record<LimitKind, number>;
+  /** What counts towards a ban: 401s, 403s, and 429s outside the shared scope. */
+  invalid: number;
+  faults: number;
+}
+
+type Override = (call: Call) => unknown;
+
+const API_PREFIX = /^\/api(?:\/v\d+)?(?=\/)/;
+
+/** Takes each request from the socket to its answer. It holds all that `reset()` forgets. */
+export class Service {
+  readonly catalog = new Catalog();
+  readonly calls: Call[] = [];
+  readonly stats: Stats = {
+    requests: 0,
+    rateLimited: 0,
+    limitedBy: { bucket: 0, global: 0, hidden: 0, shared: 0, cloudflare: 0 },
+    invalid: 0,
+    faults: 0,
+  };
+  readonly now: () => number;
+  readonly world: World;
+  readonly limits: Limits;
+  readonly overrides: Rules<Override>;
+  readonly faults: Rules<Fault>;
+  latency: Latency | undefined;
+  readonly #record: boolean;
+  readonly #jitter: () => number;
+  readonly #onError: (error: unknown) => void;
+
+  constructor(options: FakeOptions, origin: string, onError: (error: unknown) => void) {
+    const { seed = 1, record = true, store = true } = options;
+    this.now = options.now ?? (() => performance.timeOrigin + performance.now());
+    this.world = new World(this.catalog, origin, this.now, store);
+    this.limits = new Limits(this.catalog, options);
+    // A stream each, so that adding a fault does not change the jitter.
+    this.#jitter = seededRandom(seed);
+    this.faults = new Rules(seededRandom(~seed));
+    this.overrides = new Rules(seededRandom(seed ^ 0x5555_5555));
+    this.latency = options.latency;
+    this.#record = record;
+    this.#onError = onError;
+  }
+
+  async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const upload = this.world.messages.uploads.get(request.url!);
+    if (upload) return deliver(response, content(upload.contentType, upload.bytes), undefined);
+
+    const { call, route, malformed } = await this.#read(request);
+    const { latency } = this;
+    if (latency) await travel(latency, this.#jitter());
+    call.arrivedAtMs = this.now();
+    call.interaction = this.world.isInteraction(call.params);
+    call.name = (call.interaction && route?.interactionName) || route?.operation.name;
+    this.stats.requests++;
+    if (this.#record) this.calls.push(call);
+
+    const fault = this.faults.take(call);
+    let answer =
+      fault && strikesFirst(fault) ? undefined : await this.#answer(route, call, malformed);
+    if (answer) this.#tally(call, answer);
+    if (fault) {
+      call.fault = fault.kind;
+      this.stats.faults++;
+      if (fault.kind === "server_error")
+        answer = cloudflarePage(fault.status ?? 502, "Server error");
+    }
+    call.status = answer?.status;
+    if (latency) await travel(latency, this.#jitter());
+    deliver(response, answer, fault?.kind);
+  }
+
+  async #read(
+    request: IncomingMessage,
+  ): Promise<{ call: Call; route: KnownRoute | undefined; malformed: Answer | undefined }> {
+    const headers = request.headers as Call["headers"];
+    const url = request.url!.replace(API_PREFIX, "");
+    const call: Call = {
+      name: undefined,
+      method: request.method!,
+      template: undefined,
+      url,
+      params: {},
+      query: {},
+      body: undefined,
+      files: [],
+      headers,
+      reason: undefined,
+      interaction: false,
+      bucket: undefined,
+      arrivedAtMs: 0,
+      status: undefined,
+      limitedBy: undefined,
+      fault: undefined,
+      applied: false,
+    };
+    const mark = url.indexOf("?");
+    const match = this.catalog.match(call.method, mark < 0 ? url : url.slice(0, mark));
+    const route = match?.route;
+    if (match) {
+      call.template = match.route.path;
+      call.params = match.params;
+    }
+    if (mark >= 0) call.query = readQuery(url.slice(mark), route, this.catalog.schemas.types);
+    const reason = headers["x-audit-log-reason"];
+    if (reason !== undefined) call.reason = unescape(reason);
+
+    let malformed: Answer | undefined;
+    if (headers["transfer-encoding"] ?? Number(headers["content-length"])) {
+      const type = headers["content-type"];
+      // An upload that nobody could look at afterwards is not held in memory.
+      const seen = this.#record || this.world.store || this.overrides.covers(route);
+      const bytes = await readBytes(request, seen || !type?.startsWith("multipart/"));
+      try {
+        Object.assign(call, await readPayload(bytes, type));
+      } catch {
+        malformed = type?.includes("json")
+          ? failure({
+              status: 400,
+              code: 50109,
+              message: "The request body contains invalid JSON.",
+            })
+          : failure({ status: 400, code: 50035, message: "Invalid Form Body" });
+      }
+    }
+    return { call, route, malformed };
+  }
+
+  async #answer(
+    route: KnownRoute | undefined,
+    call: Call,
+    malformed: Answer | undefined,
+  ): Promise<Answer> {
+    const turnedAway =
+      this.limits.blocked(route, call) ?? (route && this.world.credentials.refusal(route, call));
+    if (turnedAway) return turnedAway;
+    const verdict = this.limits.judge(route, call, this.world.webhookChannel(call.params));
+    if ("refusal" in verdict) return verdict.refusal;
+    if (!route) return failure({ status: 404, message: "404: Not Found" });
+
+    let answer: Answer;
+    try {
+      const override = malformed ? undefined : this.overrides.take(call);
+      const overridden = override && (await this.#override(override, route, call));
+      answer = malformed ?? overridden ?? behave(this.world, route, call);
+    } catch (error) {
+      // Not a 5xx, which the client would retry.
+      this.#onError(error);
+      answer = failure({ status: 400, message: `The fake's handler threw: ${String(error)}` });
+    }
+    call.applied = answer.status < 300 && answer.status !== 202;
+    // A handler's own 429 is sent exactly as written.
+    if (answer.status !== 429) answer.headers = { ...verdict.headers, ...answer.headers };
+    return answer;
+  }
+
+  async #override(override: Override, route: KnownRoute, call: Call): Promise<Answer | undefined> {
+    const given = await override(call);
+    if (given === undefined) return undefined;
+    if (given === null) return empty();
+    if (given instanceof Uint8Array) return content("image/png", given);
+    if (given instanceof Response) return fromResponse(given);
+    if (route.operation.wire?.result === "text") return content("text/csv", given as string);
+    return json(this.world.result(route, call, given));
+  }
+
+  #tally(call: Call, { status, headers }: Answer): void {
+    if (status === 429) this.stats.rateLimited++;
+    if (call.limitedBy) this.stats.limitedBy[call.limitedBy]++;
+    const counts = status === 429 && headers["x-ratelimit-scope"] !== "shared";
+    if (counts || status === 401 || status === 403) {
+      this.stats.invalid++;
+      this.limits.countInvalid(call.arrivedAtMs);
+    }
+  }
+}
