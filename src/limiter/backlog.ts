@@ -1,0 +1,65 @@
+import { HeapItem, insert, remove } from "./heap.ts";
+import type { Call } from "./state.ts";
+
+class Line extends HeapItem {
+  /** In order of arrival. Calls that have left are skipped when met. */
+  calls: Call[] = [];
+  size = 0;
+}
+
+const longer = (a: Line, b: Line): boolean => a.size > b.size;
+
+/** Waiting calls in lines by some key, longest first. */
+class Lines {
+  longest: Line | undefined;
+  readonly #lines = new Map<string, Line>();
+  readonly #keyOf: (call: Call) => string;
+
+  constructor(keyOf: (call: Call) => string) {
+    this.#keyOf = keyOf;
+  }
+
+  count(call: Call, change: 1 | -1, waits: (call: Call) => boolean): void {
+    const key = this.#keyOf(call);
+    const line = this.#lines.get(key) ?? new Line();
+    if (line.size) this.longest = remove(this.longest, line, longer);
+    else this.#lines.set(key, line);
+    line.size += change;
+    if (change > 0) line.calls.push(call);
+    else if (line.calls.length > 2 * line.size) line.calls = [...new Set(line.calls)].filter(waits);
+    if (line.size) this.longest = insert(this.longest, line, longer);
+    else this.#lines.delete(key);
+  }
+
+  lineOf(call: Call): Line {
+    return this.#lines.get(this.#keyOf(call))!;
+  }
+}
+
+/** Finds the call to refuse when the limiter is full, so that one stuck queue pays for itself. */
+export class Backlog {
+  readonly #byQueue = new Lines(
+    ({ identity, route }) => `${identity.id} ${route.key} ${route.major}`,
+  );
+  readonly #byRoute = new Lines(({ route }) => route.key);
+  readonly #waits: (call: Call) => boolean;
+
+  constructor(calls: ReadonlyMap<number, Call>) {
+    this.#waits = (call) => call.sentAtMs === undefined && calls.get(call.ticket) === call;
+    for (const call of calls.values()) if (this.#waits(call)) this.count(call, 1);
+  }
+
+  count(call: Call, change: 1 | -1): void {
+    this.#byQueue.count(call, change, this.#waits);
+    this.#byRoute.count(call, change, this.#waits);
+  }
+
+  /** The newest call of the longest queue; of the busiest route, when no queue holds two. */
+  victim(newcomer: Call): Call {
+    const lines = this.#byQueue.longest!.size > 1 ? this.#byQueue : this.#byRoute;
+    const { calls, size } = lines.longest!;
+    if (this.#waits(newcomer) && lines.lineOf(newcomer).size >= size) return newcomer;
+    while (!this.#waits(calls.at(-1)!)) calls.pop();
+    return calls.at(-1)!;
+  }
+}
