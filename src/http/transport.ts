@@ -1,0 +1,63 @@
+/** A body that can be sent any number of times. Blobs are read as they go out. */
+export type Body = string | readonly (Uint8Array | Blob)[];
+
+export interface HttpRequest {
+  readonly origin: string;
+  readonly method: string;
+  /** With the query. */
+  readonly path: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body: Body | undefined;
+}
+
+export interface Head {
+  readonly status: number;
+  /** Names are in lower case. */
+  readonly headers: Readonly<Record<string, string | string[] | undefined>>;
+}
+
+export interface Answer extends Head {
+  /** Whole, and no longer compressed. */
+  readonly bytes: Uint8Array;
+  /** From the write on a connected socket to the headers, where that could be timed. */
+  readonly roundTripMs?: number | undefined;
+}
+
+/** How far a request got. Only one that was `sent` can have been applied. */
+export type Reach = "unsent" | "partial" | "sent";
+
+/** Gets exactly one of these calls, never synchronously, and none after `cancel`. */
+export interface Receiver {
+  onAnswer(answer: Answer): void;
+  onFailure(error: unknown): void;
+}
+
+/** One request on its way. */
+export interface Flight {
+  readonly reach: Reach;
+  /** Set once the status and headers are in, even if the body then fails. */
+  readonly head?: Head | undefined;
+  /** Until when, on `performance.now()`, an upload is known to be healthy. 0 for no upload. */
+  readonly progressAtMs: number;
+  cancel(): void;
+}
+
+/** Sends one request. It follows no redirect and makes no retry. */
+export type Transport = (request: HttpRequest, receiver: Receiver) => Flight;
+
+/** A file of the caller's could not be read, so sending again would not help. */
+export class UnreadableBody extends Error {}
+
+/** A body above this size is an upload: it goes out in pieces, and its progress is watched. */
+export const PIECE_BYTES = 256 * 1024;
+
+/** Hundreds of times Discord's largest answer. */
+export const MAX_ANSWER_BYTES = 128 * 1024 * 1024;
+
+export const ANSWER_TOO_LARGE = "the answer is larger than 128 MiB";
+
+/** In bytes, or for a string in characters. */
+export function sizeOf(body: Body): number {
+  if (typeof body === "string") return body.length;
+  return body.reduce((sum, part) => sum + (part instanceof Blob ? part.size : part.length), 0);
+}

@@ -1,0 +1,160 @@
+import { encodeMultipart, type FormPart, newBoundary } from "../http/multipart.ts";
+import type { Body } from "../http/transport.ts";
+import { ArgumentError } from "./errors.ts";
+import { newNonce } from "./nonce.ts";
+import type { DefaultMentions } from "./options.ts";
+import type { Plan } from "./plan.ts";
+import { encodeField } from "./query.ts";
+import { type Buffering, bufferStreams, type FilePart, filePart, isFile } from "./upload.ts";
+
+type Fields = Record<string, unknown>;
+
+export interface EncodedBody {
+  readonly type?: string;
+  readonly body?: Body;
+  /** Set instead of `body` while streams are read. */
+  readonly buffering?: Buffering;
+  /** Discord will drop a second copy. */
+  readonly hasNonce?: boolean;
+}
+
+export const JSON_TYPE = "application/json";
+const NO_BODY: EncodedBody = {};
+/** The interaction callbacks that carry a message. */
+const NEW_MESSAGE = 4;
+const UPDATE_MESSAGE = 7;
+
+/** Encodes at the call, so that later changes to the caller's object reach no attempt. */
+export function encodeBody(plan: Plan, given: unknown, mentions?: DefaultMentions): EncodedBody {
+  const { wire, key } = plan;
+  if (given === undefined && wire.body !== "object") return NO_BODY;
+  if (plan.route.method === "GET") throw new ArgumentError("body", "cannot go with a GET", key);
+  const plain: unknown = (given as { toJSON?(): unknown } | undefined)?.toJSON?.() ?? given ?? {};
+  if (typeof plain !== "object" || /FormData|Blob|File|Params|Map|Uint8/.test(tagOf(plain))) {
+    throw new ArgumentError("body", "must be a plain object or an array", key);
+  }
+  if (Array.isArray(plain)) return { type: JSON_TYPE, body: toJson(key, plain) };
+  if (wire.body === "form") return encodeForm(plan, plain as Fields);
+
+  const fields: Fields = { ...plain };
+  const hasNonce = !!wire.nonce && fields.enforce_nonce !== false;
+  if (hasNonce) {
+    fields.nonce ??= newNonce();
+    fields.enforce_nonce = true;
+  }
+  if (mentions && carriesMessage(plan, fields))
+    messageOf(plan, fields).allowed_mentions ??= mentions;
+
+  const { upload } = wire;
+  const files =
+    typeof upload === "object" ? takePart(key, upload, fields) : takeFiles(plan, fields);
+  if (!files?.length) return { type: JSON_TYPE, body: toJson(key, fields), hasNonce };
+
+  const form: FormPart[] =
+    typeof upload === "object" && upload.plain
+      ? plainParts(key, fields)
+      : [{ field: "payload_json", type: JSON_TYPE, content: toJson(key, fields) }];
+  const boundary = newBoundary();
+  const type = `multipart/form-data; boundary=${boundary}`;
+  return files.some((file) => file.stream)
+    ? { type, hasNonce, buffering: bufferStreams(key, form, files, boundary) }
+    : { type, hasNonce, body: encodeMultipart([...form, ...files], boundary) };
+}
+
+function tagOf(value: object | null): string {
+  return (value as { [Symbol.toStringTag]?: string })[Symbol.toStringTag] ?? "";
+}
+
+function toJson(route: string, value: unknown): string {
+  try {
+    return JSON.stringify(value);
+  } catch {
+    // A replacer makes every body several times slower, so only one with a bigint gets it.
+    try {
+      return JSON.stringify(value, (_, item: unknown) =>
+        typeof item === "bigint" ? `${item}` : item,
+      );
+    } catch (cause) {
+      throw new ArgumentError("body", `cannot be sent as JSON (${String(cause)})`, route);
+    }
+  }
+}
+
+/** OAuth2 separates a list of scopes with spaces. */
+function encodeForm(plan: Plan, fields: Fields): EncodedBody {
+  const pairs = Object.entries(fields).map(([name, value]) =>
+    encodeField(plan, name, Array.isArray(value) ? value.join(" ") : value),
+  );
+  return { type: "application/x-www-form-urlencoded", body: pairs.join("").slice(1) };
+}
+
+function carriesMessage({ wire: { message } }: Plan, fields: Fields): boolean {
+  if (message === "data" && fields.type !== NEW_MESSAGE && fields.type !== UPDATE_MESSAGE)
+    return false;
+  return message === true || (!!message && !!fields[message]);
+}
+
+/** The part of the body that is the message, as a copy that is ours to change. */
+function messageOf({ wire: { message } }: Plan, fields: Fields): Fields {
+  return typeof message === "string" ? (fields[message] = { ...Object(fields[message]) }) : fields;
+}
+
+/** Moves `files` out of the body, and lists them in the message's `attachments`. */
+function takeFiles(plan: Plan, fields: Fields): FilePart[] | undefined {
+  const { wire, key } = plan;
+  const nested = typeof wire.message === "string" && (fields[wire.message] as Fields | undefined);
+  const given = fields.files ?? (nested ? nested.files : undefined);
+  if (given == null) return undefined;
+  // On a route not known to take uploads, `files` may be an ordinary field.
+  if (!wire.upload && !(Array.isArray(given) && given.some(isFile))) return undefined;
+  if (!Array.isArray(given)) throw new ArgumentError("files", "must be an array", key);
+  const files = given.map((file, index) => filePart(key, `files[${index}]`, file));
+  fields.files = undefined;
+  if (files.length === 0 && !nested) return files;
+  const message = messageOf(plan, fields);
+  message.files = undefined;
+
+  // On an edit the array names all that stays, so inventing it would drop the old files.
+  const isEdit =
+    plan.route.method === "PATCH" || (plan.isCallback && fields.type === UPDATE_MESSAGE);
+  if (message.attachments === undefined && (isEdit || files.length === 0)) {
+    if (!files.some((file) => file.description)) return files;
+    const problem = "must list the files to keep ([] for none) when an edit describes a new one";
+    throw new ArgumentError("attachments", problem, key);
+  }
+  const attachments = [...((message.attachments ?? []) as Fields[])];
+  files.forEach(({ filename, description }, id) => {
+    const at = attachments.findIndex((entry) => String(entry.id) === String(id));
+    attachments[at < 0 ? attachments.length : at] = {
+      id,
+      filename,
+      description,
+      ...attachments[at],
+    };
+  });
+  message.attachments = attachments;
+  return files;
+}
+
+/** Moves the one file of a named part out of the body. */
+function takePart(
+  route: string,
+  { part, plain }: { part: string; plain?: true },
+  fields: Fields,
+): FilePart[] | undefined {
+  if (fields[part] == null) return undefined;
+  const file = filePart(route, part, fields[part]);
+  fields[part] = undefined;
+  if (!plain) return [file];
+  // Stickers: Discord refuses `image/apng`, a charset, and a missing description.
+  if ("tags" in fields) fields.description ??= file.description ?? "";
+  return [{ ...file, type: file.type.replace(/\s*;.*/, "").replace("/apng", "/png") }];
+}
+
+function plainParts(route: string, fields: Fields): FormPart[] {
+  return Object.entries(fields).flatMap(([field, value]) =>
+    value == null
+      ? []
+      : { field, content: typeof value === "string" ? value : toJson(route, value) },
+  );
+}

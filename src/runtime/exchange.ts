@@ -1,0 +1,349 @@
+import type { Answer, Body, Flight, Head, Receiver, Transport } from "../http/transport.ts";
+import { UnreadableBody } from "../http/transport.ts";
+import type { LimitedRoute, Notice, Outcome, Refuse } from "../limiter/protocol.ts";
+import { readOutcome } from "../limiter/read-outcome.ts";
+import type { Scheduler, Waiter } from "../limiter/store.ts";
+import { jsonOrText } from "./discord-error.ts";
+import {
+  ArgumentError,
+  NetworkError,
+  OutcomeUnknownError,
+  RateLimitError,
+  RefusedError,
+  TimeoutError,
+} from "./errors.ts";
+import type { ClientEvent, EventDetail, RetryCause } from "./events.ts";
+import type { Plan } from "./plan.ts";
+import { redactedCause, secretsOf } from "./redact.ts";
+import {
+  backoffMs,
+  isPassing,
+  MAX_NOT_READY_RETRIES,
+  MAX_RATE_LIMIT_RETRIES,
+  NONCE_LIFE_MS,
+  notReadyMs,
+  type Repeat,
+} from "./retry-policy.ts";
+import { unwatchSignal, watchSignal } from "./signals.ts";
+
+/** What the exchanges of one client, or of one proxy, have in common. */
+export interface Sender {
+  readonly scheduler: Scheduler;
+  readonly transport: Transport;
+  readonly origin: string;
+  /** Goes before each request's path. */
+  readonly basePath: string;
+  readonly retries: number;
+  readonly onEvent?: ((event: ClientEvent) => unknown) | undefined;
+  /** The exchanges that have not ended, oldest first. */
+  readonly open: Set<Exchange>;
+  closed: boolean;
+}
+
+/** One encoded request, and how to send it. */
+export interface Outgoing {
+  readonly plan: Plan;
+  readonly route: LimitedRoute;
+  /** With the query. */
+  readonly path: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body: Body | undefined;
+  readonly repeat: Repeat;
+  readonly timeoutMs: number;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** What an exchange remembers of its attempts. Made late, so that a waiting call stays small. */
+class History {
+  readonly callId = ++lastCallId;
+  attempt = 0;
+  failures = 0;
+  rateLimits = 0;
+  notReadies = 0;
+  /** When the current wait or attempt began. */
+  sinceMs = 0;
+  /** When the first attempt left that may have been applied, of a write that must not be doubled. */
+  doubtSinceMs: number | undefined;
+  flight: Flight | undefined;
+  timer: ReturnType<typeof setTimeout> | undefined;
+}
+
+const MAX_TIMER_MS = 2 ** 31 - 1;
+const decoder = new TextDecoder();
+let lastCallId = 0;
+
+export function textOf(answer: Answer): string {
+  return decoder.decode(answer.bytes);
+}
+
+/** Ends every exchange of a sender, and refuses later ones. */
+export function closeSender(sender: Sender): void {
+  sender.closed = true;
+  // Newest first, so that ending one does not give the next its turn.
+  for (const exchange of [...sender.open].reverse()) exchange.close();
+}
+
+/**
+ * Takes one request through the limiter and the transport, as often as is safe and allowed. It
+ * ends in exactly one call of `onResult` or `onError`.
+ */
+export abstract class Exchange implements Waiter, Receiver {
+  ticket = 0;
+  readonly route: LimitedRoute;
+  protected readonly plan: Plan;
+  protected headers: Outgoing["headers"];
+  protected body: Body | undefined;
+  readonly #sender: Sender;
+  readonly #path: string;
+  readonly #repeat: Repeat;
+  readonly #timeoutMs: number;
+  readonly #signal: AbortSignal | undefined;
+  #history: History | undefined;
+
+  constructor(sender: Sender, outgoing: Outgoing) {
+    this.route = outgoing.route;
+    this.plan = outgoing.plan;
+    this.headers = outgoing.headers;
+    this.body = outgoing.body;
+    this.#sender = sender;
+    this.#path = outgoing.path;
+    this.#repeat = outgoing.repeat;
+    this.#timeoutMs = outgoing.timeoutMs;
+    this.#signal = outgoing.signal;
+  }
+
+  /** Reads a success. Throwing marks its body as broken, like one that was cut short. */
+  protected abstract decode(answer: Answer): unknown;
+  /** The error that a final answer which is no success amounts to. Without one, it is the result. */
+  protected abstract refute(answer: Answer, outcome: Outcome): Error | undefined;
+  /** `value` is what `decode` gave, for a success. */
+  protected abstract onResult(value: unknown, answer: Answer): void;
+  /** A `RoutecordError`, or whatever was passed to `abort`. */
+  protected abstract onError(error: unknown): void;
+
+  start(): void {
+    const sender = this.#sender;
+    const signal = this.#signal;
+    if (signal?.aborted) return this.onError(signal.reason);
+    if (sender.closed) return this.onError(new RefusedError(this.plan.key, "closed"));
+    if (signal) watchSignal(signal, this);
+    sender.open.add(this);
+    if (sender.onEvent) {
+      this.#emit({ type: "queued" });
+      this.#past.sinceMs = performance.now();
+    }
+    sender.scheduler.submit(this);
+  }
+
+  /** Ends the exchange in any state, with this very reason. */
+  abort(reason: unknown): void {
+    const flight = this.#land();
+    flight?.cancel();
+    if (!this.#end()) return;
+    this.#sender.scheduler.abandon(this, !flight || flight.reach === "unsent");
+    this.#report(reason);
+  }
+
+  close(): void {
+    if (this.#history?.flight?.reach === "sent") this.#doubt();
+    this.abort(this.#withDoubt(new RefusedError(this.plan.key, "closed")));
+  }
+
+  onSend(): void {
+    const past = this.#past;
+    const nowMs = performance.now();
+    if (this.#signal?.aborted) return this.abort(this.#signal.reason);
+    if (nowMs - (past.doubtSinceMs ?? nowMs) > NONCE_LIFE_MS) {
+      return this.abort(this.#withDoubt(new TimeoutError(this.plan.key, "too late to retry")));
+    }
+    past.attempt++;
+    if (this.#sender.onEvent) this.#emit({ type: "sent", waitedMs: nowMs - past.sinceMs });
+    past.sinceMs = nowMs;
+    this.#arm(this.#timeoutMs);
+    past.flight = this.launch();
+  }
+
+  /** Starts one attempt. A subclass may first wait for something, inside a flight of its own. */
+  protected launch(): Flight {
+    const { transport, origin, basePath } = this.#sender;
+    const { plan, headers, body } = this;
+    const path = basePath + this.#path;
+    return transport({ origin, method: plan.route.method, path, headers, body }, this);
+  }
+
+  onRefuse({ why, retryAfterMs }: Refuse): void {
+    const { key } = this.plan;
+    this.#fail(
+      why === "wait_too_long"
+        ? new RateLimitError(key, retryAfterMs ?? 0)
+        : new RefusedError(key, why, retryAfterMs),
+    );
+  }
+
+  onNotice(notice: Notice): void {
+    this.#emit({ type: "notice", notice });
+  }
+
+  onStoreError(error: Error): void {
+    this.#fail(error);
+  }
+
+  onAnswer(answer: Answer): void {
+    const { status, headers } = answer;
+    const past = this.#past;
+    const { scheduler, onEvent } = this.#sender;
+    const body = status >= 400 || status === 202 ? jsonOrText(textOf(answer)) : undefined;
+    const readyInMs = status === 202 ? notReadyMs(body, past.notReadies) : undefined;
+    // Discord's 304 means that there was nothing to change.
+    const isSuccess = (status < 300 && readyInMs === undefined) || status === 304;
+    let value: unknown;
+    try {
+      if (isSuccess) value = this.decode(answer);
+    } catch (error) {
+      return this.onFailure(error);
+    }
+
+    const reach = this.#land()?.reach;
+    const outcome = readOutcome(status, headers, body);
+    if (onEvent)
+      this.#emit({ type: "answered", status, durationMs: performance.now() - past.sinceMs });
+    if (status >= 500 && reach === "sent") this.#doubt();
+    const retryInMs = isSuccess ? undefined : this.#retryAnswer(status, outcome, readyInMs);
+    if (retryInMs === undefined) {
+      const error = isSuccess ? undefined : this.refute(answer, outcome);
+      if (error) this.#fail(error);
+      else if (this.#end()) this.onResult(value, answer);
+    }
+    scheduler.settle(this, outcome, answer.roundTripMs, retryInMs);
+  }
+
+  onFailure(error: unknown): void {
+    const { key } = this.plan;
+    if (error instanceof UnreadableBody) {
+      const cause = new ArgumentError("files", `cannot be sent: ${error.message}`, key);
+      return this.abort(this.#withDoubt(cause));
+    }
+    const cause = redactedCause(error, this.secrets());
+    this.#lose("network", new NetworkError(key, cause.message, { cause }));
+  }
+
+  protected secrets(): string[] {
+    return secretsOf(this.plan, this.#path, this.headers.authorization, this.body);
+  }
+
+  /** An attempt ended with no whole answer. */
+  #lose(why: RetryCause, error: Error): void {
+    const { reach, head } = this.#past.flight as Flight;
+    // A refusal is plain from its status, even with the body lost.
+    if (head && head.status >= 400) return this.onAnswer({ ...head, bytes: new Uint8Array() });
+    this.#land();
+    if (reach === "sent") this.#doubt();
+    const retryInMs = this.#retryFailure(why);
+    if (retryInMs === undefined) this.#fail(error);
+    this.#release(head, reach === "unsent", retryInMs);
+  }
+
+  #release(head: Head | undefined, unsent: boolean, retryInMs: number | undefined): void {
+    const { scheduler } = this.#sender;
+    if (!head) return scheduler.abandon(this, unsent, retryInMs);
+    scheduler.settle(this, readOutcome(head.status, head.headers, undefined), undefined, retryInMs);
+  }
+
+  /** The delay before another attempt, or undefined for none. */
+  #retryAnswer(status: number, outcome: Outcome, readyInMs?: number): number | undefined {
+    const past = this.#past;
+    const maxWaitMs = this.route.maxWaitMs ?? Infinity;
+    if (outcome.type === "throttled") {
+      const { retryAfterMs, scope, cloudflare } = outcome;
+      this.#emit({ type: "limited", retryAfterMs, scope: cloudflare ? "cloudflare" : scope });
+      if (cloudflare === "untimed" || retryAfterMs > maxWaitMs) return undefined;
+      if (past.rateLimits++ >= MAX_RATE_LIMIT_RETRIES) return undefined;
+      this.#retry("rate_limit", retryAfterMs);
+      // The limiter holds the whole bucket for that long.
+      return 0;
+    }
+    if (readyInMs === undefined)
+      return isPassing(status) ? this.#retryFailure("server") : undefined;
+    if (readyInMs > maxWaitMs || past.notReadies++ >= MAX_NOT_READY_RETRIES) return undefined;
+    return this.#retry("not_ready", readyInMs);
+  }
+
+  #retryFailure(why: RetryCause): number | undefined {
+    const past = this.#past;
+    if (past.failures >= this.#sender.retries) return undefined;
+    if (past.doubtSinceMs !== undefined && this.#repeat === "never") return undefined;
+    return this.#retry(why, backoffMs(past.failures++));
+  }
+
+  #retry(why: RetryCause, inMs: number): number {
+    this.#emit({ type: "retried", why, inMs });
+    this.#past.sinceMs = performance.now();
+    return inMs;
+  }
+
+  #arm(inMs: number): void {
+    this.#past.timer = setTimeout(Exchange.#onTimer, Math.min(inMs, MAX_TIMER_MS), this);
+  }
+
+  static #onTimer(this: void, exchange: Exchange): void {
+    const flight = exchange.#past.flight as Flight;
+    const timeoutMs = exchange.#timeoutMs;
+    const leftMs = flight.progressAtMs && flight.progressAtMs + timeoutMs - performance.now();
+    if (leftMs > 1) return exchange.#arm(leftMs);
+    flight.cancel();
+    exchange.#lose(
+      "timeout",
+      new TimeoutError(exchange.plan.key, `timed out after ${timeoutMs} ms`),
+    );
+  }
+
+  /** Ends the attempt that is out, if any. */
+  #land(): Flight | undefined {
+    const past = this.#history;
+    if (!past) return undefined;
+    const { flight } = past;
+    clearTimeout(past.timer);
+    past.flight = past.timer = undefined;
+    return flight;
+  }
+
+  /** The current attempt may have been applied. */
+  #doubt(): void {
+    if (this.#repeat !== "always") this.#past.doubtSinceMs ??= this.#past.sinceMs;
+  }
+
+  /** Once an attempt may have been applied, no later failure proves that the call was not. */
+  #withDoubt(error: Error): Error {
+    if (this.#history?.doubtSinceMs === undefined) return error;
+    return new OutcomeUnknownError(this.plan.key, error);
+  }
+
+  #fail(error: Error): void {
+    if (this.#end()) this.#report(this.#withDoubt(error));
+  }
+
+  #report(error: unknown): void {
+    this.#emit({ type: "failed", error: error instanceof Error ? error.name : "AbortError" });
+    this.onError(error);
+  }
+
+  /** False if it had ended already. */
+  #end(): boolean {
+    if (this.#signal) unwatchSignal(this.#signal, this);
+    return this.#sender.open.delete(this);
+  }
+
+  get #past(): History {
+    return (this.#history ??= new History());
+  }
+
+  /** The listener runs in a microtask, where neither a throw nor a call of its own can disturb us. */
+  #emit(detail: EventDetail): void {
+    const { onEvent } = this.#sender;
+    if (!onEvent) return;
+    const { callId, attempt } = this.#past;
+    Promise.resolve({ ...detail, route: this.plan.key, callId, attempt })
+      .then(onEvent)
+      .catch(() => {});
+  }
+}

@@ -1,0 +1,153 @@
+import type { Membership } from "../limiter/store.ts";
+import { encodeBody, JSON_TYPE } from "./body.ts";
+import { Call, LateCall } from "./call.ts";
+import { ANONYMOUS, type Caller, callerOf } from "./caller.ts";
+import { ArgumentError } from "./errors.ts";
+import type { Outgoing, Sender } from "./exchange.ts";
+import { isInteraction, limitedRoute } from "./limited-route.ts";
+import { newNonce } from "./nonce.ts";
+import {
+  type BearerAuth,
+  type CallOptions,
+  type DefaultMentions,
+  numberOption,
+} from "./options.ts";
+import type { Plan } from "./plan.ts";
+import { encodeQuery } from "./query.ts";
+import { encodeText, type Target } from "./target.ts";
+
+/** One client's settings, checked. */
+export interface Client extends Sender {
+  readonly membership: Membership;
+  /** Anonymous without a token. */
+  readonly own: Caller;
+  /** The own caller's headers, shared by all its plain calls. */
+  readonly headers: Outgoing["headers"];
+  readonly jsonHeaders: Outgoing["headers"];
+  readonly timeoutMs: number;
+  readonly maxWaitMs: number;
+  readonly allowedMentions: DefaultMentions | undefined;
+}
+
+export const USER_AGENT = "DiscordBot (https://www.npmjs.com/package/routecord, 0.1.0)";
+const MAX_REASON = 512;
+
+export function headersOf({ authorization }: Caller, type?: string): Record<string, string> {
+  const headers: Record<string, string> = { "user-agent": USER_AGENT, "accept-encoding": "gzip" };
+  if (authorization) headers.authorization = authorization;
+  if (type) headers["content-type"] = type;
+  return headers;
+}
+
+/** Checks and encodes a call, and puts it in the queue. `query` is already encoded. */
+export function startCall(
+  client: Client,
+  target: Target,
+  body: unknown,
+  options: CallOptions,
+  query: string,
+): Promise<unknown> {
+  const { plan } = target;
+  const { signal, reason } = options;
+  if (typeof options !== "object")
+    throw new ArgumentError("options", "must be an object", plan.key);
+  if (signal && !signal.addEventListener)
+    throw new ArgumentError("signal", "must be an AbortSignal");
+  const timeoutMs = numberOption("timeoutMs", options.timeoutMs, 1, client.timeoutMs);
+  const queueing = {
+    limits: client.membership.limits,
+    maxWaitMs: numberOption("maxWaitMs", options.maxWaitMs, 0, client.maxWaitMs),
+    priority: numberOption("priority", options.priority, -Infinity, 0),
+    ordered: options.ordered,
+  };
+  const auditReason = reason ? encodeReason(plan, reason) : undefined;
+  query += encodeQuery(plan, options);
+  if (dropsComponents(target, body) && !query.includes("&with_components=")) {
+    query += "&with_components=true";
+  }
+  const auth = plan.tokenAt < 0 ? options.auth : undefined;
+  const reader = typeof auth?.bearer === "function" ? bearerReader(auth) : undefined;
+  const caller =
+    reader ?? (auth ? callerOf(auth.bearer, "Bearer", auth.identity) : ownCaller(client, plan));
+  // Last, as it starts to read streams.
+  const encoded = encodeBody(plan, body, client.allowedMentions);
+  const { type, buffering } = encoded;
+
+  let headers = type ? client.jsonHeaders : client.headers;
+  if (caller !== client.own || auditReason || (type && type !== JSON_TYPE)) {
+    const own = (headers = headersOf(caller, type));
+    if (auditReason) own["x-audit-log-reason"] = auditReason;
+  }
+  const outgoing: Outgoing = {
+    plan,
+    route: limitedRoute(target, body, caller, queueing),
+    path: query ? `${target.path}?${query.slice(1)}` : target.path,
+    headers,
+    body: encoded.body,
+    repeat: plan.idempotent ? "always" : encoded.hasNonce ? "nonce" : "never",
+    timeoutMs,
+    signal,
+  };
+  return new Promise((resolve) => {
+    const call =
+      reader || buffering
+        ? new LateCall(client, outgoing, resolve, { buffering, bearer: reader?.read })
+        : new Call(client, outgoing, resolve);
+    call.start();
+    if (reader) reader.first = undefined;
+  });
+}
+
+/** The client's token goes only where the route takes it. */
+export function ownCaller({ own }: Client, { route, wire, tokenAt, key }: Plan): Caller {
+  if (tokenAt >= 0 || wire.body === "form") return ANONYMOUS;
+  const isOpen = route.auth.includes("none");
+  const takesBot = route.auth.includes("bot") || route.auth.length === 0;
+  if (own !== ANONYMOUS && (takesBot || (!isOpen && own.identity.startsWith("bearer:"))))
+    return own;
+  if (isOpen) return ANONYMOUS;
+  throw takesBot
+    ? new ArgumentError("token", "is needed for this route: pass it to createClient", key)
+    : new ArgumentError("auth", "is needed: this route takes a bearer token, not a bot's", key);
+}
+
+interface BearerReader extends Caller {
+  readonly read: () => unknown;
+  /** A reading taken to name the caller. It serves the first attempt only if that leaves at once. */
+  first: unknown;
+}
+
+const functionNames = new WeakMap<object, string>();
+
+/** Has no credential: a pause would also refuse the token that the next refresh brings. */
+function bearerReader({ bearer, identity }: BearerAuth): BearerReader {
+  const read = bearer as () => unknown;
+  const first = identity === undefined ? read() : undefined;
+  if (first instanceof Promise) {
+    first.catch(() => {});
+    // The token is not known in time, so the function stands for its owner.
+    functionNames.set(read, (identity = functionNames.get(read) ?? newNonce()));
+  }
+  const reader: BearerReader = {
+    identity: identity === undefined ? callerOf(first, "Bearer").identity : `bearer:${identity}`,
+    first,
+    read: () => reader.first ?? read(),
+  };
+  return reader;
+}
+
+function encodeReason(plan: Plan, reason: unknown): string {
+  if (typeof reason === "string" && Array.from(reason).length <= MAX_REASON)
+    return encodeText(reason);
+  throw new ArgumentError(
+    "reason",
+    `must be a string of at most ${MAX_REASON} characters`,
+    plan.key,
+  );
+}
+
+/** A webhook that no app owns ignores components, silently, unless asked not to. */
+function dropsComponents(target: Target, body: unknown): boolean {
+  if (target.plan.tokenAt < 0 || target.plan.wire.message !== true) return false;
+  return !!(body as { components?: unknown } | undefined)?.components && !isInteraction(target);
+}

@@ -1,0 +1,36 @@
+import type { Body } from "../http/transport.ts";
+import type { Plan } from "./plan.ts";
+import { decodeText } from "./target.ts";
+
+/** A secret's field in a form, a query or JSON. */
+const SECRET_FIELD = /(?:token|secret|verifier|\bcode)(?:=|":")([^"&]+)/g;
+/** Anything shorter is no real secret, and would be found inside ordinary words. */
+const SHORTEST_SECRET = 6;
+
+/** Every secret that one request holds. Sought only after a failure, so that a call pays nothing. */
+export function secretsOf(
+  plan: Plan,
+  path: string,
+  authorization: string | undefined,
+  body: Body | undefined,
+): string[] {
+  const fields = `${path}&${typeof body === "string" ? body : ""}`.matchAll(SECRET_FIELD);
+  const tokenSegment = plan.route.path.split("/").indexOf(`{${plan.names[plan.tokenAt]}}`);
+  return [
+    authorization?.split(" ").at(-1),
+    path.split(/[/?]/)[tokenSegment],
+    ...Array.from(fields, (field) => field[1]),
+  ].flatMap((secret = "") => (secret.length < SHORTEST_SECRET ? [] : [secret, decodeText(secret)]));
+}
+
+export function redact(text: string, secrets: readonly string[]): string {
+  return secrets.reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text);
+}
+
+/** A transport's error can hold the URL or the headers anywhere, so only its text and code go on. */
+export function redactedCause(error: unknown, secrets: readonly string[]): Error {
+  const outer = Object(error) as { cause?: unknown };
+  const { message = String(error), code } = Object(outer.cause ?? outer) as Record<string, string>;
+  const safe = new Error(redact(String(message || code), secrets));
+  return code ? Object.assign(safe, { code }) : safe;
+}

@@ -1,0 +1,17 @@
+import { fetchTransport } from "../http/fetch-transport.ts";
+import { type Connection, connectWith } from "./connection.ts";
+import type { Endpoint } from "./endpoint.ts";
+import { ArgumentError } from "./errors.ts";
+import type { ClientOptions } from "./options.ts";
+
+export * from "./api.ts";
+
+/** Sends with `fetch`. */
+export function connect(
+  options: ClientOptions | undefined,
+  endpoints: readonly Endpoint[],
+): Connection {
+  // Ignoring it would send traffic past the proxy that it names.
+  if (options?.dispatcher) throw new ArgumentError("dispatcher", "works on Node only: pass fetch");
+  return connectWith(fetchTransport(options?.fetch), options ?? {}, endpoints);
+}
