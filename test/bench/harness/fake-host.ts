@@ -1,0 +1,47 @@
+// A process that holds fakes, so that their work is not charged to the client being measured.
+import { createFakeDiscord, type FakeDiscord, type FakeOptions } from "routecord/testing";
+import { createBot, snowflake } from "./bots.ts";
+import { serve } from "./serve.ts";
+
+const fakes = new Map<string, FakeDiscord>();
+
+const host = {
+  /** Discord is not cold, so the fake's code is compiled before anything is timed. */
+  async warmUp() {
+    const fake = await createFakeDiscord({ globalPerSecond: 1000, latency: { roundTripMs: 0 } });
+    const bot = await createBot("undici", fake);
+    for (let n = 0; n < 300; n++) {
+      const id = snowflake(n >> 3);
+      await Promise.allSettled([bot.post(id, { content: "hi" }), bot.getChannel(id)]);
+    }
+    await fake.close();
+  },
+
+  /** Returns the base URL, which names the fake from then on. */
+  async open(options: FakeOptions) {
+    const fake = await createFakeDiscord(options);
+    fakes.set(fake.baseUrl, fake);
+    return fake.baseUrl;
+  },
+
+  /** Calls any method of the fake whose arguments are plain data. */
+  invoke(baseUrl: string, method: keyof FakeDiscord, ...args: unknown[]) {
+    const value: unknown = Reflect.apply(fakes.get(baseUrl)![method] as () => void, null, args);
+    return typeof value === "function" ? undefined : value;
+  },
+
+  /** Answers every call to a route in the same way. */
+  answer(baseUrl: string, name: "messages.create", body: unknown, init: ResponseInit) {
+    fakes.get(baseUrl)!.on(name, () => Response.json(body, init));
+  },
+
+  async close(baseUrl: string) {
+    const fake = fakes.get(baseUrl)!;
+    fakes.delete(baseUrl);
+    await fake.close();
+    return { calls: fake.calls, stats: fake.stats };
+  },
+};
+
+export type FakeHost = typeof host;
+serve(host);

@@ -1,0 +1,100 @@
+import { parseArgs } from "node:util";
+import { CLIENTS } from "./harness/bots.ts";
+import { buildPackage } from "./harness/processes.ts";
+import { writeResults } from "./harness/report.ts";
+import { COSTS, costs } from "./race/costs.ts";
+import { race, sweep, SWEEP } from "./race/latency.ts";
+import { STANDARD, WORKLOADS } from "./race/workloads.ts";
+
+const USAGE = `Usage: npm run bench -- [race] [costs] [sweep] [options]
+
+  race    every client on the latency workloads
+  costs   CPU per call, heap per queued call, and start-up
+  sweep   routecord against the floor, over other round trips, jitters and limits
+With none of these, race and costs run. The exit code is 1 when routecord misses a target.
+
+  --workloads A,B   ${[...WORKLOADS, ...COSTS].join(", ")}
+  --clients A,B     ${CLIENTS.join(", ")}
+  --runs N          the median of this many (3; 1 for the sweep)
+  --round-trip MS   (80)
+  --jitter MS       each leg varies by up to this much (15)
+  --size X          multiplies the size of every limit and job (1)
+  --period X        multiplies the period of every bucket (1)
+  --parallel N      at most this many runs at once
+  --out DIR         where results go; only a run of everything writes test/bench/results
+  --no-build        measure dist/ as it is`;
+
+const text = { type: "string" } as const;
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    workloads: text,
+    clients: text,
+    runs: text,
+    "round-trip": text,
+    jitter: text,
+    size: text,
+    period: text,
+    parallel: text,
+    out: text,
+    "no-build": { type: "boolean" },
+    help: { type: "boolean" },
+  },
+});
+
+function refuse(reason: string): never {
+  console.error(`${reason}\n\n${USAGE}`);
+  process.exit(2);
+}
+
+function choose<Name extends string>(given: string | undefined, known: readonly Name[]): Name[] {
+  const names = given ? given.split(",") : known;
+  const unknown = names.find((name) => !known.includes(name as Name));
+  if (unknown !== undefined) refuse(`"${unknown}" is not one of ${known.join(", ")}.`);
+  return known.filter((name) => names.includes(name));
+}
+
+function number(flag: keyof typeof values, fallback: number, least: number): number {
+  const value = Number(values[flag] ?? fallback);
+  return value >= least ? value : refuse(`--${flag} must be a number, ${least} or more.`);
+}
+
+if (values.help) {
+  console.log(USAGE);
+  process.exit();
+}
+
+const parts = choose(positionals.join() || "race,costs", ["race", "costs", "sweep"]);
+const chosen = choose(values.workloads, [...WORKLOADS, ...COSTS]);
+const chosenCosts = COSTS.filter((name) => chosen.includes(name));
+const plan = {
+  workloads: WORKLOADS.filter((name) => chosen.includes(name)),
+  clients: choose(values.clients, CLIENTS),
+  runs: number("runs", 3, 1),
+  parallel: number("parallel", Infinity, 1),
+};
+const conditions = {
+  roundTripMs: number("round-trip", STANDARD.roundTripMs, 0),
+  jitterMs: number("jitter", STANDARD.jitterMs, 0),
+  size: number("size", STANDARD.size, 0.2),
+  period: number("period", STANDARD.period, 0.01),
+};
+const ownConditions = values["round-trip"] ?? values.jitter ?? values.size ?? values.period;
+const partial = values.workloads ?? values.clients ?? ownConditions;
+
+async function finish(name: string, results: { rows: { met: boolean | undefined }[] }) {
+  if (results.rows.some(({ met }) => met === false)) process.exitCode = 1;
+  if (values.out ?? !partial) await writeResults(name, results, values.out);
+}
+
+if (!values["no-build"]) buildPackage();
+if (parts.includes("race") && plan.workloads.length > 0) {
+  await finish("race", await race(plan, conditions));
+}
+if (parts.includes("costs") && chosenCosts.length > 0) {
+  await finish("costs", await costs(chosenCosts, plan.clients, plan.runs));
+}
+if (parts.includes("sweep") && plan.workloads.length > 0) {
+  const once = { ...plan, runs: number("runs", 1, 1) };
+  await finish("sweep", await sweep(once, ownConditions ? [conditions] : SWEEP));
+}

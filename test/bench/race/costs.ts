@@ -1,0 +1,144 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import type { ClientName } from "../harness/bots.ts";
+import { PEERS } from "../harness/peers.ts";
+import { compile } from "../harness/processes.ts";
+import { startFakeHost, type Host } from "../harness/remote-fake.ts";
+import { median, printTable } from "../harness/report.ts";
+import { startRacer } from "./heats.ts";
+
+interface Cost {
+  label: string;
+  /** How many measurements make a median, given the runs asked for. */
+  samples(runs: number): number;
+  /** At most this many times the best peer's figure, and bare undici's. */
+  target: { peer?: number; undici?: number };
+  measure(client: ClientName, host: Host): Promise<number>;
+}
+
+const UNLIMITED = { limits: false, record: false, store: false };
+
+/** Under every client's longest wait, so that none gives up. */
+const FREEZE_SECONDS = 25;
+
+async function cpu(client: ClientName, host: Host): Promise<number> {
+  const baseUrl = await host.call("open", UNLIMITED);
+  const racer = await startRacer();
+  await racer.call("load", client, { baseUrl, globalPerSecond: 1_000_000 });
+  const microseconds = await racer.call("cpuMicrosecondsPerCall");
+  await racer.stop();
+  await host.call("close", baseUrl);
+  return microseconds;
+}
+
+async function heap(client: ClientName, host: Host, distinct: boolean): Promise<number> {
+  const baseUrl = await host.call("open", UNLIMITED);
+  if (distinct) {
+    // Three of the peers queue calls to different channels only under a global 429.
+    const headers = {
+      "retry-after": String(FREEZE_SECONDS),
+      "x-ratelimit-global": "true",
+      "x-ratelimit-scope": "global",
+    };
+    const body = { message: "Limited", retry_after: FREEZE_SECONDS, global: true };
+    await host.call("answer", baseUrl, "messages.create", body, { status: 429, headers });
+  } else {
+    await host.call("invoke", baseUrl, "addFault", { kind: "stall" });
+  }
+  const racer = await startRacer();
+  await racer.call("load", client, { baseUrl });
+  const bytes = await racer.call("heapBytesPerCall", distinct);
+  await racer.stop();
+  const { stats } = await host.call("close", baseUrl);
+  // A client that sent its calls was not holding them in a queue.
+  return stats.requests > 100 ? NaN : bytes;
+}
+
+async function start(client: ClientName, host: Host): Promise<number> {
+  const baseUrl = await host.call("open", UNLIMITED);
+  const program = await compile(new URL("first-answer.ts", import.meta.url));
+  const startMs = performance.now();
+  const child = spawn(process.execPath, [program, client, baseUrl], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  let ms: number | undefined;
+  child.stdout.once("data", () => (ms = performance.now() - startMs));
+  await once(child, "close");
+  await host.call("close", baseUrl);
+  if (ms === undefined) throw new Error(`${client} got no first answer`);
+  return ms;
+}
+
+const MEASURES = {
+  cpu: {
+    label: "CPU per call, µs",
+    samples: (runs) => runs,
+    target: { peer: 0.4, undici: 1.25 },
+    measure: cpu,
+  },
+  heap: {
+    label: "Heap per queued call, one channel, bytes",
+    samples: () => 1,
+    target: { peer: 2 / 3 },
+    measure: (client, host) => heap(client, host, false),
+  },
+  "heap-distinct": {
+    label: "Heap per queued call, a channel each, bytes",
+    samples: () => 1,
+    target: { peer: 2 / 3 },
+    measure: (client, host) => heap(client, host, true),
+  },
+  start: {
+    label: "Process start to first answer, ms",
+    samples: (runs) => runs * 3,
+    target: { undici: 1.15 },
+    measure: start,
+  },
+} satisfies Record<string, Cost>;
+
+export type CostName = keyof typeof MEASURES;
+export const COSTS = Object.keys(MEASURES) as CostName[];
+
+/** One process at a time, with the clients taking turns so that drift touches them all alike. */
+export async function costs(names: CostName[], clients: ClientName[], runs: number) {
+  const host = await startFakeHost();
+  const rows = [];
+  try {
+    for (const name of names) rows.push(await measure(name, clients, runs, host));
+  } finally {
+    await host.stop();
+  }
+  const columns = [...clients, "undici"];
+  printTable(
+    ["", ...columns, "target", ""],
+    rows.map(({ label, figures, target, met }) => [
+      label,
+      ...columns.map((client) => String(figures[client] ?? "").replace("NaN", "not queued")),
+      String(target ?? ""),
+      met === false ? "MISSED" : "",
+    ]),
+  );
+  return { runs, rows };
+}
+
+async function measure(name: CostName, clients: ClientName[], runs: number, host: Host) {
+  const cost: Cost = MEASURES[name];
+  const entrants = cost.target.undici ? [...clients, "undici" as const] : clients;
+  const samples = new Map(entrants.map((client) => [client, [] as number[]]));
+  for (let left = cost.samples(runs); left > 0; left--) {
+    process.stderr.write(".");
+    for (const [client, values] of samples) values.push(await cost.measure(client, host));
+  }
+  const figures = Object.fromEntries(
+    [...samples].map(([client, values]) => [client, Math.round(median(values))]),
+  );
+  const { peer = NaN, undici = NaN } = cost.target;
+  const bounds = [
+    ...PEERS.map((client) => (figures[client] ?? NaN) * peer),
+    (figures.undici ?? NaN) * undici,
+  ].filter(Number.isFinite);
+  const target = bounds.length > 0 ? Math.floor(Math.min(...bounds)) : undefined;
+  const ours = figures.routecord;
+  const met = ours === undefined || target === undefined ? undefined : ours <= target;
+  return { cost: name, label: cost.label, figures, target, met };
+}

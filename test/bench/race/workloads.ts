@@ -1,0 +1,205 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Call, HiddenLimit, Limit, Target } from "routecord/testing";
+import { snowflake, type Bot } from "../harness/bots.ts";
+
+/** The network, and how far the limits are from the usual ones. */
+export interface Conditions {
+  roundTripMs: number;
+  jitterMs: number;
+  /** Multiplies every limit's size, the global one included, and every job's with it. */
+  size: number;
+  /** Multiplies every bucket's period. */
+  period: number;
+}
+
+export const STANDARD: Conditions = { roundTripMs: 80, jitterMs: 15, size: 1, period: 1 };
+
+export interface Workload {
+  /** Under standard conditions. */
+  targetMs: number;
+  /** Hundreds of calls at once: it needs the processor, where the others mostly sleep. */
+  heavy?: true;
+  limit?: [Target, Limit];
+  hiddenLimit?: [Target, HiddenLimit];
+  /** How many calls must take effect, each once. */
+  calls: number;
+  /** Where order matters: the place in the job of a call that arrived. */
+  placeOf?: (call: Call) => number;
+  /** Where the figure is the mean time of a call: when each is made. */
+  startsAtMs?: number[];
+  /** Where the figure is the time of a few calls beside the job: how many round trips they need. */
+  roundTrips?: number;
+  /** Returns the figure, in milliseconds. */
+  run(bot: Bot): Promise<number>;
+}
+
+const GUILD = snowflake(1);
+const CHANNEL = snowflake(2);
+const APPLICATION = snowflake(3);
+const SUBJECT = snowflake(4);
+const nth = (n: number) => snowflake(100 + n);
+const PROBE_AT_MS = 500;
+const INTERACTIONS = 10;
+
+const times = <Value>(count: number, make: (n: number) => Value) =>
+  Array.from({ length: count }, (_, n) => make(n));
+
+async function time(work: () => Promise<unknown>): Promise<number> {
+  const startMs = performance.now();
+  await work();
+  return performance.now() - startMs;
+}
+
+const timeAll = (count: number, call: (n: number) => Promise<unknown>) =>
+  time(() => Promise.all(times(count, call)));
+
+/** The probe's figure, once the job around it has ended too. */
+async function during(job: () => Promise<unknown>, probe: () => Promise<number>): Promise<number> {
+  const [figure] = await Promise.all([sleep(PROBE_AT_MS).then(probe), job()]);
+  return figure;
+}
+
+export function globalPerSecond({ size }: Conditions): number {
+  return Math.round(50 * size);
+}
+
+function workloads(conditions: Conditions) {
+  const sized = (count: number) => Math.round(count * conditions.size);
+  const rate = (limit: number, perMs: number) => ({
+    limit: sized(limit),
+    perMs: perMs * conditions.period,
+  });
+  const roleWindow: Workload["limit"] = [
+    "members.addRole",
+    { model: "fixed_window", ...rate(10, 2000) },
+  ];
+  const fanout = (bot: Bot) => timeAll(sized(300), (n) => bot.post(nth(n), { content: "news" }));
+  const say = (bot: Bot, n: number) => bot.post(CHANNEL, { content: String(n) });
+  const placeOfMessage = ({ body }: Call) => Number((body as { content: string }).content);
+  const chatAtMs = [
+    ...times(sized(5), () => 0),
+    ...times(sized(8), (n) => ((n + 1) * 1100 * conditions.period) / conditions.size),
+  ];
+
+  return {
+    /** 40 role reads in one guild, with no route limit. */
+    reads: {
+      targetMs: 280,
+      calls: sized(40),
+      run: (bot) => timeAll(sized(40), () => bot.listRoles(GUILD)),
+    },
+    /** 10 role changes on different members, at 10 per 2 s. */
+    window: {
+      targetMs: 200,
+      limit: roleWindow,
+      calls: sized(10),
+      run: (bot) => timeAll(sized(10), (n) => bot.addRole(GUILD, nth(n), SUBJECT)),
+    },
+    /** 30 role adds and removes in turn, which share that window. */
+    family: {
+      targetMs: 4400,
+      limit: roleWindow,
+      calls: sized(30),
+      run: (bot) =>
+        timeAll(sized(30), (n) => bot[n % 2 ? "removeRole" : "addRole"](GUILD, nth(n), SUBJECT)),
+    },
+    /** 6 edits of a command, with 5 tokens and one more every 4 s. */
+    token: {
+      targetMs: 4300,
+      limit: ["commands.update", { model: "token_bucket", ...rate(5, 20_000) }],
+      calls: sized(5) + 1,
+      placeOf: ({ body }) => Number((body as { description: string }).description),
+      run: (bot) =>
+        timeAll(sized(5) + 1, (n) =>
+          bot.editCommand(APPLICATION, SUBJECT, { description: String(n) }),
+        ),
+    },
+    /** The mean time of a message: 5 at once, then 8 at one per 1.1 s, at 5 per 5 s. */
+    chat: {
+      targetMs: 180,
+      limit: ["messages.create", { model: "token_bucket", ...rate(5, 5000) }],
+      calls: chatAtMs.length,
+      placeOf: placeOfMessage,
+      startsAtMs: chatAtMs,
+      async run(bot) {
+        const each = await Promise.all(
+          chatAtMs.map(async (atMs, n) => {
+            if (atMs > 0) await sleep(atMs);
+            return time(() => say(bot, n));
+          }),
+        );
+        return each.reduce((sum, ms) => sum + ms) / each.length;
+      },
+    },
+    /** 10 reactions on one message, at one per 250 ms. */
+    reactions: {
+      targetMs: 2850,
+      limit: ["reactions.add", { model: "single", perMs: 250 * conditions.period }],
+      calls: sized(10),
+      placeOf: ({ params }) => Number(/\d+/.exec(Object.values(params).at(-1)!)),
+      run: (bot) => timeAll(sized(10), (n) => bot.react(CHANNEL, SUBJECT, `emoji${n}:${nth(n)}`)),
+    },
+    /** 300 messages to 300 channels. */
+    fanout: { targetMs: 5450, heavy: true, calls: sized(300), run: fanout },
+    /** The worst of 10 callbacks with their follow-ups, behind that fanout. */
+    interactions: {
+      targetMs: 230,
+      heavy: true,
+      calls: sized(300) + INTERACTIONS * 2,
+      roundTrips: 2,
+      run: (bot) =>
+        during(
+          () => fanout(bot),
+          () =>
+            timeAll(INTERACTIONS, async (n) => {
+              const token = btoa(`interaction:${nth(n)}:${"x".repeat(127)}`);
+              await bot.respond(nth(n), token, { type: 5 });
+              await bot.followUp(APPLICATION, token, { content: "done" });
+            }),
+        ),
+    },
+    /** One message, with no priority set, during 300 reads of 300 channels. */
+    urgent: {
+      targetMs: 800,
+      heavy: true,
+      calls: sized(300) + 1,
+      roundTrips: 1,
+      run: (bot) =>
+        during(
+          () => timeAll(sized(300), (n) => bot.getChannel(nth(n))),
+          () => time(() => say(bot, 0)),
+        ),
+    },
+    /** Another edit of a channel whose third rename is parked. */
+    sublimit: {
+      targetMs: 110,
+      limit: ["channels.update", { model: "fixed_window", ...rate(10, 2000) }],
+      // Short enough that every client parks the rename instead of giving it up.
+      hiddenLimit: ["channels.update", { limit: 2, perMs: 25_000 }],
+      calls: 3,
+      roundTrips: 1,
+      async run(bot) {
+        await bot.editChannel(CHANNEL, { name: "first" });
+        await bot.editChannel(CHANNEL, { name: "second" });
+        bot.editChannel(CHANNEL, { name: "third" }).catch(() => {});
+        await sleep(conditions.roundTripMs + 2 * conditions.jitterMs + 200);
+        return time(() => bot.editChannel(CHANNEL, { nsfw: true }));
+      },
+    },
+    /** 12 messages where the index says token bucket, and the truth is a window of 5 per 2 s. */
+    stale: {
+      targetMs: 4450,
+      limit: ["messages.create", { model: "fixed_window", ...rate(5, 2000) }],
+      calls: sized(12),
+      placeOf: placeOfMessage,
+      run: (bot) => timeAll(sized(12), (n) => say(bot, n)),
+    },
+  } satisfies Record<string, Workload>;
+}
+
+export type WorkloadName = keyof ReturnType<typeof workloads>;
+export const WORKLOADS = Object.keys(workloads(STANDARD)) as WorkloadName[];
+
+export function workload(name: WorkloadName, conditions: Conditions): Workload {
+  return workloads(conditions)[name];
+}
