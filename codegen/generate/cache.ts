@@ -1,0 +1,76 @@
+import { createHash } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, extname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { currentText } from "./output.ts";
+import { peerManifests } from "./tools.ts";
+
+interface Memo {
+  /** Covers the inputs, the generator's own code and its tools' versions. */
+  inputs: string;
+  /** The digest of each output file, by its absolute path. */
+  outputs: Record<string, string>;
+  functions: number;
+}
+
+export interface Cache {
+  /** The number of functions, if the last run had these inputs and its output is untouched. */
+  recall(): number | undefined;
+  remember(outputs: ReadonlyMap<string, string>, functions: number): void;
+}
+
+/**
+ * Lets an unchanged run finish without loading ts-morph or prettier. It holds digests only, and
+ * lives in `node_modules/.cache` so that the output does not depend on how routecord is installed.
+ */
+export function openCache(out: string, inputs: readonly string[]): Cache {
+  const peers = peerManifests();
+  const tools = [...generatorFiles(), ...peers].map((file) => readFileSync(file, "utf8"));
+  const fingerprint = digest(...inputs, ...tools);
+  const file = join(peers[0] ?? "", "../../.cache/routecord", `${digest(out)}.json`);
+  return {
+    recall() {
+      try {
+        const memo = JSON.parse(readFileSync(file, "utf8")) as Memo;
+        const untouched = ([path, expected]: [string, string]): boolean =>
+          digest(currentText(path) ?? "") === expected;
+        const fresh = memo.inputs === fingerprint && Object.entries(memo.outputs).every(untouched);
+        return fresh ? memo.functions : undefined;
+      } catch {
+        return undefined;
+      }
+    },
+    remember(outputs, functions) {
+      const digests = [...outputs].map(([path, text]): [string, string] => [path, digest(text)]);
+      const memo: Memo = { inputs: fingerprint, outputs: Object.fromEntries(digests), functions };
+      try {
+        mkdirSync(dirname(file), { recursive: true });
+        writeFileSync(file, JSON.stringify(memo));
+      } catch {
+        // A read-only install only loses the shortcut.
+      }
+    },
+  };
+}
+
+/** The code that decides the output, as source or as built. */
+function generatorFiles(): string[] {
+  const self = fileURLToPath(import.meta.url);
+  const extension = extname(self);
+  const codeIn = (directory: string): string[] =>
+    readdirSync(directory)
+      .filter((name) => name.endsWith(extension))
+      .toSorted()
+      .map((name) => join(directory, name));
+  return [
+    ...codeIn(dirname(self)),
+    ...codeIn(join(self, "../../format")),
+    join(self, `../../../src/runtime/endpoint${extension}`),
+  ];
+}
+
+function digest(...parts: readonly string[]): string {
+  const hash = createHash("sha256");
+  for (const part of parts) hash.update(`${part.length}:`).update(part);
+  return hash.digest("hex");
+}

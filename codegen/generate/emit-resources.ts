@@ -1,0 +1,145 @@
+import type { Schemas, Shape } from "../format/schemas.ts";
+import { camelCase, capitalize } from "../format/words.ts";
+import { typesModule } from "./emit-types.ts";
+import { functionDoc } from "./function-doc.ts";
+import type { Module, Modules } from "./module.ts";
+import type { PlannedFunction, PlannedResource } from "./plan.ts";
+import { docComment, literal, propertyName } from "./source-text.ts";
+import { typeText } from "./type-text.ts";
+
+/** Names that a parameter cannot take: the language's, and those of the code around it. */
+const TAKEN_NAMES = `arguments await break case catch class const continue debugger default delete
+  do else enum eval export extends false finally for function if implements import in instanceof
+  interface let new null package private protected public return static super switch this throw true
+  try typeof undefined var void while with yield body call options pages send`.split(/\s+/);
+
+export function tableName(resource: string): string {
+  return `${resource}Table`;
+}
+
+export function interfaceName(resource: string): string {
+  return `${capitalize(resource)}Resource`;
+}
+
+/** Emits every function into one file, because each further module delays a program's start. */
+export function emitResources(
+  modules: Modules,
+  resources: readonly PlannedResource[],
+  schemas: Schemas,
+): void {
+  const module = modules.file("resources.ts");
+  for (const { name, functions } of resources) {
+    const owner = `the resource ${name}`;
+    const table = module.declare(tableName(name), owner);
+    const definitions = functions.map((planned) =>
+      definitionOf(planned, { schemas, module, optionsType: emitOptions(modules, planned) }),
+    );
+    module.add({
+      kind: modules.kinds.Interface,
+      name: module.declare(interfaceName(name), owner),
+      isExported: true,
+      extends: [`${module.type("Resource")}<typeof ${table}>`],
+    });
+    module.add(modules.constant(table, `{\n${definitions.join("\n")}} as const`));
+  }
+}
+
+/** Names the type of a function's last argument, declaring it where the route has a query. */
+function emitOptions(modules: Modules, planned: PlannedFunction): string {
+  if (planned.query?.kind !== "ref") return "CallOptions";
+  const module = typesModule(modules, planned.resource);
+  const name = `${capitalize(planned.resource)}${capitalize(planned.verb)}Options`;
+  module.add({
+    kind: modules.kinds.Interface,
+    name: module.declare(name, `the options of ${planned.name}`),
+    isExported: true,
+    extends: [module.type(planned.query.name), module.type("CallOptions")],
+  });
+  return name;
+}
+
+interface Scope {
+  readonly schemas: Schemas;
+  readonly module: Module;
+  readonly optionsType: string;
+}
+
+function definitionOf(planned: PlannedFunction, scope: Scope): string {
+  const members = [
+    `route: ${literal(planned.route)}`,
+    planned.wire && `wire: ${literal(planned.wire)}`,
+    `bind: (call: ${scope.module.type("Call")}) => ${functionText(planned, scope)}`,
+    planned.wire?.paging && pagerText(planned, scope),
+  ];
+  return `${functionDoc(planned)}${planned.verb}: {\n${members.filter(Boolean).join(",\n")},\n},\n`;
+}
+
+function functionText(planned: PlannedFunction, scope: Scope): string {
+  const { result, resultOptional } = planned;
+  const answer = result ? receivedText(result, scope) : "void";
+  const either =
+    result && resultOptional && answer !== "unknown" ? `${answer} | undefined` : answer;
+  const general = `(${parametersOf(planned, scope)}): Promise<${either}>`;
+  const body = planned.body ? "body" : "undefined";
+  const call = `call([${argumentNames(planned).join(", ")}], ${body}, options)`;
+  if (typeof resultOptional !== "object") return `${general} => ${call}`;
+
+  const flag = propertyName(resultOptional.unless);
+  const asked = parametersOf(planned, scope, { narrow: `{ ${flag}: true }`, required: true });
+  const unasked = parametersOf(planned, scope, { narrow: `{ ${flag}?: false | undefined }` });
+  return `{
+    function send(${asked}): Promise<${answer}>;
+    function send(${unasked}): Promise<undefined>;
+    function send${general};
+    function send${general} { return ${call}; }
+    return send;
+  }`;
+}
+
+function pagerText(planned: PlannedFunction, scope: Scope): string {
+  const doc = docComment("Yields every item, a page at a time as needed. `limit` caps the total.");
+  const item = receivedText(planned.item ?? { kind: "unknown" }, scope);
+  const parameters = parametersOf(planned, scope, { withoutBody: true });
+  return `${doc}all: (pages: ${scope.module.type("Pages")}) =>
+    (${parameters}): AsyncGenerator<${item}> =>
+    pages([${argumentNames(planned).join(", ")}], options)`;
+}
+
+function parametersOf(
+  planned: PlannedFunction,
+  { schemas, module, optionsType }: Scope,
+  variant: { narrow?: string; required?: true; withoutBody?: true } = {},
+): string {
+  const sentText = (shape: Shape): string =>
+    typeText(shape, { schemas, module, sent: true, received: false });
+  const names = argumentNames(planned);
+  const list = planned.params.map(({ shape }, index) => `${names[index]}: ${sentText(shape)}`);
+
+  const needsOptions = variant.required ?? hasRequiredQuery(planned, schemas);
+  if (planned.body && !variant.withoutBody) {
+    const type = sentText(planned.body);
+    if (!planned.bodyOptional) list.push(`body: ${type}`);
+    else list.push(needsOptions ? `body: ${type} | undefined` : `body?: ${type}`);
+  }
+  const options = module.type(optionsType) + (variant.narrow ? ` & ${variant.narrow}` : "");
+  return [...list, `options${needsOptions ? "" : "?"}: ${options}`].join(", ");
+}
+
+function receivedText(shape: Shape, { schemas, module }: Scope): string {
+  return typeText(shape, { schemas, module, sent: false, received: true });
+}
+
+function hasRequiredQuery({ query }: PlannedFunction, { types }: Schemas): boolean {
+  const shape = query?.kind === "ref" ? types[query.name] : undefined;
+  return shape?.kind === "object" && Object.values(shape.fields).some((field) => !field.optional);
+}
+
+function argumentNames({ params }: PlannedFunction): string[] {
+  const names: string[] = [];
+  for (const param of params) {
+    let name = camelCase(param.name);
+    while (TAKEN_NAMES.includes(name) || names.includes(name)) name += "Value";
+    names.push(name);
+  }
+  return names;
+}

@@ -1,0 +1,35 @@
+import type { Route } from "../../src/runtime/endpoint.ts";
+import type { PlannedFunction } from "./plan.ts";
+import { docComment, prose } from "./source-text.ts";
+
+export function isUnofficial({ entry }: PlannedFunction): boolean {
+  return entry.source !== "discord";
+}
+
+/** What a hover says of a function. */
+export function functionDoc(planned: PlannedFunction): string {
+  const { route, entry, status } = planned;
+  const summary = prose(planned.summary ?? entry.name);
+  return docComment(
+    summary && !/[.!?]$/.test(summary) ? `${summary}.` : summary,
+    `\`${route.method} ${route.path}\`, ${limitsOf(route)}.`,
+    route.aliasOf && `The same route as \`${route.aliasOf}\`.`,
+    !route.auth.includes("bot") &&
+      !route.auth.includes("none") &&
+      "Needs a bearer token in the `auth` option.",
+    isUnofficial(planned) &&
+      "Unofficial: Discord does not document this route, and may change it without notice.",
+    ...(entry.notes ?? []).map(prose),
+    status && `@deprecated ${status.kind === "gone" ? "Gone. " : ""}${prose(status.note)}`,
+  );
+}
+
+function limitsOf({ major, family, global }: Route): string {
+  return [
+    major ? `counted per \`${major}\`` : "with one counter for all calls",
+    family && `in the family ${prose(JSON.stringify(family))}`,
+    !global && "outside the global limit",
+  ]
+    .filter(Boolean)
+    .join(", ");
+}

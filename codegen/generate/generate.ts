@@ -1,0 +1,41 @@
+import { resolve } from "node:path";
+import { readText } from "../format/json-file.ts";
+import { openCache } from "./cache.ts";
+import { applyChanges, findChanges } from "./output.ts";
+
+export interface GenerateOptions {
+  readonly index: string;
+  readonly schemas: string;
+  readonly out: string;
+  /** Where to write the route reference. Default: nowhere. */
+  readonly reference?: string | undefined;
+  /** Only finds what is stale. */
+  readonly check?: boolean | undefined;
+}
+
+export interface GenerateResult {
+  readonly functions: number;
+  /** The absolute path of each file that was written or removed, or with `check` would be. */
+  readonly changed: readonly string[];
+}
+
+/** Brings `out` in line with the index. Nothing is written until every file has been rendered. */
+export async function generate(options: GenerateOptions): Promise<GenerateResult> {
+  const index = { file: options.index, text: readText(options.index) };
+  const schemas = { file: options.schemas, text: readText(options.schemas) };
+  const out = resolve(options.out);
+  const reference = options.reference && resolve(options.reference);
+
+  const cache = openCache(out, [index.text, schemas.text, reference ?? ""]);
+  const recalled = cache.recall();
+  if (recalled !== undefined) return { functions: recalled, changed: [] };
+
+  const { renderSdk } = await import("./render.ts");
+  const sdk = await renderSdk(index, schemas);
+  const others = new Map(reference ? [[reference, sdk.reference]] : []);
+  const changes = findChanges(out, sdk.files, others);
+  const changed = [...changes.write, ...changes.remove];
+  if (!options.check) applyChanges(changes);
+  if (!options.check || changed.length === 0) cache.remember(changes.wanted, sdk.functions);
+  return { functions: sdk.functions, changed };
+}

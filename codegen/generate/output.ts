@@ -1,0 +1,71 @@
+import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { InputError } from "../format/input-error.ts";
+import { headerOf } from "./header.ts";
+
+/** Lists what the generator wrote to a directory, so that it never touches anything else. */
+const MANIFEST = "routecord-files.txt";
+const OWN_NAME = /^(types\/)?[a-z\d-]+\.ts$/;
+
+/** Paths here are absolute. */
+export interface Changes {
+  /** Every file that the run answers for, changed or not. */
+  readonly wanted: ReadonlyMap<string, string>;
+  readonly write: readonly string[];
+  readonly remove: readonly string[];
+}
+
+/** A file's text, if there is one. Git may have checked it out with CRLF, which is no change. */
+export function currentText(path: string): string | undefined {
+  if (!statSync(path, { throwIfNoEntry: false })) return undefined;
+  return readFileSync(path, "utf8").replaceAll("\r\n", "\n");
+}
+
+/** Compares the SDK's files, and any `others` by absolute path, with what is on disk. */
+export function findChanges(
+  out: string,
+  files: ReadonlyMap<string, string>,
+  others: ReadonlyMap<string, string>,
+): Changes {
+  const manifest = join(out, MANIFEST);
+  const listed = new Set(currentText(manifest)?.split("\n"));
+  const hasHeader = (file: string): boolean | undefined =>
+    currentText(join(out, file))?.startsWith(headerOf(file));
+
+  const foreign = [...files.keys()].find((file) => !listed.has(file) && hasHeader(file) === false);
+  if (foreign) {
+    throw new InputError(
+      `${join(out, foreign)} was not written by routecord. Move it, or choose another --out.`,
+    );
+  }
+
+  const wanted = new Map([
+    [manifest, `${[headerOf(MANIFEST), ...files.keys()].join("\n")}\n`],
+    ...[...files].map(([file, text]): [string, string] => [join(out, file), text]),
+    ...others,
+  ]);
+  return {
+    wanted,
+    write: [...wanted].filter(([path, text]) => currentText(path) !== text).map(([path]) => path),
+    remove: [...listed]
+      .filter((file) => OWN_NAME.test(file) && !files.has(file) && hasHeader(file))
+      .map((file) => join(out, file)),
+  };
+}
+
+/** Writes every file aside first, so that a full disk or a denied write leaves the old SDK whole. */
+export function applyChanges({ wanted, write, remove }: Changes): void {
+  const staged = new Map<string, string>();
+  try {
+    for (const path of write) {
+      mkdirSync(dirname(path), { recursive: true });
+      const draft = `${path}.${process.pid}.tmp`;
+      staged.set(draft, path);
+      writeFileSync(draft, wanted.get(path) ?? "");
+    }
+    for (const [draft, path] of staged) renameSync(draft, path);
+    for (const path of remove) rmSync(path);
+  } finally {
+    for (const draft of staged.keys()) rmSync(draft, { force: true });
+  }
+}

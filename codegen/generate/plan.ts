@@ -1,0 +1,143 @@
+import type { Route, Wire } from "../../src/runtime/endpoint.ts";
+import { InputError } from "../format/input-error.ts";
+import { placeholdersOf, type IndexEntry } from "../format/route-index.ts";
+import { operationKey, type Alias, type Operation, type Schemas } from "../format/schemas.ts";
+import type { Parameter, Signature } from "../format/schemas.ts";
+import { signaturesOf } from "../format/shapes.ts";
+import { deriveNames, deriveSignature, usualParameters } from "./derive.ts";
+import { isReservedResource, isReservedVerb } from "./derive.ts";
+
+/** One function of the SDK: an index entry joined with its signature. */
+export interface PlannedFunction extends Signature {
+  readonly resource: string;
+  readonly verb: string;
+  readonly route: Route;
+  readonly entry: IndexEntry;
+  readonly status: Operation["status"];
+}
+
+export interface PlannedResource {
+  readonly name: string;
+  readonly functions: readonly PlannedFunction[];
+}
+
+const MAJOR_KINDS = new Map([
+  ["channel_id", "channel"],
+  ["guild_id", "guild"],
+  ["webhook_id", "webhook"],
+]);
+
+/** Decides the SDK's functions, in an order that does not depend on the index's. */
+export function planResources(
+  index: readonly IndexEntry[],
+  schemas: Schemas,
+  indexFile: string,
+): PlannedResource[] {
+  const operationOf = operationFinder(index, schemas);
+  const owners = new Map<string, string>();
+  const functions = index.flatMap((entry, position) => {
+    const place = `entry ${position + 1} (${entry.method} ${entry.path})`;
+    const operation = operationOf(entry);
+    return signaturesOf(operation).map((signature) => {
+      const planned = planFunction(entry, operation, signature);
+      const owner = owners.get(planned.name);
+      const fault = owner ? `its name ${planned.name} collides with ${owner}` : faultOf(planned);
+      if (fault) throw new InputError(`${indexFile}: ${place}: ${fault}`);
+      owners.set(planned.name, place);
+      return planned;
+    });
+  });
+
+  const resources = new Map<string, PlannedFunction[]>();
+  for (const planned of functions.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+    const siblings = resources.get(planned.resource) ?? [];
+    siblings.push(planned);
+    resources.set(planned.resource, siblings);
+  }
+  return [...resources].map(([name, members]) => ({ name, functions: members }));
+}
+
+/** Finds an entry's operation in the schemas, or derives one under a name that is free. */
+function operationFinder(
+  index: readonly IndexEntry[],
+  schemas: Schemas,
+): (entry: IndexEntry) => Operation {
+  const known = (entry: IndexEntry): Operation | undefined =>
+    schemas.operations[operationKey(entry)];
+  const usual = usualParameters(schemas);
+  const claims = new Map<string, number>();
+  for (const name of [
+    ...Object.values(schemas.operations)
+      .flatMap(signaturesOf)
+      .map((signature) => signature.name),
+    ...index.filter((entry) => !known(entry)).map((entry) => deriveNames(entry).short),
+  ]) {
+    claims.set(name, (claims.get(name) ?? 0) + 1);
+  }
+  return (entry) => {
+    const operation = known(entry);
+    if (operation) return operation;
+    const { short, long } = deriveNames(entry);
+    return deriveSignature(entry, claims.get(short) === 1 ? short : long, usual);
+  };
+}
+
+function planFunction(entry: IndexEntry, operation: Operation, signature: Alias): PlannedFunction {
+  const [resource = "", verb = ""] = signature.name.split(".");
+  const isAlias = signature !== operation;
+  const params = isAlias ? signature.params : withMajorKinds(entry, signature.params);
+  const wire = wireFor(entry, params, signature.wire);
+  return {
+    ...signature,
+    params,
+    ...(wire && { wire }),
+    resource,
+    verb,
+    entry,
+    status: operation.status,
+    // Fields that seldom vary stand together, which compresses best.
+    route: {
+      method: entry.method,
+      path: entry.path,
+      major: entry.major,
+      family: entry.family,
+      global: signature.global ?? entry.global,
+      auth: operation.auth ?? entry.auth,
+      model: entry.model,
+      ...(isAlias && { aliasOf: operation.name }),
+    },
+  };
+}
+
+/** A major parameter takes its own kind of id and no other, whatever the schemas say. */
+function withMajorKinds(entry: IndexEntry, params: Parameter[]): Parameter[] {
+  const placeholders = placeholdersOf(entry.path);
+  const majors = entry.major?.split("+") ?? [];
+  return params.map((param, position) => {
+    const placeholder = placeholders[position] ?? "";
+    const of = majors.includes(placeholder) ? MAJOR_KINDS.get(placeholder) : undefined;
+    return of ? { ...param, shape: { kind: "id", of } } : param;
+  });
+}
+
+/** The runtime checks a value by its placeholder's name, which another index may spell its own way. */
+function wireFor(entry: IndexEntry, params: Parameter[], wire: Wire | undefined): Wire | undefined {
+  const checks = { ...wire?.params };
+  for (const [position, placeholder] of placeholdersOf(entry.path).entries()) {
+    const kind = params[position]?.shape.kind;
+    if (kind === "id" && !placeholder.endsWith("_id")) checks[placeholder] ??= "snowflake";
+    if (kind === "string" && placeholder.endsWith("_id")) checks[placeholder] ??= "text";
+  }
+  return Object.keys(checks).length > 0 ? { ...wire, params: checks } : wire;
+}
+
+function faultOf({ name, resource, verb, params, route }: PlannedFunction): string | undefined {
+  if (isReservedResource(resource) || isReservedVerb(verb)) {
+    return `its name ${name} collides with a member that the client already has`;
+  }
+  const exposed = placeholdersOf(route.path).find(
+    (placeholder, position) =>
+      params[position]?.name.endsWith("token") && !placeholder.endsWith("token"),
+  );
+  return exposed && `{${exposed}} is a secret, so its name must end in "token"`;
+}
