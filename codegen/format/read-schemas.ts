@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { CALL_OPTION_NAMES, type Wire } from "../../src/runtime/endpoint.ts";
+import { CALL_OPTION_NAMES } from "../../src/runtime/endpoint.ts";
 import { InputError, quote } from "./input-error.ts";
 import { parseJson } from "./json-file.ts";
-import { SCHEMAS_VERSION, type Field, type Schemas, type Shape } from "./schemas.ts";
-import type { Signature } from "./schemas.ts";
+import { SCHEMAS_VERSION, type Schemas, type Shape, type Signature } from "./schemas.ts";
+import { AuthSchema, ShapeSchema, WireSchema } from "./shape-schema.ts";
 import { shapesIn, shapesOf, signaturesOf } from "./shapes.ts";
 
 const MAX_DEPTH = 100;
@@ -16,75 +16,8 @@ const TypeName = v.pipe(
   v.string(),
   v.regex(/^[A-Z]\w*$/, "must be an identifier that starts with a capital letter"),
 );
-const SnakeName = v.pipe(v.string(), v.regex(/^[a-z][a-z\d_]*$/, "must be in snake case"));
-const Scalar = v.union([v.string(), v.pipe(v.number(), v.finite())]);
-
-const AnyShape: v.GenericSchema<Field> = v.lazy(() => ShapeVariants);
-const common = {
-  nullable: Flag,
-  optional: Flag,
-  min: v.exactOptional(v.number()),
-  max: v.exactOptional(v.number()),
-};
-const ShapeVariants = v.variant("kind", [
-  v.object({ kind: v.literal("ref"), name: TypeName, open: Flag, ...common }),
-  v.object({
-    kind: v.literal("string"),
-    format: v.exactOptional(v.picklist(["date-time", "uri", "data-uri", "permissions"])),
-    ...common,
-  }),
-  v.object({ kind: v.literal("id"), of: v.exactOptional(SnakeName), ...common }),
-  v.object({
-    kind: v.picklist(["unknown", "boolean", "null", "integer", "number", "bigint"]),
-    ...common,
-  }),
-  v.object({ kind: v.literal("object"), fields: v.record(v.string(), AnyShape), ...common }),
-  v.object({ kind: v.literal("array"), items: AnyShape, ...common }),
-  v.object({
-    kind: v.literal("union"),
-    members: v.pipe(v.array(AnyShape), v.nonEmpty("must not be empty")),
-    ...common,
-  }),
-  v.object({ kind: v.literal("literal"), value: v.union([Scalar, v.boolean()]), ...common }),
-  v.object({
-    kind: v.literal("enum"),
-    members: v.pipe(
-      v.array(v.object({ name: v.exactOptional(v.string()), value: Scalar })),
-      v.nonEmpty("must not be empty"),
-    ),
-    open: Flag,
-    ...common,
-  }),
-  v.object({ kind: v.literal("flags"), of: TypeName, ...common }),
-  v.object({ kind: v.literal("map"), values: AnyShape, ...common }),
-  v.object({ kind: v.literal("file"), ...common }),
-  v.object({ kind: v.literal("bytes"), ...common }),
-]);
-
-const WireFacts: v.GenericSchema<Wire> = v.strictObject({
-  params: v.exactOptional(v.record(v.string(), v.picklist(["snowflake", "text"]))),
-  body: v.exactOptional(v.picklist(["form", "object"])),
-  message: v.exactOptional(v.union([v.literal(true), v.picklist(["data", "message"])])),
-  upload: v.exactOptional(
-    v.union([v.literal("attachments"), v.strictObject({ part: v.string(), plain: Flag })]),
-  ),
-  commas: v.exactOptional(v.array(v.string())),
-  result: v.exactOptional(v.picklist(["list", "bytes", "text"])),
-  nonce: Flag,
-  idempotent: v.exactOptional(v.boolean()),
-  lane: v.exactOptional(v.union([v.string(), v.literal(false)])),
-  hidden: v.exactOptional(v.picklist(["rename", "message_age"])),
-  paging: v.exactOptional(
-    v.strictObject({
-      by: v.pipe(v.array(v.picklist(["before", "after", "offset"])), v.nonEmpty()),
-      size: v.pipe(v.number(), v.integer(), v.minValue(1)),
-      items: v.exactOptional(v.string()),
-      cursor: v.exactOptional(v.string()),
-      more: v.exactOptional(v.string()),
-      maxOffset: v.exactOptional(v.number()),
-    }),
-  ),
-});
+const SNAKE_CASE = /^[a-z][a-z\d_]*$/;
+const SnakeName = v.pipe(v.string(), v.regex(SNAKE_CASE, "must be in snake case"));
 
 const signature = {
   name: v.pipe(
@@ -92,14 +25,14 @@ const signature = {
     v.regex(/^[a-z][a-zA-Z\d]*\.[a-z][a-zA-Z\d]*$/, "must be resource.verb, both in camel case"),
   ),
   summary: v.exactOptional(v.string()),
-  params: v.array(v.object({ name: SnakeName, shape: AnyShape })),
-  body: v.exactOptional(AnyShape),
+  params: v.array(v.object({ name: SnakeName, shape: ShapeSchema })),
+  body: v.exactOptional(ShapeSchema),
   bodyOptional: Flag,
-  query: v.exactOptional(AnyShape),
-  result: v.exactOptional(AnyShape),
+  query: v.exactOptional(ShapeSchema),
+  result: v.exactOptional(ShapeSchema),
   resultOptional: v.exactOptional(v.union([v.literal(true), v.object({ unless: v.string() })])),
-  item: v.exactOptional(AnyShape),
-  wire: v.exactOptional(WireFacts),
+  item: v.exactOptional(ShapeSchema),
+  wire: v.exactOptional(WireSchema),
 };
 
 const Bit = v.pipe(v.number(), v.integer(), v.minValue(0));
@@ -115,13 +48,13 @@ const SchemasFile: v.GenericSchema<Schemas> = v.object({
       status: v.exactOptional(
         v.object({ kind: v.picklist(["deprecated", "gone"]), note: v.string() }),
       ),
-      auth: v.exactOptional(v.array(v.picklist(["bot", "oauth2", "none"]))),
+      auth: v.exactOptional(AuthSchema),
       aliases: v.exactOptional(
         v.array(v.object({ ...signature, global: v.exactOptional(v.boolean()) })),
       ),
     }),
   ),
-  types: v.record(TypeName, AnyShape),
+  types: v.record(TypeName, ShapeSchema),
   constants: v.record(
     TypeName,
     v.variant("kind", [
@@ -171,7 +104,7 @@ function unsafeStructure(value: unknown, depth: number): string | undefined {
 function* faultsOf(schemas: Schemas): Generator<string> {
   const finite = new Set<string>();
   for (const [name, shape] of Object.entries(schemas.types)) {
-    for (const fault of danglingNames([shape], schemas)) yield `type ${name} ${fault}`;
+    for (const fault of shapeFaults([shape], schemas)) yield `type ${name} ${fault}`;
     if (!isFinite(shape, 0)) yield `type ${name} is defined as itself`;
   }
   for (const [key, operation] of Object.entries(schemas.operations)) {
@@ -193,20 +126,24 @@ function* faultsOf(schemas: Schemas): Generator<string> {
   }
 }
 
-function* danglingNames(shapes: Shape[], { types, constants }: Schemas): Generator<string> {
+function* shapeFaults(shapes: Shape[], { types, constants }: Schemas): Generator<string> {
   for (const shape of shapes.flatMap(shapesIn)) {
-    if (shape.kind === "ref" && !types[shape.name]) {
-      yield `refers to ${shape.name}, which is not in types`;
+    if (shape.kind === "ref" && !Object.hasOwn(types, shape.name)) {
+      yield `refers to ${quote(shape.name)}, which is not in types`;
     }
-    if (shape.kind === "flags" && !constants[shape.of]) {
-      yield `refers to ${shape.of}, which is not in constants`;
+    if (shape.kind === "flags" && !Object.hasOwn(constants, shape.of)) {
+      yield `refers to ${quote(shape.of)}, which is not in constants`;
     }
+    if (shape.kind === "id" && shape.of !== undefined && !SNAKE_CASE.test(shape.of)) {
+      yield `has an id of kind ${quote(shape.of)}, which is not in snake case`;
+    }
+    if ("members" in shape && shape.members.length === 0) yield `has an empty ${shape.kind}`;
   }
 }
 
 function* signatureFaults(key: string, each: Signature, schemas: Schemas): Generator<string> {
   const { sent, received } = shapesOf(each);
-  yield* danglingNames([...sent, ...received], schemas);
+  yield* shapeFaults([...sent, ...received], schemas);
 
   const expected = key.split("{}").length - 1;
   if (each.params.length !== expected) {

@@ -17,7 +17,10 @@ export function isReservedVerb(name: string): boolean {
  * Two names for a route that `schemas.json` lacks. `GET /guilds/{guild_id}/gizmos/{gizmo_id}` is
  * `guilds.getGizmo`, or where that is ambiguous, `guilds.getByGuildIdGizmosByGizmoId`.
  */
-export function deriveNames({ method, path }: IndexEntry): { short: string; long: string } {
+export function deriveNames({ method, path }: Pick<IndexEntry, "method" | "path">): {
+  short: string;
+  long: string;
+} {
   const segments = segmentsOf(path);
   const isParameter = (index: number): boolean => segments[index]?.startsWith("{") ?? false;
   const head = segments.findIndex((_, index) => !isParameter(index));

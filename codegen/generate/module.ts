@@ -1,15 +1,10 @@
 import { posix } from "node:path";
 import type { StatementStructures, StructureKind, VariableDeclarationKind } from "ts-morph";
 import { InputError } from "../format/input-error.ts";
+import { GLOBAL_NAMES, RUNTIME_NAMES } from "../format/reserved-names.ts";
 import { headerOf } from "./header.ts";
 
 export const RUNTIME = "routecord/runtime";
-
-/** What generated code takes from the runtime, and from the language. */
-const RUNTIME_NAMES =
-  `assemble connect toId BaseClient Call CallOptions ClientOptions DataUri Definitions
-  Endpoint FileInput Id MajorsInPaths NoCallOptions Pages Resource`.split(/\s+/);
-const GLOBAL_NAMES = "AsyncGenerator Object Omit Promise Record Uint8Array".split(" ");
 
 export type Statement = StatementStructures | string;
 
