@@ -14,7 +14,7 @@ export async function decompress(bytes: Uint8Array, encoding: string): Promise<U
   if (bytes.length < INLINE_BYTES) {
     return (isBrotli ? zlib.brotliDecompressSync : zlib.unzipSync)(bytes, options);
   }
-  const inflate = isBrotli ? zlib.brotliDecompress : zlib.unzip;
+  const inflate: typeof zlib.unzip = isBrotli ? zlib.brotliDecompress : zlib.unzip;
   return new Promise((resolve, reject) => {
     inflate(bytes, { ...options, chunkSize: 256 * 1024 }, (error, plain) =>
       error ? reject(error) : resolve(plain),

@@ -16,6 +16,8 @@ export interface EncodedBody {
   readonly buffering?: Buffering;
   /** Discord will drop a second copy. */
   readonly hasNonce?: boolean;
+  /** An edit that adds files to those already there would add them again. */
+  readonly appends?: boolean;
 }
 
 export const JSON_TYPE = "application/json";
@@ -27,16 +29,16 @@ const UPDATE_MESSAGE = 7;
 /** Encodes at the call, so that later changes to the caller's object reach no attempt. */
 export function encodeBody(plan: Plan, given: unknown, mentions?: DefaultMentions): EncodedBody {
   const { wire, key } = plan;
-  if (given === undefined && wire.body !== "object") return NO_BODY;
+  if (given === undefined && wire.body !== "object" && !wire.fields) return NO_BODY;
   if (plan.route.method === "GET") throw new ArgumentError("body", "cannot go with a GET", key);
   const plain: unknown = (given as { toJSON?(): unknown } | undefined)?.toJSON?.() ?? given ?? {};
   if (typeof plain !== "object" || /FormData|Blob|File|Params|Map|Uint8/.test(tagOf(plain))) {
     throw new ArgumentError("body", "must be a plain object or an array", key);
   }
   if (Array.isArray(plain)) return { type: JSON_TYPE, body: toJson(key, plain) };
-  if (wire.body === "form") return encodeForm(plan, plain as Fields);
+  const fields: Fields = { ...plain, ...wire.fields };
+  if (wire.body === "form") return encodeForm(plan, fields);
 
-  const fields: Fields = { ...plain };
   const hasNonce = !!wire.nonce && fields.enforce_nonce !== false;
   if (hasNonce) {
     fields.nonce ??= newNonce();
@@ -56,9 +58,10 @@ export function encodeBody(plan: Plan, given: unknown, mentions?: DefaultMention
       : [{ field: "payload_json", type: JSON_TYPE, content: toJson(key, fields) }];
   const boundary = newBoundary();
   const type = `multipart/form-data; boundary=${boundary}`;
+  const appends = typeof upload !== "object" && !messageOf(plan, fields).attachments;
   return files.some((file) => file.stream)
-    ? { type, hasNonce, buffering: bufferStreams(key, form, files, boundary) }
-    : { type, hasNonce, body: encodeMultipart([...form, ...files], boundary) };
+    ? { type, hasNonce, appends, buffering: bufferStreams(key, form, files, boundary) }
+    : { type, hasNonce, appends, body: encodeMultipart([...form, ...files], boundary) };
 }
 
 function tagOf(value: object | null): string {

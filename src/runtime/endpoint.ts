@@ -45,6 +45,8 @@ export interface Wire {
   readonly params?: Readonly<Record<string, "snowflake" | "text">>;
   /** `form` sends the body URL-encoded; `object` sends `{}` when the caller gives none. */
   readonly body?: "form" | "object";
+  /** Constant body fields, such as `grant_type`. They win over the caller's. */
+  readonly fields?: Readonly<Record<string, string>>;
   /**
    * The route carries a message, at the top of the body (`true`) or under this field: default
    * `allowed_mentions` goes there.

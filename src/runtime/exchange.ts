@@ -209,12 +209,11 @@ export abstract class Exchange implements Waiter, Receiver {
       this.#emit({ type: "answered", status, durationMs: performance.now() - past.sinceMs });
     if (status >= 500 && reach === "sent") this.#doubt();
     const retryInMs = isSuccess ? undefined : this.#retryAnswer(status, outcome, readyInMs);
-    if (retryInMs === undefined) {
-      const error = isSuccess ? undefined : this.refute(answer, outcome);
-      if (error) this.#fail(error);
-      else if (this.#end()) this.onResult(value, answer);
-    }
     scheduler.settle(this, outcome, answer.roundTripMs, retryInMs);
+    if (retryInMs !== undefined) return;
+    const error = isSuccess ? undefined : this.refute(answer, outcome);
+    if (error) this.#fail(error);
+    else if (this.#end()) this.onResult(value, answer);
   }
 
   onFailure(error: unknown): void {

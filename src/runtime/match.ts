@@ -30,6 +30,7 @@ const trees = new WeakMap<readonly Endpoint[], Branch>();
 export function barePath(url: string): string {
   const path = url.replace(PREFIX, "");
   let end = path.indexOf("?");
+  if (end < 0) end = path.indexOf("#");
   if (end < 0) end = path.length;
   if (path[end - 1] === "/") end--;
   return path[0] === "/" ? path.slice(0, end) : `/${path.slice(0, end)}`;

@@ -84,7 +84,7 @@ export function startCall(
     path: query ? `${target.path}?${query.slice(1)}` : target.path,
     headers,
     body: encoded.body,
-    repeat: plan.idempotent ? "always" : encoded.hasNonce ? "nonce" : "never",
+    repeat: plan.idempotent && !encoded.appends ? "always" : encoded.hasNonce ? "nonce" : "never",
     timeoutMs,
     signal,
   };

@@ -1,6 +1,7 @@
 export { memoryStore } from "../limiter/memory-store.ts";
 export type { Limits, Notice, Snapshot } from "../limiter/protocol.ts";
 export type { Store } from "../limiter/store.ts";
+export { cdn, type ImageOptions } from "./cdn.ts";
 export type { BaseClient } from "./connection.ts";
 export { type DataUri, dataUri } from "./data-uri.ts";
 export type { Method, Route } from "./endpoint.ts";

@@ -1,0 +1,216 @@
+import { createHash, randomBytes } from "node:crypto";
+import { openAsBlob } from "node:fs";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, onTestFinished, test } from "vitest";
+import {
+  api,
+  failure,
+  listen,
+  ok,
+  reply,
+  scripted,
+  tooMany,
+  transports,
+} from "./scripted-server.ts";
+
+const digest = (bytes) => createHash("sha1").update(new Uint8Array(bytes)).digest("hex");
+const payloadOf = async (got) => JSON.parse((await got.form()).get("payload_json"));
+const text = { name: "a.txt", data: "a" };
+
+async function fileOnDisk(bytes) {
+  const folder = await mkdtemp(join(tmpdir(), "upload-"));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  await writeFile(join(folder, "file"), bytes);
+  return join(folder, "file");
+}
+
+describe.each(transports)("over %s", (_, connect) => {
+  test.each([100, 4_300_000])(
+    "every kind of data, of %i bytes, survives retries byte for byte",
+    async (size) => {
+      const bytes = randomBytes(size);
+      const reused = Buffer.concat([Buffer.from("pad"), bytes]).subarray(3);
+      const kinds = [
+        reused,
+        new Uint8Array(bytes).buffer,
+        await openAsBlob(await fileOnDisk(bytes)),
+        Readable.from([bytes.subarray(0, 7), bytes.subarray(7)]),
+        new Blob([bytes]).stream(),
+      ];
+      const files = [new File([bytes], "f.bin"), ...kinds.map((data) => ({ name: "f.bin", data }))];
+      const { call, seen } = await scripted([tooMany(0.01), reply(504), ok], {}, connect);
+      const sending = call(api.post, ["1"], { files });
+      reused.fill(0);
+      await sending;
+      expect(new Set(seen.map((got) => digest(got.bytes))).size).toBe(1);
+      expect(seen[2].headers["content-length"]).toBe(String(seen[2].bytes.length));
+      const form = await seen[2].form();
+      for (const index of files.keys())
+        expect(digest(await form.get(`files[${index}]`).arrayBuffer())).toBe(digest(bytes));
+    },
+  );
+
+  test("an upload that outlasts the timeout but keeps moving is not killed", async () => {
+    const { baseUrl } = await listen(async (request, response) => {
+      let sinceRest = 0;
+      let total = 0;
+      for await (const chunk of request) {
+        total += chunk.length;
+        // The end is read at full speed: what the kernel buffers cannot be seen to move.
+        if ((sinceRest += chunk.length) > 2e6 && total < 30e6) await sleep(130, (sinceRest = 0));
+      }
+      ok(response);
+    });
+    const { call } = await scripted([], { baseUrl, timeoutMs: 1500, retries: 0 }, connect);
+    expect(
+      await call(api.post, ["1"], { files: [{ name: "a", data: new Uint8Array(48e6) }] }),
+    ).toEqual({ id: "1" });
+  });
+});
+
+test("an upload that stalls half-way times out, and is sent again since it cannot have been applied", async () => {
+  let requests = 0;
+  const { baseUrl } = await listen((request, response) => {
+    if (++requests > 1) request.resume().on("end", () => ok(response));
+  });
+  const { call } = await scripted([], { baseUrl, timeoutMs: 1000 });
+  await call(api.hook, ["1", "t"], { files: [{ name: "a", data: new Uint8Array(48e6) }] });
+  expect(requests).toBe(2);
+});
+
+test("files[n] matches attachment n, and types are filled in", async () => {
+  const { call, seen } = await scripted();
+  const files = [
+    { name: "a.PNG", data: "", description: "alt" },
+    new File(["b"], "b", { type: "audio/ogg" }),
+    { ...text, contentType: "text/x-log" },
+    { name: "d.xyz", data: "d" },
+  ];
+  await call(api.hook, ["1", "t"], {
+    content: "hi",
+    files,
+    attachments: [{ id: "1", title: "mine" }],
+  });
+  const form = await seen[0].form();
+  expect(files.map((_, n) => form.get(`files[${n}]`).type)).toEqual([
+    "image/png",
+    "audio/ogg",
+    "text/x-log",
+    "application/octet-stream",
+  ]);
+  expect(await payloadOf(seen[0])).toEqual({
+    content: "hi",
+    attachments: [
+      { id: "1", filename: "b", title: "mine" },
+      { id: 0, filename: "a.PNG", description: "alt" },
+      { id: 2, filename: "a.txt" },
+      { id: 3, filename: "d.xyz" },
+    ],
+  });
+});
+
+test("an edit keeps the caller's attachments, and invents none", async () => {
+  const { call, seen } = await scripted();
+  await call(api.edit, ["1", "2"], { files: [text] });
+  await call(api.respond, ["1", "t"], { type: 7, data: {}, files: [text] });
+  await call(api.edit, ["1", "2"], { files: [text], attachments: [{ id: "999" }] });
+  expect(await Promise.all(seen.map(payloadOf))).toEqual([
+    {},
+    { type: 7, data: {} },
+    { attachments: [{ id: "999" }, { id: 0, filename: "a.txt" }] },
+  ]);
+  const described = call(api.edit, ["1", "2"], { files: [{ ...text, description: "alt" }] });
+  expect((await failure(described)).argument).toBe("attachments");
+});
+
+test("interaction answers and forum posts list attachments inside their message", async () => {
+  const { call, seen } = await scripted();
+  const attachments = [{ id: 0, filename: "a.txt" }];
+  await call(api.respond, ["1", "t"], { type: 4, files: [text] });
+  await call(api.forumPost, ["1"], { name: "n", message: { files: [text] } });
+  await call(api.forumPost, ["1"], { name: "n", files: [] });
+  expect(await payloadOf(seen[0])).toEqual({ type: 4, data: { attachments } });
+  expect(await payloadOf(seen[1])).toEqual({ name: "n", message: { attachments } });
+  expect(seen[2].json).toEqual({ name: "n" });
+});
+
+test.each([
+  ["image two.png", "image two.png"],
+  ["画像.png", "画像.png"],
+  ["_a%.png", "_a%.png"],
+  ['a"\r\nb.png', "a%22%0D%0Ab.png"],
+])("the filename %j is sent as UTF-8", async (name, sent) => {
+  const { call, seen } = await scripted();
+  await call(api.post, ["1"], { files: [{ name, data: "a" }] });
+  expect(String(seen[0].bytes)).toContain(`filename="${sent}"\r\n`);
+});
+
+test.each(["image/apng", "image/png; charset=utf-8", ""])(
+  "a sticker typed %j goes as plain fields and image/png",
+  async (type) => {
+    const { call, seen } = await scripted();
+    await call(api.sticker, ["1"], {
+      name: "s",
+      tags: "t",
+      file: new File(["x"], "s.png", { type }),
+    });
+    const { file, ...fields } = Object.fromEntries(await seen[0].form());
+    expect(fields).toEqual({ name: "s", tags: "t", description: "" });
+    expect(file.type).toBe("image/png");
+  },
+);
+
+test("an invite's CSV goes in its own part", async () => {
+  const { call, seen } = await scripted();
+  await call(api.putCsv, ["a"], { target_users_file: { name: "u.csv", data: "1\n2" } });
+  const file = (await seen[0].form()).get("target_users_file");
+  expect([file.type, await file.text()]).toEqual(["text/csv", "1\n2"]);
+});
+
+test("a call whose stream is slow keeps its place", async () => {
+  const { call, seen } = await scripted();
+  async function* slow() {
+    yield await sleep(50, "late");
+  }
+  await Promise.all([
+    call(api.post, ["1"], { files: [{ name: "a", data: slow() }] }),
+    call(api.post, ["1"], { content: "second" }),
+  ]);
+  expect(seen[1].json.content).toBe("second");
+});
+
+test("a file that cannot be sent whole is refused, and its lane moves on", async () => {
+  const { call, seen } = await scripted();
+  const path = await fileOnDisk("before");
+  const changed = await openAsBlob(path);
+  await writeFile(path, "longer than before");
+  const used = Readable.from(["a"]);
+  await used.toArray();
+  async function* endless() {
+    for (const chunk = new Uint8Array(1 << 24); ;) yield chunk;
+  }
+  const broken = new Readable({ read: () => broken.destroy(new Error("disk")) });
+  const files = [
+    ...[changed, used, endless(), broken].map((data) => ({ name: "a", data })),
+    { ...text, contentType: "a\r\nb: c" },
+    new Blob([]),
+  ];
+  const errors = files.map((file) => failure(call(api.post, ["1"], { files: [file] })));
+  await call(api.post, ["1"], {});
+  expect((await Promise.all(errors)).map((error) => error.name)).toEqual(
+    files.map(() => "ArgumentError"),
+  );
+  expect(seen).toHaveLength(1);
+});
+
+test("a stream that never ends times out", async () => {
+  const { call } = await scripted([ok], { timeoutMs: 50, retries: 0 });
+  const error = await failure(
+    call(api.post, ["1"], { files: [{ name: "a", data: new ReadableStream() }] }),
+  );
+  expect(error.name).toBe("TimeoutError");
+});
