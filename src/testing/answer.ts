@@ -1,3 +1,5 @@
+import { STATUS_CODES } from "node:http";
+
 /** What goes back over the socket. */
 export interface Answer {
   status: number;
@@ -12,7 +14,7 @@ export interface DiscordFailure {
   message?: string;
   /** Field errors, nested as Discord nests them. */
   errors?: unknown;
-  /** In seconds, for a 429 or a 202. */
+  /** In seconds, for a 429 (default 1) or a 202. */
   retry_after?: number;
 }
 
@@ -32,7 +34,11 @@ export function json(value: unknown, status = 200): Answer {
 }
 
 export function failure({ status, ...fields }: DiscordFailure): Answer {
-  return json({ message: `${status}: Failed`, code: 0, ...fields }, status);
+  const message = `${status}: ${STATUS_CODES[status]}`;
+  if (status !== 429) return json({ message, code: 0, ...fields }, status);
+  const answer = json({ message, retry_after: 1, global: false, ...fields }, status);
+  answer.headers["x-ratelimit-scope"] = "user";
+  return answer;
 }
 
 export function cloudflarePage(status: number, text: string): Answer {

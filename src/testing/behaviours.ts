@@ -16,6 +16,7 @@ type Behaviour = (context: Context) => Answer;
 
 const CALLBACK = { message: 4, deferredMessage: 5, update: 7 };
 const LOADING = 1 << 7;
+const PUBLIC_THREAD = 11;
 const LARGEST_PAGE = 100;
 
 /** The channel that a call's message is in, by whichever route it came. */
@@ -108,7 +109,13 @@ const deleteWebhook: Behaviour = ({ world, call }) => {
   return empty();
 };
 
-/** The routes that remember something, or read what another remembered. */
+/** A thread is a channel too, but not the one in the path. */
+const createThread: Behaviour = ({ world, route, call, body }) => {
+  const { channel_id: parent_id, message_id: id = world.nextId() } = call.params;
+  return json(world.result(route, call, { type: PUBLIC_THREAD, ...body, id, parent_id }));
+};
+
+/** The routes for which a sample of the result is not enough. */
 const BEHAVIOURS: Record<string, Behaviour> = {
   "POST /channels/{}/messages": ({ world, call, body }) =>
     json(world.messages.create(call.params.channel_id!, body, call)),
@@ -120,6 +127,9 @@ const BEHAVIOURS: Record<string, Behaviour> = {
     for (const id of Array.isArray(body.messages) ? body.messages : []) world.messages.delete(id);
     return empty();
   },
+
+  "POST /channels/{}/threads": createThread,
+  "POST /channels/{}/messages/{}/threads": createThread,
 
   "POST /channels/{}/webhooks": ({ world, route, call, body }) => {
     const id = world.nextId();

@@ -1,33 +1,28 @@
 import { createRequire } from "node:module";
 import { unescape } from "node:querystring";
-import { operationKey, type Operation, type Schemas } from "../../codegen/format/schemas.ts";
+import {
+  operationKey,
+  type Alias,
+  type Operation,
+  type Schemas,
+} from "../../codegen/format/schemas.ts";
 import type { Route } from "../runtime/endpoint.ts";
+import { matchPath } from "../runtime/match.ts";
+import type { Call } from "./call.ts";
+import { isFields } from "./samples.ts";
 
 export interface KnownRoute extends Route {
   /** Method and path, with parameter names blanked. */
   readonly key: string;
   readonly operation: Operation;
-  /** The placeholders of the path, in order. */
-  readonly placeholders: readonly string[];
-  /** What the SDK calls this route when it is used with an interaction's token. */
-  readonly interactionName: string | undefined;
+  /** The path's placeholders in order, each with the number of its segment. */
+  readonly placeholders: readonly { name: string; at: number }[];
 }
 
 /** The calls that a function name or a route stands for. */
 export interface Selection {
   route: KnownRoute;
-  interactionsOnly: boolean;
-}
-
-export interface Match {
-  route: KnownRoute;
-  params: Record<string, string>;
-}
-
-interface Branch {
-  literals: Map<string, Branch>;
-  wildcard?: Branch;
-  route?: KnownRoute;
+  alias?: Alias;
 }
 
 const require = createRequire(import.meta.url);
@@ -37,13 +32,12 @@ const MAJOR = /^\/(?:channels|guilds|webhooks)\/\{([^}]+)\}/;
 /** Every route of the packaged index, and any that a test adds. */
 export class Catalog {
   readonly schemas: Schemas = require("routecord/schemas.json");
-  readonly #root: Branch = { literals: new Map() };
   readonly #selections = new Map<string, Selection>();
-  readonly #routes: KnownRoute[] = [];
+  #table: readonly Selection[];
 
   constructor() {
     const index: Route[] = require("routecord/index.json");
-    for (const route of index) this.#add(route);
+    this.#table = index.map((route) => this.#learn(route));
   }
 
   /** A route that the index lacks is added, so that `discord.request` can be tested too. */
@@ -56,7 +50,7 @@ export class Catalog {
         `"${target}" is neither a function, such as "messages.create", nor a route, such as "GET /gateway"`,
       );
     }
-    return this.#add({
+    const added = this.#learn({
       method: method as Route["method"],
       path,
       major: MAJOR.exec(path)?.[1],
@@ -64,71 +58,59 @@ export class Catalog {
       model: "unknown",
       auth: ["bot", "oauth2", "none"],
     });
+    // A new array, because the matcher keeps the tree that it grew from the old one.
+    this.#table = [...this.#table, added];
+    return added;
   }
 
   familyOf(route: KnownRoute): KnownRoute[] {
-    return route.family ? this.#routes.filter(({ family }) => family === route.family) : [route];
+    if (!route.family) return [route];
+    return this.#table.map((entry) => entry.route).filter(({ family }) => family === route.family);
   }
 
-  match(method: string, path: string): Match | undefined {
-    const values: string[] = [];
-    const segments = (method + path).split("/").map((segment) => unescape(segment));
-    const route = walk(this.#root, segments, 0, values);
+  match(method: string, path: string): { route: KnownRoute; params: Call["params"] } | undefined {
+    const route = matchPath(this.#table, method, path)?.route as KnownRoute | undefined;
     if (!route) return undefined;
-    const params: Record<string, string> = {};
-    route.placeholders.forEach((name, position) => (params[name] = values[position]!));
+    const segments = path.split("/");
+    const params: Call["params"] = {};
+    for (const { name, at } of route.placeholders) params[name] = unescape(segments[at]!);
     return { route, params };
   }
 
-  #add(entry: Route): Selection {
+  #learn(entry: Route): Selection {
     const key = operationKey(entry);
     const operation = this.schemas.operations[key] ?? {
       name: `${entry.method} ${entry.path}`,
       params: [],
     };
-    const aliases = operation.aliases ?? [];
-    const route: KnownRoute = {
-      ...entry,
-      auth: operation.auth ?? entry.auth,
-      key,
-      operation,
-      placeholders: entry.path.match(/(?<=\{)[^}]+/g) ?? [],
-      interactionName: aliases.find(({ global }) => global === false)?.name,
-    };
-    this.#routes.push(route);
-
-    let branch = this.#root;
-    for (const segment of (entry.method + entry.path).split("/")) {
-      if (segment.startsWith("{")) {
-        branch = branch.wildcard ??= { literals: new Map() };
-        continue;
-      }
-      if (!branch.literals.has(segment)) branch.literals.set(segment, { literals: new Map() });
-      branch = branch.literals.get(segment)!;
-    }
-    branch.route = route;
-
-    const selection = { route, interactionsOnly: false };
+    const placeholders = entry.path
+      .split("/")
+      .flatMap((segment, at) =>
+        segment.startsWith("{") ? { name: segment.slice(1, -1), at } : [],
+      );
+    const route = { ...entry, auth: operation.auth ?? entry.auth, key, operation, placeholders };
+    const selection = { route };
     this.#selections.set(key, selection).set(operation.name, selection);
-    for (const { name, global } of aliases) {
-      this.#selections.set(name, { route, interactionsOnly: global === false });
-    }
+    for (const alias of operation.aliases ?? []) this.#selections.set(alias.name, { route, alias });
     return selection;
   }
 }
 
-function walk(
-  branch: Branch | undefined,
-  segments: string[],
-  depth: number,
-  values: string[],
-): KnownRoute | undefined {
-  const segment = segments[depth];
-  if (!branch || segment === undefined) return branch?.route;
-  const literal = walk(branch.literals.get(segment), segments, depth + 1, values);
-  if (literal || segment === "") return literal;
-  values.push(segment);
-  const route = walk(branch.wildcard, segments, depth + 1, values);
-  if (!route) values.pop();
-  return route;
+export function selects({ route, alias }: Selection, call: Call): boolean {
+  return (
+    route.path === call.template &&
+    route.method === call.method &&
+    (!alias || isMadeBy(alias, call) !== false)
+  );
+}
+
+export function nameOf({ operation }: KnownRoute, call: Call): string {
+  return (operation.aliases?.find((alias) => isMadeBy(alias, call)) ?? operation).name;
+}
+
+/** A second function shows by its token or its constant fields. Undefined where nothing shows. */
+function isMadeBy({ global, wire }: Alias, { interaction, body }: Call): boolean | undefined {
+  if (global === false) return interaction;
+  if (!wire?.fields) return undefined;
+  return isFields(body) && Object.entries(wire.fields).every(([name, text]) => body[name] === text);
 }

@@ -5,7 +5,7 @@ import type { KnownRoute } from "./catalog.ts";
 /** "interaction:" in base64, which is how the token of every real interaction starts. */
 export const INTERACTION_PREFIX = "aW50ZXJhY3Rpb246";
 
-const UNAUTHORIZED = { status: 401, message: "401: Unauthorized" };
+const UNAUTHORIZED = { status: 401 };
 
 /** Any token is good until it is revoked. */
 export class Credentials {

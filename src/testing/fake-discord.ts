@@ -3,12 +3,15 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { failure, type DiscordFailure } from "./answer.ts";
 import type { Call } from "./call.ts";
+import { selects } from "./catalog.ts";
 import type { HiddenLimit, Limit } from "./figures.ts";
 import type { CallTo, Handler, Message, Sketch, Target } from "./functions.ts";
 import type { Block } from "./limits.ts";
-import type { Fault, Latency } from "./network.ts";
-import { selects, type Frequency } from "./rules.ts";
+import { FAULT_KINDS, type Fault, type Latency } from "./network.ts";
+import type { Frequency } from "./rules.ts";
+import { overlay } from "./samples.ts";
 import { Service, type FakeOptions, type Stats } from "./service.ts";
+import { requireOneOf } from "./settings.ts";
 import type { Interaction } from "./world.ts";
 
 export interface FakeDiscord {
@@ -115,6 +118,7 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
     addMessage(channelId, fields) {
       const { messages } = service.world;
       const message = messages.build({ ...fields, channel_id: channelId });
+      overlay(message, fields);
       messages.store.put(message);
       return message as unknown as Message;
     },
@@ -130,7 +134,10 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
     setHiddenLimit: (name, limit) => service.limits.setHiddenLimit(routeOf(name), limit),
     block: (block) => service.limits.block(select(block.on)?.route, block, service.now()),
     setLatency: (latency) => void (service.latency = latency),
-    addFault: (fault) => service.faults.add(select(fault.on), fault, fault),
+    addFault(fault) {
+      requireOneOf("kind", fault.kind, FAULT_KINDS);
+      return service.faults.add(select(fault.on), fault, fault);
+    },
 
     reset: () => void (service = new Service(options, origin, onError)),
     async close() {

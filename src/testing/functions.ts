@@ -1,5 +1,6 @@
 import type { createClient } from "../index.ts";
 import type { Method } from "../runtime/endpoint.ts";
+import type { CallOptions } from "../runtime/options.ts";
 import type { Call } from "./call.ts";
 
 type Client = ReturnType<typeof createClient>;
@@ -34,7 +35,7 @@ type BodyOf<Args> = Args extends [...unknown[], infer Body, unknown]
 type WithoutFiles<Body> = "files" extends keyof Body ? Omit<Body, "files"> : Body;
 
 type QueryOf<Args> = Args extends [...unknown[], infer Options]
-  ? Omit<NonNullable<Options>, keyof NonNullable<Parameters<Client["gateway"]["get"]>[0]>>
+  ? Omit<NonNullable<Options>, keyof CallOptions>
   : never;
 
 /** A call to `Name`, with that function's own types. */

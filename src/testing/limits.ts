@@ -4,6 +4,7 @@ import type { Call, LimitKind } from "./call.ts";
 import type { Catalog, KnownRoute } from "./catalog.ts";
 import { Counters, FixedWindow, SlidingLog, TokenBucket, type Count } from "./counters.ts";
 import { defaultLimit, HIDDEN_LIMITS, type HiddenLimit, type Limit } from "./figures.ts";
+import { requireOneOf, requirePositive } from "./settings.ts";
 import { createdAtMs } from "./snowflakes.ts";
 
 export interface LimitOptions {
@@ -38,6 +39,7 @@ interface Hidden {
   counters: Counters;
 }
 
+const MODELS = ["token_bucket", "fixed_window", "single", "global_only", "no_headers"];
 const UNCOUNTED: Count = { remaining: 999, resetAfterMs: 1, retryAfterMs: 0 };
 const YOUNG_MS = 10_000;
 const OLD_MS = 14 * 86_400_000;
@@ -94,6 +96,7 @@ export class Limits {
   }
 
   block(route: KnownRoute | undefined, block: Block, nowMs: number): void {
+    requirePositive({ forMs: block.forMs });
     this.#blocks.set(route, { ...block, untilMs: nowMs + block.forMs });
   }
 
@@ -187,6 +190,7 @@ export class Limits {
 }
 
 function createBucket(hash: string, limit: Limit): Bucket | null {
+  requireOneOf("model", limit.model, MODELS);
   if (limit.model === "no_headers") return null;
   if (limit.model === "global_only") return { hash, size: 1000 };
   const rate = { limit: limit.model === "single" ? 1 : limit.limit, perMs: limit.perMs };
@@ -222,19 +226,13 @@ function refuse(
 
 function ageBand(route: KnownRoute, call: Call): "young" | "old" | "" {
   if (route.operation.wire?.hidden !== "message_age") return "";
-  const ageMs = call.arrivedAtMs - createdAtMs(call.params[route.placeholders.at(-1)!]!);
+  const ageMs = call.arrivedAtMs - createdAtMs(call.params[route.placeholders.at(-1)!.name]!);
   if (ageMs < YOUNG_MS) return "young";
   return ageMs > OLD_MS ? "old" : "";
 }
 
 function renames({ body }: Call): boolean {
   return typeof body === "object" && body !== null && ("name" in body || "topic" in body);
-}
-
-function requirePositive(figures: Record<string, number>): void {
-  for (const [name, value] of Object.entries(figures)) {
-    if (!(value > 0)) throw new RangeError(`${name} must be a positive number, not ${value}`);
-  }
 }
 
 function hashOf(text: string): string {

@@ -16,7 +16,9 @@ export interface Latency {
  * - `truncate`: the connection ends half-way through the answer's body.
  * - `stall_body`: half of the answer's body comes, and then nothing.
  */
-export type FaultKind = "reset" | "stall" | "server_error" | "truncate" | "stall_body";
+export type FaultKind = (typeof FAULT_KINDS)[number];
+
+export const FAULT_KINDS = ["reset", "stall", "server_error", "truncate", "stall_body"] as const;
 
 export interface Fault {
   kind: FaultKind;
@@ -30,10 +32,14 @@ export function strikesFirst({ kind, applied }: Fault): boolean {
   return !applied && kind !== "truncate" && kind !== "stall_body";
 }
 
-/** One leg of a round trip. */
-export function travel({ roundTripMs, jitterMs = 0 }: Latency, draw: number): Promise<void> {
-  const legMs = Math.round(roundTripMs / 2 + (draw * 2 - 1) * jitterMs);
-  return legMs > 0 ? sleep(legMs, undefined, { ref: false }) : Promise.resolve();
+/** One leg of a round trip, for a `draw` from 0 to 1. */
+export function legMs({ roundTripMs, jitterMs = 0 }: Latency, draw: number): number {
+  return Math.round(roundTripMs / 2 + (draw * 2 - 1) * jitterMs);
+}
+
+export async function travel(latency: Latency, draw: number): Promise<void> {
+  const ms = legMs(latency, draw);
+  if (ms > 0) await sleep(ms, undefined, { ref: false });
 }
 
 export function deliver(

@@ -1,5 +1,5 @@
 import type { Call } from "./call.ts";
-import type { KnownRoute, Selection } from "./catalog.ts";
+import { selects, type KnownRoute, type Selection } from "./catalog.ts";
 
 /** Which of the matching calls something applies to. With neither field, all of them. */
 export interface Frequency {
@@ -50,14 +50,6 @@ export class Rules<Value> {
     }
     return undefined;
   }
-}
-
-export function selects({ route, interactionsOnly }: Selection, call: Call): boolean {
-  return (
-    route.path === call.template &&
-    route.method === call.method &&
-    (call.interaction || !interactionsOnly)
-  );
 }
 
 /** Numbers from 0 up to 1, the same for the same seed (a Weyl sequence through MurmurHash3's mixer). */

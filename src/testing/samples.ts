@@ -9,6 +9,18 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** Writes `given` over `filled`, in place, so that what a test says is sent even if it is wrong. */
+export function overlay(filled: unknown, given: unknown): unknown {
+  if (given === undefined) return filled;
+  const alike = Array.isArray(given) ? Array.isArray(filled) : isFields(given) && isFields(filled);
+  if (!alike) return given;
+  const target = filled as Fields;
+  for (const [key, value] of Object.entries(given as Fields)) {
+    target[key] = overlay(target[key], value);
+  }
+  return filled;
+}
+
 /** Makes values that fit a shape, keeping whatever fits of what it is given. */
 export class Samples {
   readonly #types: Schemas["types"];
@@ -29,7 +41,7 @@ export class Samples {
   fill(shape: Shape, given: unknown, ids: KnownIds, name = "text"): unknown {
     const fits = this.#fits(shape, given);
     if (fits && given === null) return null;
-    if (!fits && shape.nullable && !(shape.kind === "id" && ids[shape.of ?? ""])) return null;
+    if (!fits && shape.nullable) return null;
     const value = fits ? given : undefined;
 
     switch (shape.kind) {

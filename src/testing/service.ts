@@ -11,11 +11,12 @@ import {
 } from "./answer.ts";
 import { behave } from "./behaviours.ts";
 import type { Call, LimitKind } from "./call.ts";
-import { Catalog, type KnownRoute } from "./catalog.ts";
+import { Catalog, nameOf, type KnownRoute } from "./catalog.ts";
 import { Limits, type LimitOptions } from "./limits.ts";
 import { deliver, strikesFirst, travel, type Fault, type Latency } from "./network.ts";
 import { readBytes, readPayload, readQuery } from "./request.ts";
 import { Rules, seededRandom } from "./rules.ts";
+import { overlay } from "./samples.ts";
 import { World } from "./world.ts";
 
 export interface FakeOptions extends LimitOptions {
@@ -92,7 +93,7 @@ export class Service {
     if (latency) await travel(latency, this.#jitter());
     call.arrivedAtMs = this.now();
     call.interaction = this.world.isInteraction(call.params);
-    call.name = (call.interaction && route?.interactionName) || route?.operation.name;
+    call.name = route && nameOf(route, call);
     this.stats.requests++;
     if (this.#record) this.calls.push(call);
 
@@ -177,7 +178,7 @@ export class Service {
     if (turnedAway) return turnedAway;
     const verdict = this.limits.judge(route, call, this.world.webhookChannel(call.params));
     if ("refusal" in verdict) return verdict.refusal;
-    if (!route) return failure({ status: 404, message: "404: Not Found" });
+    if (!route) return failure({ status: 404 });
 
     let answer: Answer;
     try {
@@ -202,7 +203,7 @@ export class Service {
     if (given instanceof Uint8Array) return content("image/png", given);
     if (given instanceof Response) return fromResponse(given);
     if (route.operation.wire?.result === "text") return content("text/csv", given as string);
-    return json(this.world.result(route, call, given));
+    return json(overlay(this.world.result(route, call, given), given));
   }
 
   #tally(call: Call, { status, headers }: Answer): void {

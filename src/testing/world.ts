@@ -70,7 +70,7 @@ export class World {
     const ids: KnownIds = { application: this.botId };
     if (route.path.includes("/@me")) ids.user = this.botId;
     params.forEach(({ shape }, position) => {
-      const value = call.params[route.placeholders[position]!]!;
+      const value = call.params[route.placeholders[position]!.name]!;
       if (shape.kind === "id" && shape.of && /^\d+$/.test(value)) ids[shape.of] = value;
     });
     const echo = (item: unknown): unknown => (isFields(item) ? { ...call.params, ...item } : item);
