@@ -1,0 +1,157 @@
+import type { Correction } from "../format/corrections.ts";
+import type { Field, Shape } from "../format/schemas.ts";
+import type { Draft } from "./operations.ts";
+import { matcher } from "./pattern.ts";
+import { stale, type Problem } from "./problem.ts";
+import { allFields, become, layers, objectsIn, unionOf, type Types } from "./shapes.ts";
+import { routeLabel } from "./source-route.ts";
+
+type RouteFix = Correction & { fix: "auth" | "nullIsEmpty" | "noResult" | "types" };
+type ShapeFix = Exclude<Correction, RouteFix | { fix: "define" }>;
+
+/** Applies each correction at each of its places. One that changes nothing there is stale. */
+export function applyCorrections(
+  corrections: Correction[],
+  types: Types,
+  drafts: Draft[],
+  problems: Problem[],
+): void {
+  for (const [position, correction] of corrections.entries()) {
+    for (const at of correction.at) {
+      for (const part of partsOf(correction)) {
+        const changes = apply(part.correction, at, types, drafts);
+        if (changes.includes(true)) continue;
+        const cause = changes.length === 0 ? "there is no such place" : "it changes nothing";
+        const place = `corrections.json corrections[${position}] ${correction.fix}${part.label} at "${at}"`;
+        problems.push(stale(place, cause));
+      }
+    }
+  }
+}
+
+/** Each added value or field goes stale by itself, when the spec gains it. */
+function partsOf(correction: Correction): { label: string; correction: Correction }[] {
+  if (correction.fix === "addValues") {
+    return Object.entries(correction.values).map(([name, value]) => ({
+      label: ` ${name}`,
+      correction: { ...correction, values: { [name]: value } },
+    }));
+  }
+  if (correction.fix === "addFields") {
+    return Object.entries(correction.fields).map(([name, field]) => ({
+      label: ` ${name}`,
+      correction: { ...correction, fields: { [name]: field } },
+    }));
+  }
+  return [{ label: "", correction }];
+}
+
+/** For each place that `at` fits, whether the correction changed it. */
+function apply(correction: Correction, at: string, types: Types, drafts: Draft[]): boolean[] {
+  const fits = matcher(at);
+  switch (correction.fix) {
+    case "define": {
+      const isNew = !Object.hasOwn(types, at);
+      if (isNew) types[at] = structuredClone(correction.as);
+      return [isNew];
+    }
+    case "auth":
+    case "nullIsEmpty":
+    case "noResult":
+    case "types":
+      return drafts
+        .filter(({ route }) => fits(routeLabel(route)))
+        .map((draft) => changes(draft.operation, () => correctRoute(draft, correction)));
+    default: {
+      const places = at.includes(".")
+        ? allFields(types)
+        : Object.entries(types).map(([path, field]) => ({ path, field }));
+      return places
+        .filter(({ path }) => fits(path))
+        .map(({ field }) => changes(field, () => correctShape(field, correction, types)));
+    }
+  }
+}
+
+function changes(target: object, edit: () => void): boolean {
+  const before = JSON.stringify(target);
+  edit();
+  return JSON.stringify(target) !== before;
+}
+
+function correctRoute({ route, operation }: Draft, correction: RouteFix): void {
+  switch (correction.fix) {
+    case "auth":
+      if (route.auth.toSorted().join() !== correction.auth.toSorted().join())
+        operation.auth = correction.auth;
+      return;
+    case "nullIsEmpty":
+      if (operation.result?.kind !== "array" || !operation.result.nullable) return;
+      delete operation.result.items.nullable;
+      delete operation.result.nullable;
+      operation.wire = { ...operation.wire, result: "list" };
+      return;
+    case "noResult":
+      delete operation.result;
+      delete operation.resultOptional;
+      return;
+    case "types":
+      if (correction.body) operation.body ??= structuredClone(correction.body);
+      if (correction.result) operation.result ??= structuredClone(correction.result);
+  }
+}
+
+function correctShape(field: Field, correction: ShapeFix, types: Types): void {
+  switch (correction.fix) {
+    case "replace":
+      if (field.kind === correction.was) become(field, correction.with);
+      return;
+    case "optional":
+    case "nullable":
+      field[correction.fix] = true;
+      return;
+    case "required":
+      delete field.optional;
+      delete field.nullable;
+      return;
+    case "addFields":
+      for (const { fields } of objectsIn(field)) {
+        for (const [name, added] of Object.entries(correction.fields))
+          fields[name] ??= structuredClone(added);
+      }
+      return;
+    case "addMember": {
+      const { nullable: _null, optional: _absent, ...own } = field;
+      const members = own.kind === "union" ? own.members : [own];
+      if (members.some(({ kind }) => kind === correction.member.kind)) return;
+      become(field, unionOf([...members, correction.member]));
+      return;
+    }
+    default:
+      for (const layer of layers(field)) correctLayer(layer, correction, types);
+  }
+}
+
+/** The fixes that reach into arrays, maps and unions. */
+function correctLayer(shape: Shape, correction: ShapeFix, types: Types): void {
+  const { fix } = correction;
+  if (fix === "nullableValues" && shape.kind === "map") shape.values.nullable = true;
+  if (fix === "noNullItems" && shape.kind === "array") delete shape.items.nullable;
+  if (fix === "noBound" && shape.max === correction.value) delete shape.max;
+  if (shape.kind === "enum" || (shape.kind === "ref" && types[shape.name]?.kind === "enum")) {
+    if (fix === "open") shape.open = true;
+    if (fix === "closed") delete shape.open;
+  }
+  if (fix === "addValues" && shape.kind === "enum") {
+    for (const [name, value] of Object.entries(correction.values)) {
+      if (!shape.members.some((member) => member.value === value))
+        shape.members.push({ name, value });
+    }
+  }
+  if (fix === "dropMember" && shape.kind === "union") {
+    const kept = shape.members.filter(
+      (member) => member.kind !== "ref" || member.name !== correction.member,
+    );
+    if (kept.length < shape.members.length) become(shape, unionOf(kept));
+  }
+}

@@ -1,0 +1,89 @@
+import { planProbe, stepFor } from "../../src/probe/plan.ts";
+import type { Annotations } from "../format/annotations.ts";
+import type { IndexEntry } from "../format/route-index.ts";
+import { matcher } from "./pattern.ts";
+import { stale, type Problem } from "./problem.ts";
+import type { KnownRoute } from "./routes.ts";
+import { variants } from "./shapes.ts";
+import { routeLabel } from "./source-route.ts";
+
+type Rule = Annotations["leftOut"][number];
+
+const UNEXPLAINED: Rule = { coverage: "not_exercised", note: "The probe has no plan for it yet." };
+
+/** The rows of `index.json`, in bucketmap's field order. */
+export function indexEntries(
+  routes: KnownRoute[],
+  rules: Rule[],
+  problems: Problem[],
+): IndexEntry[] {
+  const leftOut = explain(routes, rules, problems);
+  return routes.map((route) => {
+    const { method, path, name, source, auth, annotation } = route;
+    const { family, status } = annotation;
+    const major = majorOf(path);
+    const rule = leftOut.get(route);
+    const notes = [
+      ...(annotation.notes ?? []),
+      ...(status ? [`${status.kind === "gone" ? "Gone" : "Deprecated"}. ${status.note}`] : []),
+      ...(rule ? [`Not probed: ${rule.note}`] : []),
+    ];
+    return {
+      method,
+      path,
+      name,
+      source,
+      auth,
+      ...(major && { major }),
+      global: annotation.global ?? true,
+      model: annotation.model ?? "unknown",
+      ...(family && { family }),
+      coverage: rule?.coverage ?? "exercised",
+      ...(notes.length > 0 && { notes }),
+    };
+  });
+}
+
+/** Only the resource that a path starts with is major, and a webhook's token when one follows. */
+function majorOf(path: string): string | undefined {
+  const match =
+    /^\/(?:(?:channels|guilds)\/\{([^}]+)\}|webhooks\/\{([^}]+)\}(?:\/\{([^}]+)\})?)/.exec(path);
+  return match?.slice(1).filter(Boolean).join("+");
+}
+
+/** For each route that the probe leaves out, the reason. */
+function explain(routes: KnownRoute[], rules: Rule[], problems: Problem[]): Map<KnownRoute, Rule> {
+  const leftOut = new Map<KnownRoute, Rule>();
+  for (const [at, rule] of rules.entries()) {
+    for (const pattern of rule.routes ?? ["*"]) {
+      const matches = matcher(pattern);
+      const fitting = routes.filter(
+        (route) =>
+          matches(routeLabel(route)) && !(rule.withoutBotToken && route.auth.includes("bot")),
+      );
+      if (fitting.length === 0) {
+        problems.push(stale(`annotations.json leftOut[${at}] "${pattern}"`, "no route fits it"));
+      }
+      for (const route of fitting) if (!leftOut.has(route)) leftOut.set(route, rule);
+    }
+  }
+
+  const rest = routes.filter((route) => !leftOut.has(route));
+  const planned = new Set(planProbe(rest.filter(hasItsQuery)).map(({ path }) => `GET ${path}`));
+  for (const route of rest.filter((each) => !planned.has(routeLabel(each)))) {
+    leftOut.set(route, UNEXPLAINED);
+    problems.push({
+      place: route.place,
+      cause: `${routeLabel(route)} is neither exercised by the probe nor explained`,
+      fix: `Say where its values are found in src/probe/plan.ts, or add to "leftOut" in annotations.json: { "routes": ["${routeLabel(route)}"], "coverage": "not_exercised", "note": "Why." }`,
+    });
+  }
+  return leftOut;
+}
+
+function hasItsQuery({ path, query }: KnownRoute): boolean {
+  const planned = stepFor(path)?.query ?? {};
+  return variants(query, {})
+    .flatMap(({ fields }) => Object.entries(fields))
+    .every(([name, field]) => field.optional || name in planned);
+}

@@ -1,0 +1,87 @@
+import { placeholdersOf } from "../format/route-index.ts";
+import type { Operation, Parameter, Shape } from "../format/schemas.ts";
+import { typeStemOf } from "./names.ts";
+import { stale, type Problem } from "./problem.ts";
+import { annotationPlace, type KnownRoute } from "./routes.ts";
+import { become, layers, variants, type Types } from "./shapes.ts";
+import type { Userdoccers } from "./userdoccers/index.ts";
+
+/** A route and its function, while the function's types are still being worked on. */
+export interface Draft {
+  route: KnownRoute;
+  operation: Operation;
+}
+
+export const FILES: Shape = { kind: "array", items: { kind: "file" } };
+
+/** Adds the route's inline body, query and result to `types`, named after its function. */
+export function draftOperation(
+  route: KnownRoute,
+  types: Types,
+  userdoccers: Userdoccers,
+  problems: Problem[],
+): Draft {
+  const { annotation, functionName } = route;
+  const stem = typeStemOf(functionName);
+  const isDescribed = route.source === "userdoccers" && !annotation.add;
+  const described = isDescribed
+    ? userdoccers.describe(route, { typeName: stem, specTypes: types })
+    : undefined;
+  Object.assign(types, described?.types);
+
+  const body = described?.body ?? named(route.body, `${stem}Request`, types);
+  const query = described?.query ?? named(route.query, `${stem}Query`, types);
+  const result = described?.result ?? route.result;
+  const inline = result && layers(result).find(({ kind }) => kind === "object" || kind === "union");
+  if (inline) become(inline, define(`${stem}Response`, inline, types));
+  for (const { fields } of variants(body, types)) {
+    for (const name of route.uploads ?? []) {
+      fields[name] = {
+        ...structuredClone(name === "files" ? FILES : { kind: "file" }),
+        optional: true,
+      };
+    }
+  }
+
+  const status =
+    annotation.status ?? (route.deprecated && { kind: "deprecated" as const, note: "" });
+  const resultOptional = annotation.resultOptional ?? route.sometimesEmpty;
+  const operation: Operation = {
+    name: functionName,
+    ...(annotation.summary && { summary: annotation.summary }),
+    ...(status && { status }),
+    params: parametersOf(route, problems),
+    ...(body && { body }),
+    ...(query && { query }),
+    ...(result && { result }),
+    ...(resultOptional && { resultOptional }),
+    wire: { ...described?.wire, ...(route.raw && { result: route.raw }), ...annotation.wire },
+  };
+  return { route, operation };
+}
+
+function named(shape: Shape | undefined, name: string, types: Types): Shape | undefined {
+  return shape && shape.kind !== "ref" ? define(name, shape, types) : shape;
+}
+
+/** Adds a type under the wanted name, or a numbered one when that is taken. */
+export function define(wanted: string, shape: Shape, types: Types): Shape {
+  let name = wanted;
+  for (let number = 2; Object.hasOwn(types, name); number++) name = `${wanted}${number}`;
+  const { nullable: _belongsToTheUse, ...definition } = structuredClone(shape);
+  types[name] = definition;
+  return { kind: "ref", name };
+}
+
+function parametersOf(route: KnownRoute, problems: Problem[]): Parameter[] {
+  const names = placeholdersOf(route.path);
+  const stated = route.annotation.params ?? {};
+  for (const name of Object.keys(stated).filter((each) => !names.includes(each))) {
+    problems.push(stale(`${annotationPlace(route)} params`, `the path has no {${name}}`));
+  }
+  return names.map((name, at) => ({
+    name,
+    shape: structuredClone(stated[name]) ??
+      route.params?.[at] ?? { kind: name.endsWith("_id") ? "id" : "string" },
+  }));
+}

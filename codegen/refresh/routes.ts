@@ -1,0 +1,106 @@
+import type { Method } from "../../src/runtime/endpoint.ts";
+import type { Annotations, RouteAnnotation } from "../format/annotations.ts";
+import { InputError } from "../format/input-error.ts";
+import { parseRouteIndex } from "../format/route-index.ts";
+import { operationKey } from "../format/schemas.ts";
+import { derivedName } from "./names.ts";
+import type { Output } from "./output.ts";
+import { stale, type Problem } from "./problem.ts";
+import { routeLabel, type SourceRoute } from "./source-route.ts";
+import type { UserdoccersRoute } from "./userdoccers/index.ts";
+
+export interface KnownRoute extends SourceRoute {
+  annotation: RouteAnnotation;
+  functionName: string;
+}
+
+export function annotationPlace(route: { method: string; path: string }): string {
+  return `annotations.json routes "${routeLabel(route)}"`;
+}
+
+/** Every route of the sources and the annotations, once, sorted by path and then method. */
+export function gatherRoutes(
+  official: SourceRoute[],
+  unofficial: UserdoccersRoute[],
+  annotations: Annotations,
+  previous: Output | undefined,
+  problems: Problem[],
+): KnownRoute[] {
+  const found = new Map<string, SourceRoute>();
+  const candidates = [
+    ...official,
+    ...unofficial.map((route): SourceRoute => ({
+      ...route,
+      method: route.method as Method,
+      source: "userdoccers",
+    })),
+  ];
+  for (const route of candidates) {
+    if (!found.has(operationKey(route))) found.set(operationKey(route), route);
+  }
+
+  const known = new Map<string, KnownRoute>();
+  const nameOf = (route: SourceRoute): string =>
+    previous?.schemas.operations[operationKey(route)]?.name ?? derivedName(route);
+  for (const [label, annotation] of Object.entries(annotations.routes)) {
+    const [method, path] = label.split(" ") as [Method, string];
+    const key = operationKey({ method, path });
+    const place = annotationPlace({ method, path });
+    const sourced = found.get(key);
+    const route = sourced ?? (annotation.add && { method, path, place, ...annotation.add });
+    if (known.has(key)) {
+      problems.push({
+        place,
+        cause: "this route is annotated twice",
+        fix: "Merge the two entries.",
+      });
+    } else if (route) {
+      if (sourced && annotation.add)
+        problems.push(stale(`${place} add`, `${sourced.place} now has the route`));
+      // Our spelling of the parameters wins, so that a source renaming one changes no signature.
+      known.set(key, {
+        ...route,
+        path,
+        annotation,
+        functionName: annotation.function ?? nameOf(route),
+      });
+    } else {
+      problems.push(stale(place, "neither source has this route"));
+    }
+  }
+
+  const indexed = new Map(previous?.index.map((entry) => [operationKey(entry), entry.path]));
+  for (const [key, route] of found) {
+    if (known.has(key)) continue;
+    const path = indexed.get(key) ?? route.path;
+    if (!indexed.has(key)) {
+      problems.push({
+        place: route.place,
+        cause: `${routeLabel(route)} is not in the index, and no annotation explains it`,
+        fix: `Add to "routes" in annotations.json: "${routeLabel(route)}": { "function": "${nameOf(route)}" }`,
+      });
+    }
+    known.set(key, { ...route, path, annotation: {}, functionName: nameOf(route) });
+  }
+  return [...known.values()].filter((route) => fitsAnIndex(route, problems)).sort(byPathThenMethod);
+}
+
+function fitsAnIndex({ method, path, place }: SourceRoute, problems: Problem[]): boolean {
+  try {
+    parseRouteIndex(JSON.stringify([{ method, path }]), "index.json");
+    return true;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    problems.push({
+      place,
+      cause: error.message,
+      fix: "Correct the path, or widen codegen/format/route-index.ts.",
+    });
+    return false;
+  }
+}
+
+function byPathThenMethod(a: SourceRoute, b: SourceRoute): number {
+  if (a.path !== b.path) return a.path < b.path ? -1 : 1;
+  return a.method < b.method ? -1 : 1;
+}

@@ -1,0 +1,36 @@
+import type { Annotations } from "../format/annotations.ts";
+import type { Shape } from "../format/schemas.ts";
+import { stale, type Problem } from "./problem.ts";
+import { become, descendants, type Types } from "./shapes.ts";
+
+/** Replaces each union that the annotations name, in `types` and `inline`, by a ref to that name. */
+export function nameUnions(
+  unions: Annotations["unions"],
+  types: Types,
+  inline: Shape[],
+  problems: Problem[],
+): void {
+  const written = [...Object.values(types), ...inline]
+    .flatMap(descendants)
+    .filter((shape) => shape.kind === "union");
+  for (const [name, members] of Object.entries(unions)) {
+    const place = `annotations.json unions "${name}"`;
+    const uses = written.filter(
+      (union) =>
+        union.kind === "union" &&
+        union.members.length === members.length &&
+        union.members.every((member) => member.kind === "ref" && members.includes(member.name)),
+    );
+    if (Object.hasOwn(types, name)) {
+      problems.push(stale(place, "the spec now has a schema of this name"));
+    } else if (uses.length === 0) {
+      problems.push(stale(place, "the spec has no union of exactly these members"));
+    } else {
+      types[name] = {
+        kind: "union",
+        members: members.map((member) => ({ kind: "ref", name: member })),
+      };
+      for (const use of uses) become(use, { kind: "ref", name });
+    }
+  }
+}

@@ -1,0 +1,74 @@
+import type { Paging, Wire } from "../../src/runtime/endpoint.ts";
+import type { Shape, Signature } from "../format/schemas.ts";
+import { resolve, variants, type Types } from "./shapes.ts";
+
+/** The shape at a dotted path, in any variant of the value. */
+function fieldAt(shape: Shape | undefined, path: string, types: Types): Shape | undefined {
+  const shapes = path
+    .split(".")
+    .reduce(
+      (outer, name) =>
+        outer.flatMap((each) => variants(each, types)).map(({ fields }) => fields[name]),
+      [shape],
+    );
+  return shapes.find(Boolean);
+}
+
+/** One item of a paged answer. Message search wraps each in a list of its own. */
+export function itemOf({ result }: Signature, paging: Paging, types: Types): Shape | undefined {
+  const list = resolve(paging.items ? fieldAt(result, paging.items, types) : result, types);
+  if (list?.kind !== "array") return undefined;
+  return structuredClone(list.items.kind === "array" ? list.items.items : list.items);
+}
+
+/** Removes, and reports, each setting that names a field which the types lack. */
+export function dropStaleWire(
+  signature: Signature,
+  types: Types,
+  report: (setting: string, cause: string) => void,
+): void {
+  const { body, query, result, resultOptional } = signature;
+  const wire: { -readonly [Setting in keyof Wire]: Wire[Setting] } = { ...signature.wire };
+  const { message, upload, paging } = wire;
+  const lacks = (
+    what: string,
+    shape: Shape | undefined,
+    paths: readonly (string | undefined)[],
+  ): string[] =>
+    paths
+      .filter((path) => path && !fieldAt(shape, path, types))
+      .map((path) => `the ${what} has no ${path}`);
+
+  const mentions = message === true ? "allowed_mentions" : message && `${message}.allowed_mentions`;
+  const faults: [keyof Wire, string[]][] = [
+    ["message", lacks("body", body, [mentions])],
+    ["upload", lacks("body", body, [upload === "attachments" ? "files" : upload?.part])],
+    ["nonce", lacks("body", body, [wire.nonce && "enforce_nonce"])],
+    ["commas", lacks("query", query, wire.commas ?? [])],
+  ];
+  if (paging) {
+    const item = itemOf(signature, paging, types);
+    const cursor = paging.by.includes("offset") ? undefined : (paging.cursor ?? "id");
+    faults.push([
+      "paging",
+      [
+        ...lacks("query", query, [...paging.by, "limit"]),
+        ...lacks("answer", result, [paging.more]),
+        ...(item ? lacks("item", item, [cursor]) : ["the answer has no such list"]),
+      ],
+    ]);
+  }
+  for (const [setting, causes] of faults) {
+    if (causes.length === 0) continue;
+    report(`wire.${setting}`, causes.join(", and "));
+    delete wire[setting];
+  }
+  signature.wire = wire;
+
+  const [unknownSwitch] =
+    typeof resultOptional === "object" ? lacks("query", query, [resultOptional.unless]) : [];
+  if (unknownSwitch) {
+    report("resultOptional", unknownSwitch);
+    signature.resultOptional = true;
+  }
+}
