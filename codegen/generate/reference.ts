@@ -1,6 +1,9 @@
+import type { Schemas, Shape } from "../format/schemas.ts";
+import { shapesIn } from "../format/shapes.ts";
 import type { PlannedFunction, PlannedResource } from "./plan.ts";
 import { isUnofficial } from "./function-doc.ts";
 import { singleLine } from "./source-text.ts";
+import { findTypeUsage } from "./type-usage.ts";
 
 const INTRODUCTION = `# Route reference
 
@@ -17,9 +20,8 @@ function carries the same facts as \`.route\`.
   out, and _gone_ ones are no longer answered. _Paged_ functions also have \`.all()\`.`;
 
 /** The route reference, in Markdown. */
-export function referenceOf(resources: readonly PlannedResource[]): string {
+export function referenceOf(resources: readonly PlannedResource[], schemas: Schemas): string {
   const functions = resources.flatMap((resource) => resource.functions);
-  const untyped = functions.filter((planned) => unknownPartsOf(planned).length > 0);
   const routes = functions.filter((planned) => !planned.route.aliasOf).length;
   const sections = [
     INTRODUCTION,
@@ -32,14 +34,9 @@ export function referenceOf(resources: readonly PlannedResource[]): string {
       ),
     ]),
     "## What stays unknown",
-    untyped.length > 0
-      ? "No source gives these a type, so they are `unknown`."
-      : "Every body and result has a type.",
+    "No source gives these a type, so they are `unknown`, or hold an `unknown`.",
+    table(["Function or type", "Unknown"], unknownRows(resources, schemas)),
   ];
-  if (untyped.length > 0) {
-    const rows = untyped.map((planned) => [code(planned.name), unknownPartsOf(planned).join(", ")]);
-    sections.push(table(["Function", "Unknown"], rows));
-  }
   return `${sections.join("\n\n")}\n`;
 }
 
@@ -63,8 +60,29 @@ function rowOf(planned: PlannedFunction): string[] {
   ];
 }
 
-function unknownPartsOf(planned: PlannedFunction): string[] {
-  return (["body", "result"] as const).filter((part) => planned[part]?.kind === "unknown");
+function unknownRows(resources: readonly PlannedResource[], schemas: Schemas): string[][] {
+  const holdsUnknown = (shape: Shape | undefined): boolean =>
+    !!shape && shapesIn(shape).some(({ kind }) => kind === "unknown");
+  const rowFor = (name: string, parts: string[]): string[][] =>
+    parts.length > 0 ? [[code(name), parts.join(", ")]] : [];
+
+  const functionRows = resources
+    .flatMap((resource) => resource.functions)
+    .flatMap((planned) => {
+      const parts = (["body", "result"] as const).filter((part) => {
+        const shape = planned[part];
+        const named = shape?.kind === "ref" ? schemas.types[shape.name] : shape;
+        return named?.kind !== "object" && holdsUnknown(named);
+      });
+      return rowFor(planned.name, parts);
+    });
+  const typeRows = [...findTypeUsage(resources, schemas).keys()].toSorted().flatMap((name) => {
+    const shape = schemas.types[name];
+    const fields = shape?.kind === "object" ? shape.fields : {};
+    const keys = Object.keys(fields).filter((key) => holdsUnknown(fields[key]));
+    return rowFor(name, keys.map(plain));
+  });
+  return [...functionRows, ...typeRows];
 }
 
 /** Left unaligned, so that one long path does not rewrite every row of a diff. */

@@ -44,7 +44,7 @@ export async function renderSdk(index: InputFile, schemasFile: InputFile): Promi
   }
   return {
     files,
-    reference: referenceOf(resources),
+    reference: referenceOf(resources, schemas),
     functions: resources.reduce((sum, resource) => sum + resource.functions.length, 0),
   };
 }
