@@ -22,9 +22,11 @@ export function fetchTransport(custom?: typeof fetch): Transport {
     };
 
     async function exchange(): Promise<Answer> {
+      // `fetch` asks for the encodings that it can undo.
+      const { "accept-encoding": _, ...others } = headers;
       const response = await (custom ?? fetch)(origin + path, {
         method,
-        headers,
+        headers: others,
         body: typeof body === "object" ? new Blob([...body]) : (body ?? null),
         redirect: "manual",
         signal,

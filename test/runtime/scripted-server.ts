@@ -83,7 +83,7 @@ export const tooMany = (seconds) =>
 export async function listen(handler) {
   const server = createServer(handler);
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return { server, baseUrl: `http://127.0.0.1:${server.address().port}/api/v10` };
 }
 
