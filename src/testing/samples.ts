@@ -121,7 +121,8 @@ export class Samples {
       case "bigint":
         return typeof value === "string" && /^\d+$/.test(value);
       case "string":
-        return typeof value === "string" && within(value.length);
+        if (typeof value !== "string") return false;
+        return shape.format === "uri" ? URL.canParse(value) : within(value.length);
       case "integer":
       case "flags":
         return Number.isInteger(value) && within(value as number);

@@ -59,7 +59,20 @@ export async function createPeer(name: PeerName | "undici", connection: Connecti
     }
     case "discordeno": {
       const { createRestManager } = await import("@discordeno/rest");
-      const rest = createRestManager({ token, proxy: { baseUrl: `${origin}/api` } as never });
+      // It would print a line for every 429.
+      const quiet = () => {};
+      const logger = {
+        debug: quiet,
+        info: quiet,
+        warn: quiet,
+        error: console.error,
+        fatal: console.error,
+      };
+      const rest = createRestManager({
+        token,
+        logger,
+        proxy: { baseUrl: `${origin}/api` } as never,
+      });
       // It takes any other base URL for a proxy, and leaves rate limits to that.
       rest.isProxied = false;
       return (request) =>
