@@ -1538,6 +1538,14 @@ export const ChannelFlags = {
 export type ChannelFlags = (typeof ChannelFlags)[keyof typeof ChannelFlags];
 
 /** Bits to combine with `|`. */
+export const ContentScanFlags = {
+  IsExplicitContent: 1,
+  IsGoreContent: 2,
+  IsSelfHarmContent: 4,
+} as const;
+export type ContentScanFlags = (typeof ContentScanFlags)[keyof typeof ContentScanFlags];
+
+/** Bits to combine with `|`. */
 export const EmbedFlags = {
   ContainsExplicitContent: 16,
   IsContentInventoryEntry: 32,

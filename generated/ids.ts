@@ -19,6 +19,14 @@ export function AttachmentId(text: string): AttachmentId {
   return toId(text, "AttachmentId");
 }
 
+/** The id of an audit log entry. */
+export type AuditLogEntryId = Id<"audit_log_entry">;
+
+/** Checks that the text is a snowflake, and marks it as an audit log entry's. */
+export function AuditLogEntryId(text: string): AuditLogEntryId {
+  return toId(text, "AuditLogEntryId");
+}
+
 /** The id of an auto moderation rule. */
 export type AutoModerationRuleId = Id<"auto_moderation_rule">;
 
@@ -155,6 +163,14 @@ export function SoundId(text: string): SoundId {
   return toId(text, "SoundId");
 }
 
+/** The id of a stage instance. */
+export type StageInstanceId = Id<"stage_instance">;
+
+/** Checks that the text is a snowflake, and marks it as a stage instance's. */
+export function StageInstanceId(text: string): StageInstanceId {
+  return toId(text, "StageInstanceId");
+}
+
 /** The id of a sticker. */
 export type StickerId = Id<"sticker">;
 
@@ -171,12 +187,28 @@ export function StickerPackId(text: string): StickerPackId {
   return toId(text, "StickerPackId");
 }
 
+/** The id of a store listing. */
+export type StoreListingId = Id<"store_listing">;
+
+/** Checks that the text is a snowflake, and marks it as a store listing's. */
+export function StoreListingId(text: string): StoreListingId {
+  return toId(text, "StoreListingId");
+}
+
 /** The id of a subscription. */
 export type SubscriptionId = Id<"subscription">;
 
 /** Checks that the text is a snowflake, and marks it as a subscription's. */
 export function SubscriptionId(text: string): SubscriptionId {
   return toId(text, "SubscriptionId");
+}
+
+/** The id of a team. */
+export type TeamId = Id<"team">;
+
+/** Checks that the text is a snowflake, and marks it as a team's. */
+export function TeamId(text: string): TeamId {
+  return toId(text, "TeamId");
 }
 
 /** The id of a user. */
@@ -193,4 +225,12 @@ export type WebhookId = Id<"webhook">;
 /** Checks that the text is a snowflake, and marks it as a webhook's. */
 export function WebhookId(text: string): WebhookId {
   return toId(text, "WebhookId");
+}
+
+/** The id of a widget config. */
+export type WidgetConfigId = Id<"widget_config">;
+
+/** Checks that the text is a snowflake, and marks it as a widget config's. */
+export function WidgetConfigId(text: string): WidgetConfigId {
+  return toId(text, "WidgetConfigId");
 }

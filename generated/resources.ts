@@ -23,9 +23,11 @@ import type {
   SoundId,
   StickerId,
   StickerPackId,
+  StoreListingId,
   SubscriptionId,
   UserId,
   WebhookId,
+  WidgetConfigId,
 } from "./ids.js";
 import type {
   ApplicationAssetCreateRequest,
@@ -157,6 +159,7 @@ import type {
   InviteListFriendMembersResponse,
   InviteResponse,
   InviteSetTargetUsersRequest,
+  InviteTargetUsersRequest,
   InvitesGetOptions,
   TargetUsersJobStatusResponse,
 } from "./types/invites.js";
@@ -203,9 +206,12 @@ import type {
   SearchMessageResponse,
 } from "./types/messages.js";
 import type {
+  OAuth2ClientCredentialsRequest,
+  OAuth2ExchangeCodeRequest,
   OAuth2GetAuthorizationResponse,
   OAuth2GetKeys,
   OAuth2GetOpenIDConnectUserInfoResponse,
+  OAuth2RefreshTokenRequest,
   OAuth2RevokeRequest,
   OAuth2TokenRequest,
   OAuth2TokenResponse,
@@ -284,7 +290,6 @@ import type {
   StoreListing,
   ThreadMemberResponse,
   ThreadResponse,
-  UndescribedRequest,
   UserResponse,
   WebhookResponse,
 } from "./types/shared.js";
@@ -392,8 +397,6 @@ export const applicationAssetsTable = {
    * `POST /applications/{application_id}/assets`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -421,8 +424,6 @@ export const applicationAssetsTable = {
    * `POST /applications/{application_id}/assets/upload`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   createUploadUrls: {
     route: {
@@ -452,8 +453,6 @@ export const applicationAssetsTable = {
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * The documented path probably lacks an assets segment.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -502,8 +501,6 @@ export const applicationAssetsTable = {
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * The documented path probably lacks an assets segment.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -535,8 +532,6 @@ export const applicationEmojisTable = {
    * Create application emoji.
    *
    * `POST /applications/{application_id}/emojis`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -565,8 +560,6 @@ export const applicationEmojisTable = {
    * calls.
    *
    * Answers carry no rate limit headers.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -638,8 +631,6 @@ export const applicationEmojisTable = {
    *
    * `PATCH /applications/{application_id}/emojis/{emoji_id}`, with one counter for all
    * calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -675,8 +666,6 @@ export const applicationProfilesTable = {
    * with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: Needs an id from a running game or activity, which no route lists.
    */
   get: {
     route: {
@@ -708,8 +697,6 @@ export const applicationProfilesTable = {
    * with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -744,8 +731,6 @@ export const applicationsTable = {
    * `POST /applications/{application_id}/quick-links`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   createQuickLink: {
     route: {
@@ -789,12 +774,10 @@ export const applicationsTable = {
   },
 
   /**
-   * Applications get activity instance.
+   * Get a running instance of an activity.
    *
    * `GET /applications/{application_id}/activity-instances/{instance_id}`, with one counter
    * for all calls.
-   *
-   * Not probed: Needs an id from a running game or activity, which no route lists.
    */
   getActivityInstance: {
     route: {
@@ -843,8 +826,6 @@ export const applicationsTable = {
    *
    * `PATCH /applications/{application_id}`, with one counter for all calls, in the family
    * "application-update".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -872,8 +853,6 @@ export const applicationsTable = {
    *
    * `PATCH /applications/@me`, with one counter for all calls, in the family
    * "application-update".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   updateCurrent: {
     route: {
@@ -896,8 +875,6 @@ export const applicationsTable = {
    * Upload application attachment.
    *
    * `POST /applications/{application_id}/attachment`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   uploadAttachment: {
     route: {
@@ -930,8 +907,6 @@ export const attachmentsTable = {
    * `POST /channels/{channel_id}/attachments`, counted per `channel_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   createUploadUrls: {
     route: {
@@ -960,8 +935,6 @@ export const attachmentsTable = {
    * `DELETE /attachments/{upload_filename}`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   deleteUpload: {
     route: {
@@ -985,8 +958,6 @@ export const attachmentsTable = {
    * `POST /attachments/refresh-urls`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   refreshUrls: {
     route: {
@@ -1047,8 +1018,6 @@ export const autoModerationTable = {
    * Create auto moderation rule.
    *
    * `POST /guilds/{guild_id}/auto-moderation/rules`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   createRule: {
     route: {
@@ -1074,8 +1043,6 @@ export const autoModerationTable = {
    * Delete auto moderation rule.
    *
    * `DELETE /guilds/{guild_id}/auto-moderation/rules/{rule_id}`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   deleteRule: {
     route: {
@@ -1144,8 +1111,6 @@ export const autoModerationTable = {
    * Update auto moderation rule.
    *
    * `PATCH /guilds/{guild_id}/auto-moderation/rules/{rule_id}`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   updateRule: {
     route: {
@@ -1177,8 +1142,6 @@ export const bansTable = {
    * Bulk ban users from guild.
    *
    * `POST /guilds/{guild_id}/bulk-ban`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   bulkCreate: {
     route: {
@@ -1206,8 +1169,6 @@ export const bansTable = {
    * `POST /guilds/{guild_id}/bulk-ban/v2`, counted per `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   bulkCreateV2: {
     route: {
@@ -1221,7 +1182,7 @@ export const bansTable = {
     },
     bind:
       (call: Call) =>
-      (guildId: GuildId, body: UndescribedRequest, options?: CallOptions): Promise<unknown> =>
+      (guildId: GuildId, body: BulkBanUsersRequest, options?: CallOptions): Promise<unknown> =>
         call([guildId], body, options),
   },
 
@@ -1229,8 +1190,6 @@ export const bansTable = {
    * Ban user from guild.
    *
    * `PUT /guilds/{guild_id}/bans/{user_id}`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -1258,8 +1217,6 @@ export const bansTable = {
    * Unban user from guild.
    *
    * `DELETE /guilds/{guild_id}/bans/{user_id}`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -1334,8 +1291,6 @@ export const channelsTable = {
    * Add group dm user.
    *
    * `PUT /channels/{channel_id}/recipients/{user_id}`, counted per `channel_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   addRecipient: {
     route: {
@@ -1363,8 +1318,6 @@ export const channelsTable = {
    * Create guild channel.
    *
    * `POST /guilds/{guild_id}/channels`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -1390,8 +1343,6 @@ export const channelsTable = {
    * Delete channel.
    *
    * `DELETE /channels/{channel_id}`, counted per `channel_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -1414,8 +1365,6 @@ export const channelsTable = {
    *
    * `DELETE /channels/{channel_id}/permissions/{overwrite_id}`, counted per `channel_id`, in
    * the family "channel-update".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   deleteOverwrite: {
     route: {
@@ -1434,11 +1383,9 @@ export const channelsTable = {
   },
 
   /**
-   * Follow channel.
+   * Have an announcement channel post to another channel.
    *
    * `POST /channels/{channel_id}/followers`, counted per `channel_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   follow: {
     route: {
@@ -1507,8 +1454,6 @@ export const channelsTable = {
    * Delete group dm user.
    *
    * `DELETE /channels/{channel_id}/recipients/{user_id}`, counted per `channel_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   removeRecipient: {
     route: {
@@ -1527,12 +1472,10 @@ export const channelsTable = {
   },
 
   /**
-   * Bulk update guild channels.
+   * Move a guild's channels.
    *
    * `PATCH /guilds/{guild_id}/channels`, counted per `guild_id`, in the family
    * "channel-update".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   reorder: {
     route: {
@@ -1555,8 +1498,6 @@ export const channelsTable = {
    *
    * `PUT /channels/{channel_id}/permissions/{overwrite_id}`, counted per `channel_id`, in
    * the family "channel-update".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   setOverwrite: {
     route: {
@@ -1584,8 +1525,6 @@ export const channelsTable = {
    * Update voice channel status.
    *
    * `PUT /channels/{channel_id}/voice-status`, counted per `channel_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   setVoiceStatus: {
     route: {
@@ -1612,8 +1551,6 @@ export const channelsTable = {
    * Trigger typing indicator.
    *
    * `POST /channels/{channel_id}/typing`, counted per `channel_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   triggerTyping: {
     route: {
@@ -1638,8 +1575,6 @@ export const channelsTable = {
    * `DELETE /channels/{channel_id}/linked-lobby`, counted per `channel_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   unlinkLobby: {
     route: {
@@ -1665,8 +1600,6 @@ export const channelsTable = {
    *
    * A new name or topic also counts against a hidden limit of a few in ten minutes, seen
    * only as a 429.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -1698,8 +1631,6 @@ export const commandsTable = {
    *
    * `POST /applications/{application_id}/commands`, with one counter for all calls, in the
    * family "command-create".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -1726,8 +1657,6 @@ export const commandsTable = {
    *
    * `DELETE /applications/{application_id}/commands/{command_id}`, with one counter for all
    * calls, in the family "command-delete".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -1797,11 +1726,9 @@ export const commandsTable = {
   },
 
   /**
-   * Bulk set application commands.
+   * Replace all global commands with this list.
    *
    * `PUT /applications/{application_id}/commands`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   replaceAll: {
     route: {
@@ -1829,8 +1756,6 @@ export const commandsTable = {
    *
    * `PATCH /applications/{application_id}/commands/{command_id}`, with one counter for all
    * calls, in the family "command-update".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -1865,8 +1790,6 @@ export const discoveryTable = {
    * `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   addCategory: {
     route: {
@@ -1891,8 +1814,6 @@ export const discoveryTable = {
    * `GET /guilds/{guild_id}/discovery-metadata`, counted per `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: Needs a guild that is eligible for discovery.
    */
   getMetadata: {
     route: {
@@ -1916,8 +1837,6 @@ export const discoveryTable = {
    * `GET /guilds/{guild_id}/discovery-requirements`, counted per `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: Needs a guild that is eligible for discovery.
    */
   getRequirements: {
     route: {
@@ -1941,8 +1860,6 @@ export const discoveryTable = {
    * `GET /discovery/categories`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: Needs a guild that is eligible for discovery.
    */
   listCategories: {
     route: {
@@ -1967,8 +1884,6 @@ export const discoveryTable = {
    * `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   removeCategory: {
     route: {
@@ -1993,8 +1908,6 @@ export const discoveryTable = {
    * `GET /discoverable-guilds/search`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: Needs a guild that is eligible for discovery.
    */
   searchGuilds: {
     route: {
@@ -2018,8 +1931,6 @@ export const discoveryTable = {
    * `PATCH /guilds/{guild_id}/discovery-metadata`, counted per `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   updateMetadata: {
     route: {
@@ -2048,8 +1959,6 @@ export const discoveryTable = {
    * `GET /discovery/valid-term`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: Needs a guild that is eligible for discovery.
    */
   validateTerm: {
     route: {
@@ -2077,8 +1986,6 @@ export const emojisTable = {
    * `POST /guilds/{guild_id}/emojis`, counted per `guild_id`.
    *
    * Limited for the whole guild; the headers can be wrong.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -2102,8 +2009,6 @@ export const emojisTable = {
    * `DELETE /guilds/{guild_id}/emojis/{emoji_id}`, counted per `guild_id`.
    *
    * Limited for the whole guild; the headers can be wrong.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -2174,8 +2079,6 @@ export const emojisTable = {
    * `PATCH /guilds/{guild_id}/emojis/{emoji_id}`, counted per `guild_id`.
    *
    * Limited for the whole guild; the headers can be wrong.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -2208,8 +2111,6 @@ export const entitlementsTable = {
    *
    * `POST /applications/{application_id}/entitlements/{entitlement_id}/consume`, with one
    * counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   consume: {
     route: {
@@ -2232,11 +2133,9 @@ export const entitlementsTable = {
   },
 
   /**
-   * Create entitlement.
+   * Grant a test entitlement.
    *
    * `POST /applications/{application_id}/entitlements`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   createTest: {
     route: {
@@ -2259,12 +2158,10 @@ export const entitlementsTable = {
   },
 
   /**
-   * Delete entitlement.
+   * Remove a test entitlement.
    *
    * `DELETE /applications/{application_id}/entitlements/{entitlement_id}`, with one counter
    * for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   deleteTest: {
     route: {
@@ -2291,8 +2188,6 @@ export const entitlementsTable = {
    *
    * `GET /applications/{application_id}/entitlements/{entitlement_id}`, with one counter for
    * all calls.
-   *
-   * Not probed: Needs an application that sells something.
    */
   get: {
     route: {
@@ -2315,7 +2210,7 @@ export const entitlementsTable = {
   },
 
   /**
-   * Get entitlements.
+   * List an application's entitlements.
    *
    * `GET /applications/{application_id}/entitlements`, with one counter for all calls.
    */
@@ -2354,8 +2249,6 @@ export const entitlementsTable = {
    * calls.
    *
    * Needs a bearer token in the `auth` option.
-   *
-   * Not probed: Takes a user's OAuth2 token, which the probe does not have.
    */
   listForCurrentUser: {
     route: {
@@ -2387,8 +2280,6 @@ export const experimentsTable = {
    * `GET /apex/experiments/metadata`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: Serves Discord's own client and developer portal.
    */
   getMetadata: {
     route: {
@@ -2416,8 +2307,6 @@ export const explicitMediaTable = {
    * `PATCH /messages/explicit-media`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   bulkScan: {
     route: {
@@ -2441,8 +2330,6 @@ export const explicitMediaTable = {
    * `POST /attachments/report-false-positive`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   reportFalsePositive: {
     route: {
@@ -2466,8 +2353,6 @@ export const explicitMediaTable = {
    * `POST /attachments/sender-report-false-positive`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   reportSentFalsePositive: {
     route: {
@@ -2491,8 +2376,6 @@ export const explicitMediaTable = {
    * `PATCH /channels/{channel_id}/explicit-media`, counted per `channel_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   scan: {
     route: {
@@ -2524,8 +2407,6 @@ export const forumTagsTable = {
    * `POST /channels/{channel_id}/tags`, counted per `channel_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -2553,8 +2434,6 @@ export const forumTagsTable = {
    * `DELETE /channels/{channel_id}/tags/{forum_tag_id}`, counted per `channel_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -2582,8 +2461,6 @@ export const forumTagsTable = {
    * `PUT /channels/{channel_id}/tags/{forum_tag_id}`, counted per `channel_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -2664,8 +2541,6 @@ export const gifsTable = {
    * `POST /gifs/select`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   trackSelection: {
     route: {
@@ -2692,8 +2567,6 @@ export const guildCommandsTable = {
    *
    * `POST /applications/{application_id}/guilds/{guild_id}/commands`, with one counter for
    * all calls, in the family "command-create".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -2721,8 +2594,6 @@ export const guildCommandsTable = {
    *
    * `DELETE /applications/{application_id}/guilds/{guild_id}/commands/{command_id}`, with
    * one counter for all calls, in the family "command-delete".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -2854,12 +2725,10 @@ export const guildCommandsTable = {
   },
 
   /**
-   * Bulk set guild application commands.
+   * Replace all of a guild's commands with this list.
    *
    * `PUT /applications/{application_id}/guilds/{guild_id}/commands`, with one counter for
    * all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   replaceAll: {
     route: {
@@ -2884,15 +2753,13 @@ export const guildCommandsTable = {
   },
 
   /**
-   * Set guild application command permissions.
+   * Replace a command's permissions in a guild, with a user's bearer token.
    *
    * `PUT
    * /applications/{application_id}/guilds/{guild_id}/commands/{command_id}/permissions`,
    * with one counter for all calls.
    *
    * Needs a bearer token in the `auth` option.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   setPermissions: {
     route: {
@@ -2922,8 +2789,6 @@ export const guildCommandsTable = {
    *
    * `PATCH /applications/{application_id}/guilds/{guild_id}/commands/{command_id}`, with one
    * counter for all calls, in the family "command-update".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -3044,7 +2909,7 @@ export const guildsTable = {
   },
 
   /**
-   * Get guilds onboarding.
+   * Get a guild's onboarding.
    *
    * `GET /guilds/{guild_id}/onboarding`, counted per `guild_id`.
    */
@@ -3086,7 +2951,7 @@ export const guildsTable = {
   },
 
   /**
-   * Preview prune guild.
+   * Count the members that a prune would remove.
    *
    * `GET /guilds/{guild_id}/prune`, counted per `guild_id`.
    */
@@ -3217,8 +3082,6 @@ export const guildsTable = {
    * Leave guild.
    *
    * `DELETE /users/@me/guilds/{guild_id}`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   leave: {
     route: {
@@ -3237,7 +3100,7 @@ export const guildsTable = {
   },
 
   /**
-   * List my guilds.
+   * List the guilds that the bot or user is in.
    *
    * `GET /users/@me/guilds`, with one counter for all calls.
    */
@@ -3270,7 +3133,7 @@ export const guildsTable = {
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
-   * @deprecated
+   * @deprecated Its source marks it as deprecated.
    */
   listTopReadChannels: {
     route: {
@@ -3294,8 +3157,6 @@ export const guildsTable = {
    * `POST /guilds/{guild_id}/migrate-pin-permission`, counted per `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   migratePinPermission: {
     route: {
@@ -3319,8 +3180,6 @@ export const guildsTable = {
    * `POST /guilds/{guild_id}/migrate-bypass-slowmode-permission`, counted per `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   migrateSlowmodePermission: {
     route: {
@@ -3345,8 +3204,6 @@ export const guildsTable = {
    *
    * A second prune within 15 minutes meets a shared 429 (code 30040), which no header
    * predicts.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   prune: {
     route: {
@@ -3373,8 +3230,6 @@ export const guildsTable = {
    * Update guild incident actions.
    *
    * `PUT /guilds/{guild_id}/incident-actions`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   setIncidentActions: {
     route: {
@@ -3401,8 +3256,6 @@ export const guildsTable = {
    * Update guild.
    *
    * `PATCH /guilds/{guild_id}`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -3431,8 +3284,6 @@ export const guildsTable = {
    * `PATCH /guilds/{guild_id}/member-verification`, counted per `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   updateMemberVerification: {
     route: {
@@ -3456,11 +3307,9 @@ export const guildsTable = {
   },
 
   /**
-   * Put guilds onboarding.
+   * Change a guild's onboarding.
    *
    * `PUT /guilds/{guild_id}/onboarding`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   updateOnboarding: {
     route: {
@@ -3472,7 +3321,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
-    wire: { body: "object", idempotent: false },
+    wire: { body: "object" },
     bind:
       (call: Call) =>
       (
@@ -3487,8 +3336,6 @@ export const guildsTable = {
    * Update guild welcome screen.
    *
    * `PATCH /guilds/{guild_id}/welcome-screen`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   updateWelcomeScreen: {
     route: {
@@ -3515,8 +3362,6 @@ export const guildsTable = {
    * Update guild widget settings.
    *
    * `PATCH /guilds/{guild_id}/widget`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   updateWidgetSettings: {
     route: {
@@ -3547,8 +3392,6 @@ export const integrationsTable = {
    * Delete guild integration.
    *
    * `DELETE /guilds/{guild_id}/integrations/{integration_id}`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -3604,8 +3447,6 @@ export const interactionsTable = {
    *
    * Outside the global limit when the token is an interaction token. With no Authorization
    * header, the global limit is that of the IP address.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   createFollowup: {
     route: {
@@ -3614,7 +3455,7 @@ export const interactionsTable = {
       major: "webhook_id+webhook_token",
       family: "webhook-token",
       global: false,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "token_bucket",
       aliasOf: "webhooks.execute",
     },
@@ -3637,8 +3478,6 @@ export const interactionsTable = {
    * `webhook_id+webhook_token`, in the family "webhook-token", outside the global limit.
    *
    * The same route as `webhooks.deleteMessage`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   deleteFollowup: {
     route: {
@@ -3647,7 +3486,7 @@ export const interactionsTable = {
       major: "webhook_id+webhook_token",
       family: "webhook-token",
       global: false,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "token_bucket",
       aliasOf: "webhooks.deleteMessage",
     },
@@ -3669,8 +3508,6 @@ export const interactionsTable = {
    * `webhook_id+webhook_token`, in the family "webhook-token", outside the global limit.
    *
    * The same route as `webhooks.deleteOriginal`.
-   *
-   * Not probed: Needs the token of a live interaction.
    */
   deleteOriginal: {
     route: {
@@ -3679,7 +3516,7 @@ export const interactionsTable = {
       major: "webhook_id+webhook_token",
       family: "webhook-token",
       global: false,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "unknown",
       aliasOf: "webhooks.deleteOriginal",
     },
@@ -3700,8 +3537,6 @@ export const interactionsTable = {
    * `webhook_id+webhook_token`, in the family "webhook-token", outside the global limit.
    *
    * The same route as `webhooks.getMessage`.
-   *
-   * Not probed: Needs a message that the webhook sent, which no route lists.
    */
   getFollowup: {
     route: {
@@ -3710,7 +3545,7 @@ export const interactionsTable = {
       major: "webhook_id+webhook_token",
       family: "webhook-token",
       global: false,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "token_bucket",
       aliasOf: "webhooks.getMessage",
     },
@@ -3732,8 +3567,6 @@ export const interactionsTable = {
    * `webhook_id+webhook_token`, in the family "webhook-token", outside the global limit.
    *
    * The same route as `webhooks.getOriginal`.
-   *
-   * Not probed: Needs the token of a live interaction.
    */
   getOriginal: {
     route: {
@@ -3742,7 +3575,7 @@ export const interactionsTable = {
       major: "webhook_id+webhook_token",
       family: "webhook-token",
       global: false,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "unknown",
       aliasOf: "webhooks.getOriginal",
     },
@@ -3757,14 +3590,12 @@ export const interactionsTable = {
   },
 
   /**
-   * Create interaction response.
+   * Give the first answer to an interaction, within 3 seconds.
    *
    * `POST /interactions/{interaction_id}/{interaction_token}/callback`, with one counter for
    * all calls, outside the global limit.
    *
    * Outside the global limit, as all interaction endpoints are.
-   *
-   * Not probed: Needs the token of a live interaction.
    */
   respond: {
     route: {
@@ -3773,7 +3604,7 @@ export const interactionsTable = {
       major: undefined,
       family: undefined,
       global: false,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "unknown",
     },
     wire: { message: "data", upload: "attachments" },
@@ -3815,8 +3646,6 @@ export const interactionsTable = {
    * `webhook_id+webhook_token`, in the family "webhook-token", outside the global limit.
    *
    * The same route as `webhooks.updateMessage`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   updateFollowup: {
     route: {
@@ -3825,7 +3654,7 @@ export const interactionsTable = {
       major: "webhook_id+webhook_token",
       family: "webhook-token",
       global: false,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "token_bucket",
       aliasOf: "webhooks.updateMessage",
     },
@@ -3849,8 +3678,6 @@ export const interactionsTable = {
    * `webhook_id+webhook_token`, in the family "webhook-token", outside the global limit.
    *
    * The same route as `webhooks.updateOriginal`.
-   *
-   * Not probed: Needs the token of a live interaction.
    */
   updateOriginal: {
     route: {
@@ -3859,7 +3686,7 @@ export const interactionsTable = {
       major: "webhook_id+webhook_token",
       family: "webhook-token",
       global: false,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "unknown",
       aliasOf: "webhooks.updateOriginal",
     },
@@ -3883,8 +3710,6 @@ export const invitesTable = {
    * Add invite target user.
    *
    * `PUT /invites/{code}/target-users/{user_id}`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   addTargetUser: {
     route: {
@@ -3906,8 +3731,6 @@ export const invitesTable = {
    * Bulk add invite target users.
    *
    * `POST /invites/{code}/target-users/bulk-add`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   addTargetUsers: {
     route: {
@@ -3921,7 +3744,7 @@ export const invitesTable = {
     },
     bind:
       (call: Call) =>
-      (code: string, body: UndescribedRequest, options?: CallOptions): Promise<unknown> =>
+      (code: string, body: InviteTargetUsersRequest, options?: CallOptions): Promise<void> =>
         call([code], body, options),
   },
 
@@ -3929,8 +3752,6 @@ export const invitesTable = {
    * Create channel invite.
    *
    * `POST /channels/{channel_id}/invites`, counted per `channel_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -3954,11 +3775,9 @@ export const invitesTable = {
   },
 
   /**
-   * Invite revoke.
+   * Revoke an invite.
    *
    * `DELETE /invites/{code}`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -3977,7 +3796,7 @@ export const invitesTable = {
   },
 
   /**
-   * Invite resolve.
+   * Get an invite by its code.
    *
    * `GET /invites/{code}`, with one counter for all calls.
    */
@@ -4090,8 +3909,6 @@ export const invitesTable = {
    * `GET /invites/{code}/friend-members`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: Serves Discord's own client and developer portal.
    */
   listFriendMembers: {
     route: {
@@ -4113,8 +3930,6 @@ export const invitesTable = {
    * Remove invite target user.
    *
    * `DELETE /invites/{code}/target-users/{user_id}`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   removeTargetUser: {
     route: {
@@ -4136,8 +3951,6 @@ export const invitesTable = {
    * Bulk remove invite target users.
    *
    * `POST /invites/{code}/target-users/bulk-delete`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   removeTargetUsers: {
     route: {
@@ -4151,7 +3964,7 @@ export const invitesTable = {
     },
     bind:
       (call: Call) =>
-      (code: string, body: UndescribedRequest, options?: CallOptions): Promise<unknown> =>
+      (code: string, body: InviteTargetUsersRequest, options?: CallOptions): Promise<void> =>
         call([code], body, options),
   },
 
@@ -4159,8 +3972,6 @@ export const invitesTable = {
    * Update invite target users.
    *
    * `PUT /invites/{code}/target-users`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   setTargetUsers: {
     route: {
@@ -4172,7 +3983,7 @@ export const invitesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
-    wire: { upload: { part: "target_users_file" }, idempotent: false },
+    wire: { upload: { part: "target_users_file", plain: true } },
     bind:
       (call: Call) =>
       (code: string, body: InviteSetTargetUsersRequest, options?: CallOptions): Promise<void> =>
@@ -4217,11 +4028,9 @@ export const joinRequestsTable = {
   },
 
   /**
-   * Action guild join request.
+   * Approve or reject a join request.
    *
    * `PATCH /guilds/{guild_id}/requests/{request_id}`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   review: {
     route: {
@@ -4253,8 +4062,6 @@ export const lobbiesTable = {
    * Add lobby member.
    *
    * `PUT /lobbies/{lobby_id}/members/{user_id}`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   addMember: {
     route: {
@@ -4282,8 +4089,6 @@ export const lobbiesTable = {
    * Create lobby.
    *
    * `POST /lobbies`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -4306,8 +4111,6 @@ export const lobbiesTable = {
    * Create linked lobby guild invite for user.
    *
    * `POST /lobbies/{lobby_id}/members/{user_id}/invites`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   createInvite: {
     route: {
@@ -4335,8 +4138,6 @@ export const lobbiesTable = {
    * `POST /lobbies/{lobby_id}/messages`, with one counter for all calls.
    *
    * Needs a bearer token in the `auth` option.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   createMessage: {
     route: {
@@ -4365,8 +4166,6 @@ export const lobbiesTable = {
    * `PUT /lobbies`, with one counter for all calls.
    *
    * Needs a bearer token in the `auth` option.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   createOrJoin: {
     route: {
@@ -4390,8 +4189,6 @@ export const lobbiesTable = {
    * `POST /lobbies/{lobby_id}/members/@me/invites`, with one counter for all calls.
    *
    * Needs a bearer token in the `auth` option.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   createOwnInvite: {
     route: {
@@ -4413,8 +4210,6 @@ export const lobbiesTable = {
    * Delete lobby.
    *
    * `DELETE /lobbies/{lobby_id}`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -4436,8 +4231,6 @@ export const lobbiesTable = {
    * Get lobby.
    *
    * `GET /lobbies/{lobby_id}`, with one counter for all calls.
-   *
-   * Not probed: Needs an id from a running game or activity, which no route lists.
    */
   get: {
     route: {
@@ -4461,8 +4254,6 @@ export const lobbiesTable = {
    * `DELETE /lobbies/{lobby_id}/members/@me`, with one counter for all calls.
    *
    * Needs a bearer token in the `auth` option.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   leave: {
     route: {
@@ -4486,8 +4277,6 @@ export const lobbiesTable = {
    * `PATCH /lobbies/{lobby_id}/channel-linking`, with one counter for all calls.
    *
    * Needs a bearer token in the `auth` option.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   linkChannel: {
     route: {
@@ -4516,8 +4305,6 @@ export const lobbiesTable = {
    * `GET /lobbies/{lobby_id}/messages`, with one counter for all calls.
    *
    * Needs a bearer token in the `auth` option.
-   *
-   * Not probed: Needs an id from a running game or activity, which no route lists.
    */
   listMessages: {
     route: {
@@ -4540,8 +4327,6 @@ export const lobbiesTable = {
    * Delete lobby member.
    *
    * `DELETE /lobbies/{lobby_id}/members/{user_id}`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   removeMember: {
     route: {
@@ -4564,8 +4349,6 @@ export const lobbiesTable = {
    *
    * `PUT /lobbies/{lobby_id}/messages/{message_id}/moderation-metadata`, with one counter
    * for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   setMessageModeration: {
     route: {
@@ -4592,8 +4375,6 @@ export const lobbiesTable = {
    * Edit lobby.
    *
    * `PATCH /lobbies/{lobby_id}`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -4620,8 +4401,6 @@ export const lobbiesTable = {
    * Bulk update lobby members.
    *
    * `POST /lobbies/{lobby_id}/members/bulk`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   updateMembers: {
     route: {
@@ -4649,11 +4428,9 @@ export interface MembersResource extends Resource<typeof membersTable> {}
 
 export const membersTable = {
   /**
-   * Add guild member.
+   * Add a user to a guild, with their access token.
    *
    * `PUT /guilds/{guild_id}/members/{user_id}`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   add: {
     route: {
@@ -4681,8 +4458,6 @@ export const membersTable = {
    *
    * `PUT /guilds/{guild_id}/members/{user_id}/roles/{role_id}`, counted per `guild_id`, in
    * the family "member-role".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   addRole: {
     route: {
@@ -4723,13 +4498,12 @@ export const membersTable = {
   },
 
   /**
-   * Get my guild member.
+   * Get the member of the user whose bearer token is given. A bot reads its own with
+   * members.get.
    *
    * `GET /users/@me/guilds/{guild_id}/member`, with one counter for all calls.
    *
    * Needs a bearer token in the `auth` option.
-   *
-   * Not probed: Takes a user's OAuth2 token, which the probe does not have.
    */
   getCurrent: {
     route: {
@@ -4748,12 +4522,10 @@ export const membersTable = {
   },
 
   /**
-   * Delete guild member.
+   * Remove a member from a guild.
    *
    * `DELETE /guilds/{guild_id}/members/{user_id}`, counted per `guild_id`, in the family
    * "member".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   kick: {
     route: {
@@ -4799,15 +4571,13 @@ export const membersTable = {
   },
 
   /**
-   * Search Guild Members.
+   * Find members by roles, join date and other filters.
    *
    * `POST /guilds/{guild_id}/members-search`, counted per `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * A 202 means that the search index is not ready yet.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   query: {
     route: {
@@ -4835,8 +4605,6 @@ export const membersTable = {
    *
    * `DELETE /guilds/{guild_id}/members/{user_id}/roles/{role_id}`, counted per `guild_id`,
    * in the family "member-role".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   removeRole: {
     route: {
@@ -4855,7 +4623,7 @@ export const membersTable = {
   },
 
   /**
-   * Search guild members.
+   * Find members by the start of their name.
    *
    * `GET /guilds/{guild_id}/members/search`, counted per `guild_id`.
    */
@@ -4879,8 +4647,6 @@ export const membersTable = {
    * Update guild member.
    *
    * `PATCH /guilds/{guild_id}/members/{user_id}`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -4905,12 +4671,10 @@ export const membersTable = {
   },
 
   /**
-   * Update my guild member.
+   * Edit the bot's own member.
    *
    * `PATCH /guilds/{guild_id}/members/@me`, counted per `guild_id`, in the family
    * "own-member-update".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   updateCurrent: {
     route: {
@@ -4943,8 +4707,6 @@ export const membersTable = {
    *
    * Deprecated. Use members.updateCurrent.
    *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
-   *
    * @deprecated Use members.updateCurrent.
    */
   updateCurrentNick: {
@@ -4976,8 +4738,6 @@ export const messagesTable = {
    * Bulk delete messages.
    *
    * `POST /channels/{channel_id}/messages/bulk-delete`, counted per `channel_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   bulkDelete: {
     route: {
@@ -5003,8 +4763,6 @@ export const messagesTable = {
    * Create message.
    *
    * `POST /channels/{channel_id}/messages`, counted per `channel_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -5031,8 +4789,6 @@ export const messagesTable = {
    * Crosspost message.
    *
    * `POST /channels/{channel_id}/messages/{message_id}/crosspost`, counted per `channel_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   crosspost: {
     route: {
@@ -5061,8 +4817,6 @@ export const messagesTable = {
    *
    * Libraries assume separate buckets for messages under 10 seconds old and over 14 days
    * old.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -5134,7 +4888,7 @@ export const messagesTable = {
   },
 
   /**
-   * Guild search.
+   * Search a guild's messages.
    *
    * `GET /guilds/{guild_id}/messages/search`, counted per `guild_id`.
    *
@@ -5174,8 +4928,6 @@ export const messagesTable = {
    * Update message.
    *
    * `PATCH /channels/{channel_id}/messages/{message_id}`, counted per `channel_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -5204,6 +4956,56 @@ export interface Oauth2Resource extends Resource<typeof oauth2Table> {}
 
 export const oauth2Table = {
   /**
+   * Get a token for the application's owner.
+   *
+   * `POST /oauth2/token`, with one counter for all calls.
+   *
+   * The same route as `oauth2.token`.
+   */
+  clientCredentials: {
+    route: {
+      method: "POST",
+      path: "/oauth2/token",
+      major: undefined,
+      family: undefined,
+      global: true,
+      auth: ["none"],
+      model: "unknown",
+      aliasOf: "oauth2.token",
+    },
+    wire: { body: "form", fields: { grant_type: "client_credentials" }, lane: false },
+    bind:
+      (call: Call) =>
+      (body: OAuth2ClientCredentialsRequest, options?: CallOptions): Promise<OAuth2TokenResponse> =>
+        call([], body, options),
+  },
+
+  /**
+   * Exchange an authorization code for a user's tokens.
+   *
+   * `POST /oauth2/token`, with one counter for all calls.
+   *
+   * The same route as `oauth2.token`.
+   */
+  exchangeCode: {
+    route: {
+      method: "POST",
+      path: "/oauth2/token",
+      major: undefined,
+      family: undefined,
+      global: true,
+      auth: ["none"],
+      model: "unknown",
+      aliasOf: "oauth2.token",
+    },
+    wire: { body: "form", fields: { grant_type: "authorization_code" }, lane: false },
+    bind:
+      (call: Call) =>
+      (body: OAuth2ExchangeCodeRequest, options?: CallOptions): Promise<OAuth2TokenResponse> =>
+        call([], body, options),
+  },
+
+  /**
    * Get my oauth2 application.
    *
    * `GET /oauth2/applications/@me`, with one counter for all calls.
@@ -5228,8 +5030,6 @@ export const oauth2Table = {
    * Get my oauth2 authorization.
    *
    * `GET /oauth2/@me`, with one counter for all calls.
-   *
-   * Not probed: Describes a user who authorized the application, which a bot is not.
    */
   getAuthorization: {
     route: {
@@ -5269,11 +5069,9 @@ export const oauth2Table = {
   },
 
   /**
-   * Get openid connect userinfo.
+   * Get a user's OpenID Connect claims.
    *
    * `GET /oauth2/userinfo`, with one counter for all calls.
-   *
-   * Not probed: Describes a user who authorized the application, which a bot is not.
    */
   getUserInfo: {
     route: {
@@ -5292,11 +5090,34 @@ export const oauth2Table = {
   },
 
   /**
+   * Exchange a refresh token for new tokens.
+   *
+   * `POST /oauth2/token`, with one counter for all calls.
+   *
+   * The same route as `oauth2.token`.
+   */
+  refreshToken: {
+    route: {
+      method: "POST",
+      path: "/oauth2/token",
+      major: undefined,
+      family: undefined,
+      global: true,
+      auth: ["none"],
+      model: "unknown",
+      aliasOf: "oauth2.token",
+    },
+    wire: { body: "form", fields: { grant_type: "refresh_token" }, lane: false },
+    bind:
+      (call: Call) =>
+      (body: OAuth2RefreshTokenRequest, options?: CallOptions): Promise<OAuth2TokenResponse> =>
+        call([], body, options),
+  },
+
+  /**
    * Revoke OAuth2 token.
    *
    * `POST /oauth2/token/revoke`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   revoke: {
     route: {
@@ -5319,8 +5140,6 @@ export const oauth2Table = {
    * Exchange OAuth2 grant for token.
    *
    * `POST /oauth2/token`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   token: {
     route: {
@@ -5344,11 +5163,9 @@ export interface PartnerSdkResource extends Resource<typeof partnerSdkTable> {}
 
 export const partnerSdkTable = {
   /**
-   * Partner sdk token.
+   * Get a token for a provisional account.
    *
    * `POST /partner-sdk/token`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   createToken: {
     route: {
@@ -5371,11 +5188,9 @@ export const partnerSdkTable = {
   },
 
   /**
-   * Bot partner sdk token.
+   * Get a token for a provisional account, as the bot.
    *
    * `POST /partner-sdk/token/bot`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   createTokenAsBot: {
     route: {
@@ -5403,8 +5218,6 @@ export const partnerSdkTable = {
    * `PUT
    * /partner-sdk/dms/{user_id_1}/{user_id_2}/messages/{message_id}/moderation-metadata`,
    * with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   setMessageModeration: {
     route: {
@@ -5433,8 +5246,6 @@ export const partnerSdkTable = {
    * Partner sdk unmerge provisional account.
    *
    * `POST /partner-sdk/provisional-accounts/unmerge`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   unmergeAccount: {
     route: {
@@ -5456,8 +5267,6 @@ export const partnerSdkTable = {
    * Bot partner sdk unmerge provisional account.
    *
    * `POST /partner-sdk/provisional-accounts/unmerge/bot`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   unmergeAccountAsBot: {
     route: {
@@ -5480,11 +5289,9 @@ export interface PinsResource extends Resource<typeof pinsTable> {}
 
 export const pinsTable = {
   /**
-   * Create pin.
+   * Pin a message.
    *
    * `PUT /channels/{channel_id}/messages/pins/{message_id}`, counted per `channel_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   add: {
     route: {
@@ -5503,13 +5310,11 @@ export const pinsTable = {
   },
 
   /**
-   * Deprecated create pin.
+   * Pin a message by the older route.
    *
    * `PUT /channels/{channel_id}/pins/{message_id}`, counted per `channel_id`.
    *
    * Deprecated. Use pins.add.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    *
    * @deprecated Use pins.add.
    */
@@ -5530,7 +5335,7 @@ export const pinsTable = {
   },
 
   /**
-   * List pins.
+   * List a channel's pinned messages.
    *
    * `GET /channels/{channel_id}/messages/pins`, counted per `channel_id`, in the family
    * "pin-list".
@@ -5560,7 +5365,7 @@ export const pinsTable = {
   },
 
   /**
-   * Deprecated list pins.
+   * List up to 50 pinned messages.
    *
    * `GET /channels/{channel_id}/pins`, counted per `channel_id`, in the family "pin-list".
    *
@@ -5586,11 +5391,9 @@ export const pinsTable = {
   },
 
   /**
-   * Delete pin.
+   * Unpin a message.
    *
    * `DELETE /channels/{channel_id}/messages/pins/{message_id}`, counted per `channel_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   remove: {
     route: {
@@ -5609,13 +5412,11 @@ export const pinsTable = {
   },
 
   /**
-   * Deprecated delete pin.
+   * Unpin a message by the older route.
    *
    * `DELETE /channels/{channel_id}/pins/{message_id}`, counted per `channel_id`.
    *
    * Deprecated. Use pins.remove.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    *
    * @deprecated Use pins.remove.
    */
@@ -5640,11 +5441,9 @@ export interface PollsResource extends Resource<typeof pollsTable> {}
 
 export const pollsTable = {
   /**
-   * Poll expire.
+   * End a poll now.
    *
    * `POST /channels/{channel_id}/polls/{message_id}/expire`, counted per `channel_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   end: {
     route: {
@@ -5667,7 +5466,7 @@ export const pollsTable = {
   },
 
   /**
-   * Get answer voters.
+   * List the users who chose one answer.
    *
    * `GET /channels/{channel_id}/polls/{message_id}/answers/{answer_id}`, counted per
    * `channel_id`.
@@ -5716,8 +5515,6 @@ export const promotionsTable = {
    * `GET /promotions`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: Needs an application that sells something.
    */
   list: {
     route: {
@@ -5742,9 +5539,7 @@ export const promotionsTable = {
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
-   * Not probed: Needs an application that sells something.
-   *
-   * @deprecated
+   * @deprecated Its source marks it as deprecated.
    */
   listOutbound: {
     route: {
@@ -5767,12 +5562,10 @@ export interface ReactionsResource extends Resource<typeof reactionsTable> {}
 
 export const reactionsTable = {
   /**
-   * Add my message reaction.
+   * React to a message.
    *
    * `PUT /channels/{channel_id}/messages/{message_id}/reactions/{emoji_name}/@me`, counted
    * per `channel_id`, in the family "reaction-write".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   add: {
     route: {
@@ -5801,8 +5594,6 @@ export const reactionsTable = {
    *
    * `DELETE /channels/{channel_id}/messages/{message_id}/reactions`, counted per
    * `channel_id`, in the family "reaction-write".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   clear: {
     route: {
@@ -5826,8 +5617,6 @@ export const reactionsTable = {
    *
    * `DELETE /channels/{channel_id}/messages/{message_id}/reactions/{emoji_name}`, counted
    * per `channel_id`, in the family "reaction-write".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   clearEmoji: {
     route: {
@@ -5852,7 +5641,7 @@ export const reactionsTable = {
   },
 
   /**
-   * List message reactions by emoji.
+   * List the users who reacted with one emoji.
    *
    * `GET /channels/{channel_id}/messages/{message_id}/reactions/{emoji_name}`, counted per
    * `channel_id`.
@@ -5890,12 +5679,10 @@ export const reactionsTable = {
   },
 
   /**
-   * Delete my message reaction.
+   * Remove the bot's own reaction.
    *
    * `DELETE /channels/{channel_id}/messages/{message_id}/reactions/{emoji_name}/@me`,
    * counted per `channel_id`, in the family "reaction-write".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   remove: {
     route: {
@@ -5927,8 +5714,6 @@ export const reactionsTable = {
    * counted per `channel_id`, in the family "reaction-write".
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   removeByType: {
     route: {
@@ -5958,8 +5743,6 @@ export const reactionsTable = {
    *
    * `DELETE /channels/{channel_id}/messages/{message_id}/reactions/{emoji_name}/{user_id}`,
    * counted per `channel_id`, in the family "reaction-write".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   removeForUser: {
     route: {
@@ -5992,8 +5775,6 @@ export const reactionsTable = {
    * counted per `channel_id`, in the family "reaction-write".
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   removeForUserByType: {
     route: {
@@ -6030,8 +5811,6 @@ export const roleConnectionsTable = {
    * all calls.
    *
    * Needs a bearer token in the `auth` option.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -6056,8 +5835,6 @@ export const roleConnectionsTable = {
    * calls.
    *
    * Needs a bearer token in the `auth` option.
-   *
-   * Not probed: Takes a user's OAuth2 token, which the probe does not have.
    */
   get: {
     route: {
@@ -6109,8 +5886,6 @@ export const roleConnectionsTable = {
    *
    * `PUT /applications/{application_id}/role-connections/metadata`, with one counter for all
    * calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   setMetadata: {
     route: {
@@ -6140,8 +5915,6 @@ export const roleConnectionsTable = {
    * calls.
    *
    * Needs a bearer token in the `auth` option.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -6172,8 +5945,6 @@ export const rolesTable = {
    * Create guild role.
    *
    * `POST /guilds/{guild_id}/roles`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -6200,8 +5971,6 @@ export const rolesTable = {
    * Delete guild role.
    *
    * `DELETE /guilds/{guild_id}/roles/{role_id}`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -6241,7 +6010,7 @@ export const rolesTable = {
   },
 
   /**
-   * Guild role member counts.
+   * Count the members of each role.
    *
    * `GET /guilds/{guild_id}/roles/member-counts`, counted per `guild_id`.
    */
@@ -6283,11 +6052,9 @@ export const rolesTable = {
   },
 
   /**
-   * Bulk update guild roles.
+   * Move a guild's roles.
    *
    * `PATCH /guilds/{guild_id}/roles`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   reorder: {
     route: {
@@ -6313,8 +6080,6 @@ export const rolesTable = {
    * Update guild role.
    *
    * `PATCH /guilds/{guild_id}/roles/{role_id}`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -6373,8 +6138,6 @@ export const scheduledEventsTable = {
    *
    * `POST /guilds/{guild_id}/scheduled-events`, counted per `guild_id`, in the family
    * "event-create".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -6401,8 +6164,6 @@ export const scheduledEventsTable = {
    *
    * `POST /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/exceptions`,
    * counted per `guild_id`, in the family "event-create".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   createException: {
     route: {
@@ -6430,8 +6191,6 @@ export const scheduledEventsTable = {
    *
    * `DELETE /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}`, counted per
    * `guild_id`, in the family "event-delete".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -6459,8 +6218,6 @@ export const scheduledEventsTable = {
    * `DELETE
    * /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/exceptions/{exception_id}`,
    * counted per `guild_id`, in the family "event-delete".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   deleteException: {
     route: {
@@ -6616,8 +6373,6 @@ export const scheduledEventsTable = {
    *
    * `PATCH /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}`, counted per
    * `guild_id`, in the family "event-update".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -6647,8 +6402,6 @@ export const scheduledEventsTable = {
    * `PATCH
    * /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/exceptions/{exception_id}`,
    * counted per `guild_id`, in the family "event-update".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   updateException: {
     route: {
@@ -6683,8 +6436,6 @@ export const skusTable = {
    * `POST /store/skus`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -6708,8 +6459,6 @@ export const skusTable = {
    * `GET /store/skus/{sku_id}`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: Needs an application that sells something.
    */
   get: {
     route: {
@@ -6756,8 +6505,6 @@ export const skusTable = {
    * `GET /store/skus/{sku_id}/listings`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: Needs an application that sells something.
    */
   listListings: {
     route: {
@@ -6781,8 +6528,6 @@ export const skusTable = {
    * `GET /store/skus/{sku_id}/plans`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: Needs an application that sells something.
    */
   listPlans: {
     route: {
@@ -6806,8 +6551,6 @@ export const skusTable = {
    * `PATCH /store/skus/{sku_id}`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -6834,8 +6577,6 @@ export const soundboardTable = {
    * Create guild soundboard sound.
    *
    * `POST /guilds/{guild_id}/soundboard-sounds`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -6861,8 +6602,6 @@ export const soundboardTable = {
    * Delete guild soundboard sound.
    *
    * `DELETE /guilds/{guild_id}/soundboard-sounds/{sound_id}`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -6951,8 +6690,6 @@ export const soundboardTable = {
    * Send soundboard sound.
    *
    * `POST /channels/{channel_id}/send-soundboard-sound`, counted per `channel_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   send: {
     route: {
@@ -6978,8 +6715,6 @@ export const soundboardTable = {
    * Update guild soundboard sound.
    *
    * `PATCH /guilds/{guild_id}/soundboard-sounds/{sound_id}`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -7011,8 +6746,6 @@ export const stageInstancesTable = {
    * Create stage instance.
    *
    * `POST /stage-instances`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -7034,8 +6767,6 @@ export const stageInstancesTable = {
    * Delete stage instance.
    *
    * `DELETE /stage-instances/{channel_id}`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -7057,8 +6788,6 @@ export const stageInstancesTable = {
    * Get stage instance.
    *
    * `GET /stage-instances/{channel_id}`, with one counter for all calls.
-   *
-   * Not probed: Needs someone in a voice or stage channel.
    */
   get: {
     route: {
@@ -7080,8 +6809,6 @@ export const stageInstancesTable = {
    * Update stage instance.
    *
    * `PATCH /stage-instances/{channel_id}`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -7112,8 +6839,6 @@ export const stickersTable = {
    * Create guild sticker.
    *
    * `POST /guilds/{guild_id}/stickers`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -7140,8 +6865,6 @@ export const stickersTable = {
    * Delete guild sticker.
    *
    * `DELETE /guilds/{guild_id}/stickers/{sticker_id}`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -7272,8 +6995,6 @@ export const stickersTable = {
    * Update guild sticker.
    *
    * `PATCH /guilds/{guild_id}/stickers/{sticker_id}`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -7307,8 +7028,6 @@ export const storeTable = {
    * `POST /store/applications/{application_id}/assets`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   createAsset: {
     route: {
@@ -7337,8 +7056,6 @@ export const storeTable = {
    * `POST /guilds/{guild_id}/products`, counted per `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   createGuildProduct: {
     route: {
@@ -7366,8 +7083,6 @@ export const storeTable = {
    * `POST /store/listings`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   createListing: {
     route: {
@@ -7392,8 +7107,6 @@ export const storeTable = {
    * all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   deleteAsset: {
     route: {
@@ -7417,8 +7130,6 @@ export const storeTable = {
    * `DELETE /store/listings/{store_listing_id}`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   deleteListing: {
     route: {
@@ -7432,7 +7143,7 @@ export const storeTable = {
     },
     bind:
       (call: Call) =>
-      (storeListingId: string, options?: CallOptions): Promise<void> =>
+      (storeListingId: StoreListingId, options?: CallOptions): Promise<void> =>
         call([storeListingId], undefined, options),
   },
 
@@ -7442,8 +7153,6 @@ export const storeTable = {
    * `GET /store/listings/{store_listing_id}`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: Needs an application that sells something.
    */
   getListing: {
     route: {
@@ -7457,7 +7166,7 @@ export const storeTable = {
     },
     bind:
       (call: Call) =>
-      (storeListingId: string, options?: StoreGetListingOptions): Promise<StoreListing> =>
+      (storeListingId: StoreListingId, options?: StoreGetListingOptions): Promise<StoreListing> =>
         call([storeListingId], undefined, options),
   },
 
@@ -7467,8 +7176,6 @@ export const storeTable = {
    * `GET /store/applications/{application_id}/assets`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: Needs an application that sells something.
    */
   listAssets: {
     route: {
@@ -7492,8 +7199,6 @@ export const storeTable = {
    * `PATCH /store/listings/{store_listing_id}`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   updateListing: {
     route: {
@@ -7509,7 +7214,7 @@ export const storeTable = {
     bind:
       (call: Call) =>
       (
-        storeListingId: string,
+        storeListingId: StoreListingId,
         body?: StoreUpdateListingRequest,
         options?: CallOptions,
       ): Promise<StoreListing> =>
@@ -7524,8 +7229,6 @@ export const subscriptionsTable = {
    * Get sku subscription.
    *
    * `GET /skus/{sku_id}/subscriptions/{subscription_id}`, with one counter for all calls.
-   *
-   * Not probed: Needs an application that sells something.
    */
   get: {
     route: {
@@ -7551,8 +7254,6 @@ export const subscriptionsTable = {
    * Get sku subscriptions.
    *
    * `GET /skus/{sku_id}/subscriptions`, with one counter for all calls.
-   *
-   * Not probed: Needs an application that sells something.
    */
   list: {
     route: {
@@ -7585,8 +7286,6 @@ export const templatesTable = {
    *
    * `POST /guilds/{guild_id}/templates`, counted per `guild_id`, in the family
    * "template-write".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -7612,8 +7311,6 @@ export const templatesTable = {
    * Delete guild template.
    *
    * `DELETE /guilds/{guild_id}/templates/{code}`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -7679,8 +7376,6 @@ export const templatesTable = {
    *
    * `PUT /guilds/{guild_id}/templates/{code}`, counted per `guild_id`, in the family
    * "template-write".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   sync: {
     route: {
@@ -7702,8 +7397,6 @@ export const templatesTable = {
    * Update guild template.
    *
    * `PATCH /guilds/{guild_id}/templates/{code}`, counted per `guild_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -7735,8 +7428,6 @@ export const threadsTable = {
    * Add thread member.
    *
    * `PUT /channels/{channel_id}/thread-members/{user_id}`, counted per `channel_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   addMember: {
     route: {
@@ -7755,12 +7446,10 @@ export const threadsTable = {
   },
 
   /**
-   * Create thread.
+   * Start a thread with no message, or a forum post.
    *
    * `POST /channels/{channel_id}/threads`, counted per `channel_id`, in the family
    * "thread-create".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -7788,8 +7477,6 @@ export const threadsTable = {
    *
    * `POST /channels/{channel_id}/messages/{message_id}/threads`, counted per `channel_id`,
    * in the family "thread-create".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   createFromMessage: {
     route: {
@@ -7841,8 +7528,6 @@ export const threadsTable = {
    * Join thread.
    *
    * `PUT /channels/{channel_id}/thread-members/@me`, counted per `channel_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   join: {
     route: {
@@ -7864,8 +7549,6 @@ export const threadsTable = {
    * Leave thread.
    *
    * `DELETE /channels/{channel_id}/thread-members/@me`, counted per `channel_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   leave: {
     route: {
@@ -7912,8 +7595,6 @@ export const threadsTable = {
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * Gone. Use threads.listActive.
-   *
-   * Not probed: Discord no longer answers it.
    *
    * @deprecated Gone. Use threads.listActive.
    */
@@ -8086,8 +7767,6 @@ export const threadsTable = {
    * Delete thread member.
    *
    * `DELETE /channels/{channel_id}/thread-members/{user_id}`, counted per `channel_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   removeMember: {
     route: {
@@ -8106,7 +7785,7 @@ export const threadsTable = {
   },
 
   /**
-   * Thread search.
+   * Search a channel's threads.
    *
    * `GET /channels/{channel_id}/threads/search`, counted per `channel_id`.
    *
@@ -8141,11 +7820,9 @@ export interface UsersResource extends Resource<typeof usersTable> {}
 
 export const usersTable = {
   /**
-   * Create dm.
+   * Open the DM channel with a user, or get the open one.
    *
    * `POST /users/@me/channels`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   createDm: {
     route: {
@@ -8212,8 +7889,6 @@ export const usersTable = {
    * `GET /users/@me/dms/{user_id}`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: Describes a user who authorized the application, which a bot is not.
    */
   getDm: {
     route: {
@@ -8235,8 +7910,6 @@ export const usersTable = {
    * List my connections.
    *
    * `GET /users/@me/connections`, with one counter for all calls.
-   *
-   * Not probed: Describes a user who authorized the application, which a bot is not.
    */
   listConnections: {
     route: {
@@ -8259,8 +7932,6 @@ export const usersTable = {
    * Update my user.
    *
    * `PATCH /users/@me`, with one counter for all calls.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   updateCurrent: {
     route: {
@@ -8288,8 +7959,6 @@ export const voiceTable = {
    *
    * `GET /guilds/{guild_id}/voice-states/@me`, counted per `guild_id`, in the family
    * "voice-state".
-   *
-   * Not probed: Needs someone in a voice or stage channel.
    */
   getCurrentState: {
     route: {
@@ -8312,8 +7981,6 @@ export const voiceTable = {
    *
    * `GET /guilds/{guild_id}/voice-states/{user_id}`, counted per `guild_id`, in the family
    * "voice-state".
-   *
-   * Not probed: Needs someone in a voice or stage channel.
    */
   getState: {
     route: {
@@ -8380,8 +8047,6 @@ export const voiceTable = {
    *
    * `PATCH /guilds/{guild_id}/voice-states/@me`, counted per `guild_id`, in the family
    * "voice-state".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   updateCurrentState: {
     route: {
@@ -8409,8 +8074,6 @@ export const voiceTable = {
    *
    * `PATCH /guilds/{guild_id}/voice-states/{user_id}`, counted per `guild_id`, in the family
    * "voice-state".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   updateState: {
     route: {
@@ -8445,8 +8108,6 @@ export const webhooksTable = {
    *
    * Some 50 creations in a row meet a shared 429 of about a minute, which no header
    * predicts.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -8472,8 +8133,6 @@ export const webhooksTable = {
    * Delete webhook.
    *
    * `DELETE /webhooks/{webhook_id}`, counted per `webhook_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -8496,8 +8155,6 @@ export const webhooksTable = {
    *
    * `DELETE /webhooks/{webhook_id}/{webhook_token}/messages/{message_id}`, counted per
    * `webhook_id+webhook_token`, in the family "webhook-token".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   deleteMessage: {
     route: {
@@ -8506,7 +8163,7 @@ export const webhooksTable = {
       major: "webhook_id+webhook_token",
       family: "webhook-token",
       global: true,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "token_bucket",
     },
     bind:
@@ -8525,8 +8182,6 @@ export const webhooksTable = {
    *
    * `DELETE /webhooks/{webhook_id}/{webhook_token}/messages/@original`, counted per
    * `webhook_id+webhook_token`, in the family "webhook-token".
-   *
-   * Not probed: Needs the token of a live interaction.
    */
   deleteOriginal: {
     route: {
@@ -8535,7 +8190,7 @@ export const webhooksTable = {
       major: "webhook_id+webhook_token",
       family: "webhook-token",
       global: true,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "unknown",
     },
     bind:
@@ -8553,8 +8208,6 @@ export const webhooksTable = {
    *
    * `DELETE /webhooks/{webhook_id}/{webhook_token}`, counted per `webhook_id+webhook_token`,
    * in the family "webhook-token".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   deleteWithToken: {
     route: {
@@ -8563,7 +8216,7 @@ export const webhooksTable = {
       major: "webhook_id+webhook_token",
       family: "webhook-token",
       global: true,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "token_bucket",
     },
     bind:
@@ -8573,7 +8226,7 @@ export const webhooksTable = {
   },
 
   /**
-   * Execute webhook.
+   * Send a message through a webhook. It is returned only with wait.
    *
    * `POST /webhooks/{webhook_id}/{webhook_token}`, counted per `webhook_id+webhook_token`,
    * in the family "webhook-token".
@@ -8582,8 +8235,6 @@ export const webhooksTable = {
    *
    * Outside the global limit when the token is an interaction token. With no Authorization
    * header, the global limit is that of the IP address.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   execute: {
     route: {
@@ -8592,7 +8243,7 @@ export const webhooksTable = {
       major: "webhook_id+webhook_token",
       family: "webhook-token",
       global: true,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "token_bucket",
     },
     wire: { body: "object", message: true, upload: "attachments" },
@@ -8632,8 +8283,6 @@ export const webhooksTable = {
    *
    * `POST /webhooks/{webhook_id}/{webhook_token}/github`, counted per
    * `webhook_id+webhook_token`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   executeGithub: {
     route: {
@@ -8642,7 +8291,7 @@ export const webhooksTable = {
       major: "webhook_id+webhook_token",
       family: undefined,
       global: true,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "unknown",
     },
     bind:
@@ -8661,8 +8310,6 @@ export const webhooksTable = {
    *
    * `POST /webhooks/{webhook_id}/{webhook_token}/slack`, counted per
    * `webhook_id+webhook_token`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   executeSlack: {
     route: {
@@ -8671,10 +8318,10 @@ export const webhooksTable = {
       major: "webhook_id+webhook_token",
       family: undefined,
       global: true,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "unknown",
     },
-    wire: { body: "object" },
+    wire: { body: "object", result: "text" },
     bind:
       (call: Call) =>
       (
@@ -8712,8 +8359,6 @@ export const webhooksTable = {
    *
    * `GET /webhooks/{webhook_id}/{webhook_token}/messages/{message_id}`, counted per
    * `webhook_id+webhook_token`, in the family "webhook-token".
-   *
-   * Not probed: Needs a message that the webhook sent, which no route lists.
    */
   getMessage: {
     route: {
@@ -8722,7 +8367,7 @@ export const webhooksTable = {
       major: "webhook_id+webhook_token",
       family: "webhook-token",
       global: true,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "token_bucket",
     },
     bind:
@@ -8741,8 +8386,6 @@ export const webhooksTable = {
    *
    * `GET /webhooks/{webhook_id}/{webhook_token}/messages/@original`, counted per
    * `webhook_id+webhook_token`, in the family "webhook-token".
-   *
-   * Not probed: Needs the token of a live interaction.
    */
   getOriginal: {
     route: {
@@ -8751,7 +8394,7 @@ export const webhooksTable = {
       major: "webhook_id+webhook_token",
       family: "webhook-token",
       global: true,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "unknown",
     },
     bind:
@@ -8777,7 +8420,7 @@ export const webhooksTable = {
       major: "webhook_id+webhook_token",
       family: "webhook-token",
       global: true,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "token_bucket",
     },
     bind:
@@ -8838,8 +8481,6 @@ export const webhooksTable = {
    * Update webhook.
    *
    * `PATCH /webhooks/{webhook_id}`, counted per `webhook_id`.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -8867,8 +8508,6 @@ export const webhooksTable = {
    *
    * `PATCH /webhooks/{webhook_id}/{webhook_token}/messages/{message_id}`, counted per
    * `webhook_id+webhook_token`, in the family "webhook-token".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   updateMessage: {
     route: {
@@ -8877,7 +8516,7 @@ export const webhooksTable = {
       major: "webhook_id+webhook_token",
       family: "webhook-token",
       global: true,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "token_bucket",
     },
     wire: { body: "object", message: true, upload: "attachments" },
@@ -8898,8 +8537,6 @@ export const webhooksTable = {
    *
    * `PATCH /webhooks/{webhook_id}/{webhook_token}/messages/@original`, counted per
    * `webhook_id+webhook_token`, in the family "webhook-token".
-   *
-   * Not probed: Needs the token of a live interaction.
    */
   updateOriginal: {
     route: {
@@ -8908,7 +8545,7 @@ export const webhooksTable = {
       major: "webhook_id+webhook_token",
       family: "webhook-token",
       global: true,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "unknown",
     },
     wire: { body: "object", message: true, upload: "attachments" },
@@ -8928,8 +8565,6 @@ export const webhooksTable = {
    *
    * `PATCH /webhooks/{webhook_id}/{webhook_token}`, counted per `webhook_id+webhook_token`,
    * in the family "webhook-token".
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   updateWithToken: {
     route: {
@@ -8938,7 +8573,7 @@ export const webhooksTable = {
       major: "webhook_id+webhook_token",
       family: "webhook-token",
       global: true,
-      auth: ["none"],
+      auth: ["none", "bot"],
       model: "token_bucket",
     },
     wire: { body: "object" },
@@ -8963,8 +8598,6 @@ export const widgetConfigsTable = {
    * `POST /applications/{application_id}/widget-configs`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   create: {
     route: {
@@ -8993,8 +8626,6 @@ export const widgetConfigsTable = {
    * counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   delete: {
     route: {
@@ -9010,7 +8641,7 @@ export const widgetConfigsTable = {
       (call: Call) =>
       (
         applicationId: ApplicationId,
-        widgetConfigId: string,
+        widgetConfigId: WidgetConfigId,
         options?: CallOptions,
       ): Promise<void> =>
         call([applicationId, widgetConfigId], undefined, options),
@@ -9022,8 +8653,6 @@ export const widgetConfigsTable = {
    * `GET /applications/{application_id}/widget-configs`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: Serves Discord's own client and developer portal.
    */
   list: {
     route: {
@@ -9047,8 +8676,6 @@ export const widgetConfigsTable = {
    * `GET /widget-configs/featured`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: Serves Discord's own client and developer portal.
    */
   listFeatured: {
     route: {
@@ -9072,8 +8699,6 @@ export const widgetConfigsTable = {
    * `GET /widget-configs/layout-definitions`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: Serves Discord's own client and developer portal.
    */
   listLayouts: {
     route: {
@@ -9097,8 +8722,6 @@ export const widgetConfigsTable = {
    * `GET /widget-configs/developer`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: Serves Discord's own client and developer portal.
    */
   listOwned: {
     route: {
@@ -9123,8 +8746,6 @@ export const widgetConfigsTable = {
    * one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   publish: {
     route: {
@@ -9140,7 +8761,7 @@ export const widgetConfigsTable = {
       (call: Call) =>
       (
         applicationId: ApplicationId,
-        widgetConfigId: string,
+        widgetConfigId: WidgetConfigId,
         options?: CallOptions,
       ): Promise<WidgetConfig> =>
         call([applicationId, widgetConfigId], undefined, options),
@@ -9153,8 +8774,6 @@ export const widgetConfigsTable = {
    * one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   unpublish: {
     route: {
@@ -9170,7 +8789,7 @@ export const widgetConfigsTable = {
       (call: Call) =>
       (
         applicationId: ApplicationId,
-        widgetConfigId: string,
+        widgetConfigId: WidgetConfigId,
         options?: CallOptions,
       ): Promise<WidgetConfig> =>
         call([applicationId, widgetConfigId], undefined, options),
@@ -9183,8 +8802,6 @@ export const widgetConfigsTable = {
    * counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
-   *
-   * Not probed: The probe never writes. A running client's own traffic shows the model.
    */
   update: {
     route: {
@@ -9200,7 +8817,7 @@ export const widgetConfigsTable = {
       (call: Call) =>
       (
         applicationId: ApplicationId,
-        widgetConfigId: string,
+        widgetConfigId: WidgetConfigId,
         body: WidgetConfigUpdateRequest,
         options?: CallOptions,
       ): Promise<WidgetConfig> =>

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { isReservedResource, isReservedVerb } from "../generate/derive.ts";
 import { InputError } from "./input-error.ts";
 import { parseJson, readText } from "./json-file.ts";
 import { AuthSchema, ShapeSchema, WireSchema } from "./shape-schema.ts";
@@ -17,13 +18,13 @@ const RouteKey = v.pipe(
 const FunctionName = v.pipe(
   v.string(),
   v.regex(/^[a-z][A-Za-z\d]*\.[a-z][A-Za-z\d]*$/, 'must be resource.verb, as in "channels.get"'),
-  v.check(
-    (name) => !/^(request|close|limits|then)\./.test(name),
-    "must not have a resource called request, close, limits or then",
-  ),
+  v.check((name) => {
+    const [resource = "", verb = ""] = name.split(".");
+    return !isReservedResource(resource) && !isReservedVerb(verb);
+  }, "must not use a name that the client or JavaScript has taken, such as request, close or then"),
 );
 
-export const TypeName = v.pipe(v.string(), v.regex(/^[A-Z][A-Za-z\d]*$/, "must be a type's name"));
+const TypeName = v.pipe(v.string(), v.regex(/^[A-Z][A-Za-z\d]*$/, "must be a type's name"));
 const IdKind = v.pipe(
   v.string(),
   v.regex(/^[a-z_]+(\|[a-z_]+)*$/, 'must be a kind, as in "channel" or "role|user"'),

@@ -21,7 +21,7 @@ const Correction = v.variant("fix", [
   // On fields, and where it makes sense on types.
   correction("replace", { was: v.string(), with: ShapeSchema }),
   correction("optional", {}),
-  correction("required", {}),
+  correction("remove", {}),
   correction("nullable", {}),
   correction("nullableValues", {}),
   correction("noNullItems", {}),

@@ -46,6 +46,7 @@ export const ShapeSchema: v.GenericSchema<Field> = v.variant("kind", [
 export const WireSchema: v.GenericSchema<Wire> = v.strictObject({
   params: v.exactOptional(v.record(v.string(), v.picklist(["snowflake", "text"]))),
   body: v.exactOptional(v.picklist(["form", "object"])),
+  fields: v.exactOptional(v.record(v.string(), v.string())),
   message: v.exactOptional(v.union([v.literal(true), v.picklist(["data", "message"])])),
   upload: v.exactOptional(
     v.union([v.literal("attachments"), v.strictObject({ part: v.string(), plain: flag })]),

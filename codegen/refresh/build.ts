@@ -1,13 +1,16 @@
 import type { Annotations } from "../format/annotations.ts";
 import type { Correction } from "../format/corrections.ts";
 import { operationKey, SCHEMAS_VERSION, type Schemas } from "../format/schemas.ts";
-import { checkCallsKept, checkGenerates, shapesOf } from "./contract.ts";
+import { signaturesOf } from "../format/shapes.ts";
+import { checkGenerates, everyShapeOf } from "./generability.ts";
+import { checkCallsKept } from "./kept-calls.ts";
+import { renameClashingTypes } from "./names.ts";
 import { applyCorrections } from "./correct.ts";
 import { assignIdKinds, splitByType } from "./id-kinds.ts";
 import { indexEntries } from "./index-entries.ts";
 import { openResponseEnums } from "./open-enums.ts";
 import { draftOperation } from "./operations.ts";
-import { signaturesOf, type Output } from "./output.ts";
+import type { Output } from "./output.ts";
 import type { Problem } from "./problem.ts";
 import { gatherRoutes } from "./routes.ts";
 import { reachable, type Types } from "./shapes.ts";
@@ -65,9 +68,10 @@ export function build(inputs: Inputs): { output: Output; problems: Problem[] } {
   const schemas: Schemas = {
     version: SCHEMAS_VERSION,
     operations,
-    types: keptTypes(types, reachable(signatures.flatMap(shapesOf), types)),
+    types: keptTypes(types, reachable(signatures.flatMap(everyShapeOf), types)),
     constants: userdoccers.constants(),
   };
+  renameClashingTypes(schemas);
   for (const { place, message } of userdoccers.problems()) {
     problems.push({ place, cause: message, fix: "Edit routes/userdoccers.json." });
   }

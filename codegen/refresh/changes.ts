@@ -5,8 +5,9 @@ import {
   type Shape,
   type Signature,
 } from "../format/schemas.ts";
-import { callOf } from "./contract.ts";
-import { signaturesOf, type Output } from "./output.ts";
+import { signaturesOf } from "../format/shapes.ts";
+import { callOf } from "./kept-calls.ts";
+import type { Output } from "./output.ts";
 import { reachable, type Types } from "./shapes.ts";
 import { routeLabel } from "./source-route.ts";
 
@@ -58,9 +59,9 @@ export function changesBetween(before: Output, after: Output): Change[] {
 
 export function formatChanges(changes: Change[]): string {
   const section = (title: string, isBreaking: boolean): string[] => {
-    const lines = changes
-      .filter((change) => change.breaking === isBreaking)
-      .map(({ text }) => `- ${text}`);
+    const chosen = changes.filter((change) => change.breaking === isBreaking);
+    // The members of a union can each report the same change.
+    const lines = [...new Set(chosen.map(({ text }) => `- ${text}`))];
     return lines.length > 0 ? [`${title} (${lines.length}):\n${lines.join("\n")}`] : [];
   };
   const sections = [...section("Breaking changes", true), ...section("Other changes", false)];
@@ -206,9 +207,11 @@ function contentChanges(path: string, before: Shape, after: Shape, use: Use): Ch
     return shapeChanges(`${path}[]`, before.items, after.items, use);
   if (before.kind === "map" && after.kind === "map")
     return shapeChanges(`${path}[]`, before.values, after.values, use);
-  if (before.kind === "union" && after.kind === "union") {
-    const members = ({ members: list }: typeof before) =>
-      list.map((member) => [describe(member), member] as const);
+  if (before.kind === "union" || after.kind === "union") {
+    const members = (shape: Shape) =>
+      (shape.kind === "union" ? shape.members : [shape]).map(
+        (member) => [describe(member), member] as const,
+      );
     return compare(members(before), members(after), {
       added: (_, name) => [{ breaking: use.read, text: `${path}: may now also be ${name}` }],
       removed: (_, name) => [breaking(`${path}: may no longer be ${name}`)],

@@ -7,7 +7,7 @@ import { allFields, become, layers, objectsIn, unionOf, type Types } from "./sha
 import { routeLabel } from "./source-route.ts";
 
 type RouteFix = Correction & { fix: "auth" | "nullIsEmpty" | "noResult" | "types" };
-type ShapeFix = Exclude<Correction, RouteFix | { fix: "define" }>;
+type ShapeFix = Exclude<Correction, RouteFix | { fix: "define" | "remove" }>;
 
 /** Applies each correction at each of its places. One that changes nothing there is stale. */
 export function applyCorrections(
@@ -55,6 +55,10 @@ function apply(correction: Correction, at: string, types: Types, drafts: Draft[]
       if (isNew) types[at] = structuredClone(correction.as);
       return [isNew];
     }
+    case "remove":
+      return allFields(types)
+        .filter(({ path }) => fits(path))
+        .map(({ owner, name }) => delete owner.fields[name]);
     case "auth":
     case "nullIsEmpty":
     case "noResult":
@@ -96,8 +100,12 @@ function correctRoute({ route, operation }: Draft, correction: RouteFix): void {
       delete operation.resultOptional;
       return;
     case "types":
-      if (correction.body) operation.body ??= structuredClone(correction.body);
-      if (correction.result) operation.result ??= structuredClone(correction.result);
+      if (operation.result?.kind !== "unknown") return;
+      for (const part of ["body", "result"] as const) {
+        const shape = correction[part];
+        if (shape) operation[part] = structuredClone(shape);
+        else delete operation[part];
+      }
   }
 }
 
@@ -110,26 +118,25 @@ function correctShape(field: Field, correction: ShapeFix, types: Types): void {
     case "nullable":
       field[correction.fix] = true;
       return;
-    case "required":
-      delete field.optional;
-      delete field.nullable;
-      return;
     case "addFields":
       for (const { fields } of objectsIn(field)) {
         for (const [name, added] of Object.entries(correction.fields))
           fields[name] ??= structuredClone(added);
       }
       return;
-    case "addMember": {
-      const { nullable: _null, optional: _absent, ...own } = field;
-      const members = own.kind === "union" ? own.members : [own];
-      if (members.some(({ kind }) => kind === correction.member.kind)) return;
-      become(field, unionOf([...members, correction.member]));
+    case "addMember":
+      addMember(field.kind === "array" ? field.items : field, correction.member);
       return;
-    }
     default:
       for (const layer of layers(field)) correctLayer(layer, correction, types);
   }
+}
+
+function addMember(field: Field, member: Shape): void {
+  const { nullable: _null, optional: _absent, ...own } = field;
+  const members = own.kind === "union" ? own.members : [own];
+  const label = (shape: Shape): string => (shape.kind === "ref" ? shape.name : shape.kind);
+  if (!members.map(label).includes(label(member))) become(field, unionOf([...members, member]));
 }
 
 /** The fixes that reach into arrays, maps and unions. */

@@ -12,7 +12,7 @@ export interface Draft {
   operation: Operation;
 }
 
-export const FILES: Shape = { kind: "array", items: { kind: "file" } };
+const FILES: Shape = { kind: "array", items: { kind: "file" } };
 
 /** Adds the route's inline body, query and result to `types`, named after its function. */
 export function draftOperation(
@@ -23,7 +23,7 @@ export function draftOperation(
 ): Draft {
   const { annotation, functionName } = route;
   const stem = typeStemOf(functionName);
-  const isDescribed = route.source === "userdoccers" && !annotation.add;
+  const isDescribed = route.source === "userdoccers" && !route.result;
   const described = isDescribed
     ? userdoccers.describe(route, { typeName: stem, specTypes: types })
     : undefined;
@@ -44,7 +44,11 @@ export function draftOperation(
   }
 
   const status =
-    annotation.status ?? (route.deprecated && { kind: "deprecated" as const, note: "" });
+    annotation.status ??
+    (route.deprecated && {
+      kind: "deprecated" as const,
+      note: "Its source marks it as deprecated.",
+    });
   const resultOptional = annotation.resultOptional ?? route.sometimesEmpty;
   const operation: Operation = {
     name: functionName,
@@ -61,7 +65,8 @@ export function draftOperation(
 }
 
 function named(shape: Shape | undefined, name: string, types: Types): Shape | undefined {
-  return shape && shape.kind !== "ref" ? define(name, shape, types) : shape;
+  const isPlain = !shape || shape.kind === "ref" || shape.kind === "unknown";
+  return isPlain ? shape : define(name, shape, types);
 }
 
 /** Adds a type under the wanted name, or a numbered one when that is taken. */

@@ -1,33 +1,21 @@
 import { existsSync } from "node:fs";
 import { mkdir, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { InputError } from "../format/input-error.ts";
-import { parseJson, readText } from "../format/json-file.ts";
-import { readRouteIndex, type IndexEntry } from "../format/route-index.ts";
-import {
-  SCHEMAS_VERSION,
-  type Operation,
-  type Schemas,
-  type Signature,
-} from "../format/schemas.ts";
+import { readText } from "../format/json-file.ts";
+import { parseSchemas } from "../format/read-schemas.ts";
+import { parseRouteIndex, readRouteIndex, type IndexEntry } from "../format/route-index.ts";
+import type { Schemas } from "../format/schemas.ts";
 
 export interface Output {
   index: IndexEntry[];
   schemas: Schemas;
 }
 
-export function signaturesOf(operation: Operation): Signature[] {
-  return [operation, ...(operation.aliases ?? [])];
-}
-
 /** What an earlier refresh wrote to a directory, if one did. */
 export function readOutput(directory: string): Output | undefined {
   const [index, file] = [join(directory, "index.json"), join(directory, "schemas.json")];
   if (!existsSync(index) || !existsSync(file)) return undefined;
-  const schemas = parseJson(readText(file), file) as Schemas | null;
-  if (schemas?.version !== SCHEMAS_VERSION)
-    throw new InputError(`${file}: expected version ${SCHEMAS_VERSION}`);
-  return { index: readRouteIndex(index), schemas };
+  return { index: readRouteIndex(index), schemas: parseSchemas(readText(file), file) };
 }
 
 /** Breaks JSON only at operations, types and fields, so that a diff has one line for each change. */
@@ -45,10 +33,15 @@ function compactJson(value: unknown, levels: number, indent = ""): string {
     : `${open}\n${lines.join(",\n")}\n${indent}${close}`;
 }
 
+/** Each text is read back as the generator will read it, so nothing unusable is ever written. */
 function filesOf({ index, schemas }: Output, directory: string): [string, string][] {
+  const indexText = `${JSON.stringify(index, null, 2)}\n`;
+  const schemasText = `${compactJson(schemas, 3)}\n`;
+  parseRouteIndex(indexText, "The new index.json");
+  parseSchemas(schemasText, "The new schemas.json");
   return [
-    [join(directory, "index.json"), `${JSON.stringify(index, null, 2)}\n`],
-    [join(directory, "schemas.json"), `${compactJson(schemas, 3)}\n`],
+    [join(directory, "index.json"), indexText],
+    [join(directory, "schemas.json"), schemasText],
   ];
 }
 

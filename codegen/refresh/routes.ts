@@ -3,7 +3,7 @@ import type { Annotations, RouteAnnotation } from "../format/annotations.ts";
 import { InputError } from "../format/input-error.ts";
 import { parseRouteIndex } from "../format/route-index.ts";
 import { operationKey } from "../format/schemas.ts";
-import { derivedName } from "./names.ts";
+import { deriveNames } from "../generate/derive.ts";
 import type { Output } from "./output.ts";
 import { stale, type Problem } from "./problem.ts";
 import { routeLabel, type SourceRoute } from "./source-route.ts";
@@ -40,14 +40,25 @@ export function gatherRoutes(
   }
 
   const known = new Map<string, KnownRoute>();
-  const nameOf = (route: SourceRoute): string =>
-    previous?.schemas.operations[operationKey(route)]?.name ?? derivedName(route);
+  const taken = new Set([
+    ...Object.values(annotations.routes).map((annotation) => annotation.function),
+    ...Object.values(previous?.schemas.operations ?? {}).map(({ name }) => name),
+  ]);
+  const nameOf = (route: SourceRoute): string => {
+    const earlier = previous?.schemas.operations[operationKey(route)];
+    if (earlier) return earlier.name;
+    const { short, long } = deriveNames(route);
+    const name = taken.has(short) ? long : short;
+    taken.add(name);
+    return name;
+  };
   for (const [label, annotation] of Object.entries(annotations.routes)) {
     const [method, path] = label.split(" ") as [Method, string];
     const key = operationKey({ method, path });
     const place = annotationPlace({ method, path });
     const sourced = found.get(key);
-    const route = sourced ?? (annotation.add && { method, path, place, ...annotation.add });
+    const route =
+      sourced ?? (annotation.add && { ...undescribed(method, path, place), ...annotation.add });
     if (known.has(key)) {
       problems.push({
         place,
@@ -73,16 +84,33 @@ export function gatherRoutes(
   for (const [key, route] of found) {
     if (known.has(key)) continue;
     const path = indexed.get(key) ?? route.path;
+    const functionName = nameOf(route);
     if (!indexed.has(key)) {
       problems.push({
         place: route.place,
         cause: `${routeLabel(route)} is not in the index, and no annotation explains it`,
-        fix: `Add to "routes" in annotations.json: "${routeLabel(route)}": { "function": "${nameOf(route)}" }`,
+        fix: `Add to "routes" in annotations.json: "${routeLabel(route)}": { "function": "${functionName}" }`,
       });
     }
-    known.set(key, { ...route, path, annotation: {}, functionName: nameOf(route) });
+    known.set(key, { ...route, path, annotation: {}, functionName });
   }
   return [...known.values()].filter((route) => fitsAnIndex(route, problems)).sort(byPathThenMethod);
+}
+
+/** An added route takes and gives `unknown` until a correction says what its types are. */
+function undescribed(
+  method: Method,
+  path: string,
+  place: string,
+): Pick<SourceRoute, "method" | "path" | "place" | "body" | "result"> {
+  const hasBody = method !== "GET" && method !== "DELETE";
+  return {
+    method,
+    path,
+    place,
+    ...(hasBody && { body: { kind: "unknown" } }),
+    result: { kind: "unknown" },
+  };
 }
 
 function fitsAnIndex({ method, path, place }: SourceRoute, problems: Problem[]): boolean {

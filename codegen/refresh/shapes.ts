@@ -1,4 +1,5 @@
 import type { Field, Shape } from "../format/schemas.ts";
+import { shapesIn } from "../format/shapes.ts";
 
 export type Types = Record<string, Shape>;
 export type ObjectShape = Shape & { kind: "object" };
@@ -36,16 +37,11 @@ export function allFields(types: Types): FieldPlace[] {
   return Object.entries(types).flatMap(([name, shape]) => fieldsIn(shape, name));
 }
 
-/** Every shape written inside this one, itself included. Refs are not followed. */
-export function descendants(shape: Shape): Shape[] {
-  return [shape, ...fieldsIn(shape, "").map(({ field }) => field)].flatMap(layers);
-}
-
 /** The names of the types that these shapes refer to, at any remove. */
 export function reachable(roots: (Shape | undefined)[], types: Types): Set<string> {
   const names = new Set<string>();
   const collect = (shape: Shape | undefined): void => {
-    for (const each of shape ? descendants(shape) : []) {
+    for (const each of shape ? shapesIn(shape) : []) {
       if (each.kind === "ref") names.add(each.name);
     }
   };

@@ -39,6 +39,7 @@ function finish(signature: Signature, types: Types): void {
 
 /** A body with no fields is no argument, and one with no required field may be left out. */
 function settleBody(signature: Signature, types: Types): Wire {
+  if (signature.body?.kind === "unknown") signature.bodyOptional = true;
   const objects = variants(signature.body, types).map(({ fields }) => Object.values(fields));
   if (!objects.some((fields) => fields.every(({ optional }) => optional))) return {};
   if (objects.flat().length === 0) delete signature.body;

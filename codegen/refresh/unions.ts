@@ -1,7 +1,8 @@
 import type { Annotations } from "../format/annotations.ts";
 import type { Shape } from "../format/schemas.ts";
+import { shapesIn } from "../format/shapes.ts";
 import { stale, type Problem } from "./problem.ts";
-import { become, descendants, type Types } from "./shapes.ts";
+import { become, type Types } from "./shapes.ts";
 
 /** Replaces each union that the annotations name, in `types` and `inline`, by a ref to that name. */
 export function nameUnions(
@@ -11,7 +12,7 @@ export function nameUnions(
   problems: Problem[],
 ): void {
   const written = [...Object.values(types), ...inline]
-    .flatMap(descendants)
+    .flatMap(shapesIn)
     .filter((shape) => shape.kind === "union");
   for (const [name, members] of Object.entries(unions)) {
     const place = `annotations.json unions "${name}"`;

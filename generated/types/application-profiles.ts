@@ -15,6 +15,7 @@ export interface ApplicationProfileUpdateRequest extends NoCallOptions {
 }
 
 export interface ContentScanMetadata {
+  /** Bits of `ContentScanFlags`. */
   flags: number;
   version: number;
 }

@@ -2,7 +2,7 @@
 
 import type { DataUri, FileInput, NoCallOptions } from "routecord/runtime";
 import type { ApplicationExplicitContentFilterTypes, ApplicationTypes } from "../constants.js";
-import type { ApplicationId, ChannelId, GuildId, UserId } from "../ids.js";
+import type { ApplicationId, ChannelId, GuildId, TeamId, UserId } from "../ids.js";
 import type { AttachmentResponse } from "./shared.js";
 
 export interface ActivitiesAttachmentResponse {
@@ -35,13 +35,14 @@ export interface ApplicationFormPartial extends NoCallOptions {
     | {
         /** At most 400 characters. */
         default: string;
-        localizations?: { [key: string]: string } | null | undefined;
+        localizations?: { [key: string]: string | undefined } | null | undefined;
       }
+    | string
     | null
     | undefined;
   icon?: DataUri | null | undefined;
   cover_image?: DataUri | null | undefined;
-  team_id?: string | null | undefined;
+  team_id?: TeamId | null | undefined;
   /** Bits of `ApplicationFlags`. */
   flags?: number | null | undefined;
   /** At most 2048 characters. */
@@ -58,7 +59,9 @@ export interface ApplicationFormPartial extends NoCallOptions {
   /** At most 2048 characters. */
   role_connections_verification_url?: string | null | undefined;
   integration_types_config?:
-    { [key: string]: ApplicationIntegrationTypeConfiguration | null } | null | undefined;
+    | { [key: string]: ApplicationIntegrationTypeConfiguration | null | undefined }
+    | null
+    | undefined;
   event_webhooks_status?: 1 | 2 | null | undefined;
   /** At most 2048 characters. */
   event_webhooks_url?: string | null | undefined;
@@ -88,6 +91,7 @@ export interface ApplicationIntegrationTypeConfiguration {
 export interface ApplicationOAuth2InstallParams {
   /** At least 1 item. */
   scopes?: readonly ("applications.commands" | "bot")[] | null | undefined;
+  /** Permission bits. */
   permissions?: string | bigint | null | undefined;
 }
 

@@ -2,7 +2,7 @@
 
 import type { CallOptions } from "routecord/runtime";
 import type { AuditLogActionTypes } from "../constants.js";
-import type { ApplicationId, IntegrationId, UserId } from "../ids.js";
+import type { ApplicationId, AuditLogEntryId, IntegrationId, UserId } from "../ids.js";
 import type {
   AccountResponse,
   ApplicationCommandResponse,
@@ -14,7 +14,7 @@ import type {
 } from "./shared.js";
 
 export interface AuditLogEntryResponse {
-  id: string;
+  id: AuditLogEntryId;
   action_type: AuditLogActionTypes | (number & {});
   user_id: UserId | null;
   target_id: string | null;
@@ -27,8 +27,8 @@ export interface AuditLogListQuery {
   user_id?: UserId | undefined;
   target_id?: string | undefined;
   action_type?: AuditLogActionTypes | undefined;
-  before?: string | undefined;
-  after?: string | undefined;
+  before?: AuditLogEntryId | undefined;
+  after?: AuditLogEntryId | undefined;
   /** From 1 to 100. */
   limit?: number | undefined;
 }

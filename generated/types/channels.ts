@@ -29,13 +29,17 @@ export type ChannelPermissionOverwriteRequest =
   | {
       id: RoleId;
       type?: 0 | null | undefined;
+      /** Permission bits. */
       allow?: string | bigint | null | undefined;
+      /** Permission bits. */
       deny?: string | bigint | null | undefined;
     }
   | {
       id: UserId;
       type?: 1 | null | undefined;
+      /** Permission bits. */
       allow?: string | bigint | null | undefined;
+      /** Permission bits. */
       deny?: string | bigint | null | undefined;
     };
 
@@ -45,12 +49,15 @@ export type ChannelReorderRequest = readonly {
   position?: number | null | undefined;
   parent_id?: ChannelId | null | undefined;
   lock_permissions?: boolean | null | undefined;
+  /** Bits of `ChannelFlags`. */
   flags?: number | null | undefined;
 }[];
 
 export interface ChannelSetOverwriteRequest extends NoCallOptions {
   type?: ChannelPermissionOverwrites | null | undefined;
+  /** Permission bits. */
   allow?: string | bigint | null | undefined;
+  /** Permission bits. */
   deny?: string | bigint | null | undefined;
 }
 
@@ -94,6 +101,7 @@ export interface CreateGuildChannelRequest extends NoCallOptions {
   default_tag_setting?: ThreadSearchTagSetting | null | undefined;
   /** At most 20 items. */
   available_tags?: readonly CreateOrUpdateThreadTagRequest[] | null | undefined;
+  /** Bits of `ChannelFlags`. */
   flags?: number | null | undefined;
 }
 

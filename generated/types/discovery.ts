@@ -2,11 +2,11 @@
 
 import type { CallOptions, NoCallOptions } from "routecord/runtime";
 import type { AvailableLocalesEnum, GuildFeatures } from "../constants.js";
-import type { EmojiId, GuildId } from "../ids.js";
+import type { ChannelId, EmojiId, GuildId } from "../ids.js";
 import type { EmojiResponse, GuildStickerResponse, StandardStickerResponse } from "./shared.js";
 
 export interface DiscoverableGuild {
-  id: string;
+  id: GuildId;
   /** From 2 to 100 characters. */
   name: string;
   icon: string | null;
@@ -84,12 +84,13 @@ export interface DiscoveryMetadata {
 }
 
 export interface DiscoveryNsfwProperties {
-  channels?: string[];
+  channels?: ChannelId[];
   channel_banned_keywords?: { [key: string]: string[] };
   name?: string;
   name_banned_keywords?: string[];
   description?: string;
   description_banned_keywords?: string[];
+  channels_banned_keywords?: { [key: string]: string[] };
 }
 
 export interface DiscoveryReason {

@@ -74,6 +74,8 @@ export interface GuildListQuery {
   /** From 1 to 200. */
   limit?: number | undefined;
   with_counts?: boolean | undefined;
+  /** At least 0. */
+  shard?: number | undefined;
 }
 
 export interface GuildOnboardingResponse {
@@ -127,7 +129,7 @@ export interface GuildPreviewResponse {
 }
 
 export interface GuildProfile {
-  id: string;
+  id: GuildId;
   /** From 2 to 100 characters. */
   name: string;
   icon_hash: string | null;
@@ -213,7 +215,7 @@ export interface GuildWithCountsResponse {
   banner: string | null;
   owner_id: UserId;
   application_id: ApplicationId | null;
-  region: string;
+  region: string | null;
   afk_channel_id: ChannelId | null;
   afk_timeout: AfkTimeouts | (number & {});
   system_channel_id: ChannelId | null;
@@ -277,7 +279,7 @@ export interface MemberVerificationFormField {
 }
 
 export interface MemberVerificationGuild {
-  id: string;
+  id: GuildId;
   /** From 2 to 100 characters. */
   name: string;
   icon: string | null;
@@ -334,7 +336,7 @@ export interface OnboardingPromptOptionRequest {
 export interface OnboardingPromptOptionResponse {
   id: string;
   title: string;
-  description: string;
+  description: string | null;
   emoji: SettingsEmojiResponse;
   role_ids: RoleId[];
   channel_ids: ChannelId[];

@@ -26,6 +26,7 @@ import type {
 import type {
   ApplicationIntegrationTypeConfigurationResponse,
   ApplicationOAuth2InstallParamsResponse,
+  EntityMetadataExternalResponse,
   GuildRoleColorsResponse,
   GuildScheduledEventExceptionResponse,
   RecurrenceRuleResponse,
@@ -51,6 +52,8 @@ export interface CreateGuildInviteRequest extends NoCallOptions {
   target_type?: 1 | 2 | null | undefined;
   role_ids?: string | readonly RoleId[] | null | undefined;
   target_users_file?: FileInput | undefined;
+  /** At most 1000 items. */
+  target_user_ids?: readonly UserId[] | undefined;
 }
 
 export interface FriendInviteResponse {
@@ -199,13 +202,18 @@ export interface InviteGuildRoleResponse {
 }
 
 export interface InviteListFriendMembersResponse {
-  friend_member_ids: string[];
+  friend_member_ids: UserId[];
 }
 
 export type InviteResponse = FriendInviteResponse | GroupDMInviteResponse | GuildInviteResponse;
 
 export interface InviteSetTargetUsersRequest extends NoCallOptions {
   target_users_file: FileInput;
+}
+
+export interface InviteTargetUsersRequest extends NoCallOptions {
+  /** At most 1000 items. */
+  user_ids: readonly UserId[];
 }
 
 export interface ScheduledEventResponse {
@@ -229,6 +237,7 @@ export interface ScheduledEventResponse {
   privacy_level: GuildScheduledEventPrivacyLevels | (number & {});
   user_rsvp?: ScheduledEventUserResponse | null;
   guild_scheduled_event_exceptions: GuildScheduledEventExceptionResponse[];
+  entity_metadata?: EntityMetadataExternalResponse | null;
 }
 
 export interface TargetUsersJobStatusResponse {

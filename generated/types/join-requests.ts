@@ -49,7 +49,7 @@ export interface JoinRequestReviewRequest extends NoCallOptions {
 export interface MultipleChoiceFormFieldResponse {
   field_type: "MULTIPLE_CHOICE";
   label?: string;
-  description?: string;
+  description?: string | null;
   required?: boolean;
   choices: string[];
   response?: number;
@@ -58,7 +58,7 @@ export interface MultipleChoiceFormFieldResponse {
 export interface ParagraphFormFieldResponse {
   field_type: "PARAGRAPH";
   label?: string;
-  description?: string;
+  description?: string | null;
   required?: boolean;
   placeholder?: string;
   response?: string;
@@ -67,7 +67,7 @@ export interface ParagraphFormFieldResponse {
 export interface TermsFormFieldResponse {
   field_type: "TERMS";
   label?: string;
-  description?: string;
+  description?: string | null;
   required?: boolean;
   values: string[];
   response?: boolean;
@@ -76,9 +76,9 @@ export interface TermsFormFieldResponse {
 export interface TextInputFormFieldResponse {
   field_type: "TEXT_INPUT";
   label?: string;
-  description?: string;
+  description?: string | null;
   required?: boolean;
-  placeholder?: string;
+  placeholder?: string | null;
   response?: string;
 }
 

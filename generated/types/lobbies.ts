@@ -18,7 +18,7 @@ import type {
 
 export interface BulkLobbyMemberRequest {
   id: UserId;
-  metadata?: { [key: string]: string } | null | undefined;
+  metadata?: { [key: string]: string | undefined } | null | undefined;
   /** Bits of `LobbyMemberFlags`. */
   flags?: number | null | undefined;
   remove_member?: boolean | null | undefined;
@@ -27,7 +27,7 @@ export interface BulkLobbyMemberRequest {
 }
 
 export interface LobbyAddMemberRequest extends NoCallOptions {
-  metadata?: { [key: string]: string } | null | undefined;
+  metadata?: { [key: string]: string | undefined } | null | undefined;
   /** Bits of `LobbyMemberFlags`. */
   flags?: number | null | undefined;
   /** From 1 to 80 characters. */
@@ -37,8 +37,8 @@ export interface LobbyAddMemberRequest extends NoCallOptions {
 export interface LobbyCreateOrJoinRequest extends NoCallOptions {
   /** From 5 to 604800. */
   idle_timeout_seconds?: number | null | undefined;
-  lobby_metadata?: { [key: string]: string } | null | undefined;
-  member_metadata?: { [key: string]: string } | null | undefined;
+  lobby_metadata?: { [key: string]: string | undefined } | null | undefined;
+  member_metadata?: { [key: string]: string | undefined } | null | undefined;
   /** At most 250 characters. */
   secret: string;
   /** Bits of `LobbyFlags`. */
@@ -50,7 +50,7 @@ export interface LobbyCreateRequest extends NoCallOptions {
   idle_timeout_seconds?: number | null | undefined;
   /** At most 25 items. */
   members?: readonly LobbyMemberRequest[] | null | undefined;
-  metadata?: { [key: string]: string } | null | undefined;
+  metadata?: { [key: string]: string | undefined } | null | undefined;
   /** Bits of `LobbyFlags`. */
   flags?: number | null | undefined;
   /** At most 512 characters. */
@@ -72,9 +72,11 @@ export interface LobbyListMessagesQuery {
 
 export interface LobbyMemberRequest {
   id: UserId;
-  metadata?: { [key: string]: string } | null | undefined;
+  metadata?: { [key: string]: string | undefined } | null | undefined;
   /** Bits of `LobbyMemberFlags`. */
   flags?: number | null | undefined;
+  /** From 1 to 80 characters. */
+  additional_name?: string | null | undefined;
 }
 
 export interface LobbyMemberResponse {
@@ -111,14 +113,14 @@ export interface LobbyResponse {
   override_event_webhooks_url?: string | null;
 }
 
-export type LobbySetMessageModerationRequest = { [key: string]: string };
+export type LobbySetMessageModerationRequest = { [key: string]: string | undefined };
 
 export type LobbyUpdateMembersRequest = readonly BulkLobbyMemberRequest[];
 
 export interface LobbyUpdateRequest extends NoCallOptions {
   /** From 5 to 604800. */
   idle_timeout_seconds?: number | null | undefined;
-  metadata?: { [key: string]: string } | null | undefined;
+  metadata?: { [key: string]: string | undefined } | null | undefined;
   /** At most 25 items. */
   members?: readonly LobbyMemberRequest[] | null | undefined;
   /** Bits of `LobbyFlags`. */

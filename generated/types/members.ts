@@ -149,7 +149,7 @@ export interface SupplementalGuildMember {
   member?: GuildMemberResponse;
   join_source_type?: JoinSourceType | (number & {});
   source_invite_code?: string | null;
-  inviter_id?: string | null;
+  inviter_id?: UserId | null;
   integration_type?: IntegrationTypes | (string & {}) | null;
   join_source_application_id?: ApplicationId | null;
   join_source_channel_id?: ChannelId | null;

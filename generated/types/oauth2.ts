@@ -10,6 +10,12 @@ import type {
   UserResponse,
 } from "./shared.js";
 
+export interface OAuth2ClientCredentialsRequest extends NoCallOptions {
+  client_id: ApplicationId;
+  client_secret: string;
+  scope?: string | undefined;
+}
+
 export interface OAuth2ClientGrant extends NoCallOptions {
   grant_type: "client_credentials";
   client_id: ApplicationId;
@@ -19,6 +25,14 @@ export interface OAuth2ClientGrant extends NoCallOptions {
 
 export interface OAuth2CodeGrant extends NoCallOptions {
   grant_type: "authorization_code";
+  client_id: ApplicationId;
+  client_secret?: string | undefined;
+  code: string;
+  redirect_uri?: string | undefined;
+  code_verifier?: string | undefined;
+}
+
+export interface OAuth2ExchangeCodeRequest extends NoCallOptions {
   client_id: ApplicationId;
   client_secret?: string | undefined;
   code: string;
@@ -59,6 +73,12 @@ export interface OAuth2Key {
 
 export interface OAuth2RefreshGrant extends NoCallOptions {
   grant_type: "refresh_token";
+  client_id: ApplicationId;
+  client_secret?: string | undefined;
+  refresh_token: string;
+}
+
+export interface OAuth2RefreshTokenRequest extends NoCallOptions {
   client_id: ApplicationId;
   client_secret?: string | undefined;
   refresh_token: string;

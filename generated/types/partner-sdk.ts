@@ -21,7 +21,7 @@ export interface PartnerSdkCreateTokenRequest extends NoCallOptions {
   external_auth_type: ApplicationIdentityProviderAuthType;
 }
 
-export type PartnerSdkSetMessageModerationRequest = { [key: string]: string };
+export type PartnerSdkSetMessageModerationRequest = { [key: string]: string | undefined };
 
 export interface PartnerSdkUnmergeAccountAsBotRequest extends NoCallOptions {
   /** From 1 to 1024 characters. */

@@ -9,10 +9,10 @@ export interface ApplicationRoleConnectionsMetadataItemRequest {
   key: string;
   /** From 1 to 100 characters. */
   name: string;
-  name_localizations?: { [key: string]: string | null } | null | undefined;
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   /** From 1 to 200 characters. */
   description: string;
-  description_localizations?: { [key: string]: string | null } | null | undefined;
+  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
 }
 
 export interface ApplicationRoleConnectionsMetadataItemResponse {
@@ -25,7 +25,7 @@ export interface ApplicationRoleConnectionsMetadataItemResponse {
 }
 
 export interface ApplicationUserRoleConnectionResponse {
-  platform_name?: string;
+  platform_name?: string | null;
   platform_username?: string | null;
   metadata?: { [key: string]: string };
 }
@@ -38,5 +38,5 @@ export interface UpdateApplicationUserRoleConnectionRequest extends NoCallOption
   platform_name?: string | null | undefined;
   /** At most 100 characters. */
   platform_username?: string | null | undefined;
-  metadata?: { [key: string]: string } | null | undefined;
+  metadata?: { [key: string]: string | undefined } | null | undefined;
 }

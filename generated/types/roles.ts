@@ -6,6 +6,7 @@ import type { RoleId } from "../ids.js";
 export interface CreateRoleRequest extends NoCallOptions {
   /** From 1 to 100 characters. */
   name?: string | null | undefined;
+  /** Permission bits. */
   permissions?: string | bigint | null | undefined;
   /** From 0 to 16777215. */
   color?: number | null | undefined;
@@ -36,6 +37,7 @@ export interface UpdateRolePositionsRequest {
 export interface UpdateRoleRequestPartial extends NoCallOptions {
   /** From 1 to 100 characters. */
   name?: string | null | undefined;
+  /** Permission bits. */
   permissions?: string | bigint | null | undefined;
   /** From 0 to 16777215. */
   color?: number | null | undefined;

@@ -78,6 +78,8 @@ import type {
   SkuId,
   StickerId,
   StickerPackId,
+  StoreListingId,
+  TeamId,
   UserId,
   WebhookId,
 } from "../ids.js";
@@ -99,6 +101,7 @@ export interface ActionRowComponentForMessageRequest {
     | RoleSelectComponentForMessageRequest
     | StringSelectComponentForMessageRequest
     | UserSelectComponentForMessageRequest
+    | UnreleasedOverflowMenuRequest
   )[];
 }
 
@@ -136,10 +139,10 @@ export interface ApplicationCommandAttachmentOption {
   type: 11;
   /** From 1 to 32 characters. */
   name: string;
-  name_localizations?: { [key: string]: string | null } | null | undefined;
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   /** From 1 to 100 characters. */
   description: string;
-  description_localizations?: { [key: string]: string | null } | null | undefined;
+  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   required?: boolean | null | undefined;
   /** At most 10 items. */
   file_types?: readonly string[] | null | undefined;
@@ -161,10 +164,10 @@ export interface ApplicationCommandBooleanOption {
   type: 5;
   /** From 1 to 32 characters. */
   name: string;
-  name_localizations?: { [key: string]: string | null } | null | undefined;
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   /** From 1 to 100 characters. */
   description: string;
-  description_localizations?: { [key: string]: string | null } | null | undefined;
+  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   required?: boolean | null | undefined;
 }
 
@@ -183,10 +186,10 @@ export interface ApplicationCommandChannelOption {
   type: 7;
   /** From 1 to 32 characters. */
   name: string;
-  name_localizations?: { [key: string]: string | null } | null | undefined;
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   /** From 1 to 100 characters. */
   description: string;
-  description_localizations?: { [key: string]: string | null } | null | undefined;
+  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   required?: boolean | null | undefined;
   channel_types?: readonly (ChannelTypes | (number & {}))[] | null | undefined;
 }
@@ -206,12 +209,13 @@ export interface ApplicationCommandChannelOptionResponse {
 export interface ApplicationCommandCreateRequest extends NoCallOptions {
   /** From 1 to 32 characters. */
   name: string;
-  name_localizations?: { [key: string]: string | null } | null | undefined;
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   /** At most 100 characters. */
   description?: string | null | undefined;
-  description_localizations?: { [key: string]: string | null } | null | undefined;
+  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   /** At most 25 items. */
   options?: readonly ApplicationCommandOption[] | null | undefined;
+  /** Permission bits. */
   default_member_permissions?: string | bigint | null | undefined;
   dm_permission?: boolean | null | undefined;
   /** At least 1 item. */
@@ -227,10 +231,10 @@ export interface ApplicationCommandIntegerOption {
   type: 4;
   /** From 1 to 32 characters. */
   name: string;
-  name_localizations?: { [key: string]: string | null } | null | undefined;
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   /** From 1 to 100 characters. */
   description: string;
-  description_localizations?: { [key: string]: string | null } | null | undefined;
+  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   required?: boolean | null | undefined;
   autocomplete?: boolean | null | undefined;
   /** At most 25 items. */
@@ -268,10 +272,10 @@ export interface ApplicationCommandMentionableOption {
   type: 9;
   /** From 1 to 32 characters. */
   name: string;
-  name_localizations?: { [key: string]: string | null } | null | undefined;
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   /** From 1 to 100 characters. */
   description: string;
-  description_localizations?: { [key: string]: string | null } | null | undefined;
+  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   required?: boolean | null | undefined;
 }
 
@@ -290,10 +294,10 @@ export interface ApplicationCommandNumberOption {
   type: 10;
   /** From 1 to 32 characters. */
   name: string;
-  name_localizations?: { [key: string]: string | null } | null | undefined;
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   /** From 1 to 100 characters. */
   description: string;
-  description_localizations?: { [key: string]: string | null } | null | undefined;
+  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   required?: boolean | null | undefined;
   autocomplete?: boolean | null | undefined;
   /** At most 25 items. */
@@ -333,7 +337,7 @@ export type ApplicationCommandOption =
 export interface ApplicationCommandOptionIntegerChoice {
   /** From 1 to 100 characters. */
   name: string;
-  name_localizations?: { [key: string]: string | null } | null | undefined;
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   value: number;
 }
 
@@ -347,7 +351,7 @@ export interface ApplicationCommandOptionIntegerChoiceResponse {
 export interface ApplicationCommandOptionNumberChoice {
   /** From 1 to 100 characters. */
   name: string;
-  name_localizations?: { [key: string]: string | null } | null | undefined;
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   value: number;
 }
 
@@ -374,7 +378,7 @@ export type ApplicationCommandOptionResponse =
 export interface ApplicationCommandOptionStringChoice {
   /** From 1 to 100 characters. */
   name: string;
-  name_localizations?: { [key: string]: string | null } | null | undefined;
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   /** At most 6000 characters. */
   value: string;
 }
@@ -389,12 +393,13 @@ export interface ApplicationCommandOptionStringChoiceResponse {
 export interface ApplicationCommandPatchRequestPartial extends NoCallOptions {
   /** From 1 to 32 characters. */
   name?: string | undefined;
-  name_localizations?: { [key: string]: string | null } | null | undefined;
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   /** At most 100 characters. */
   description?: string | null | undefined;
-  description_localizations?: { [key: string]: string | null } | null | undefined;
+  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   /** At most 25 items. */
   options?: readonly ApplicationCommandOption[] | null | undefined;
+  /** Permission bits. */
   default_member_permissions?: string | bigint | null | undefined;
   dm_permission?: boolean | null | undefined;
   /** At least 1 item. */
@@ -431,10 +436,10 @@ export interface ApplicationCommandRoleOption {
   type: 8;
   /** From 1 to 32 characters. */
   name: string;
-  name_localizations?: { [key: string]: string | null } | null | undefined;
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   /** From 1 to 100 characters. */
   description: string;
-  description_localizations?: { [key: string]: string | null } | null | undefined;
+  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   required?: boolean | null | undefined;
 }
 
@@ -453,10 +458,10 @@ export interface ApplicationCommandStringOption {
   type: 3;
   /** From 1 to 32 characters. */
   name: string;
-  name_localizations?: { [key: string]: string | null } | null | undefined;
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   /** From 1 to 100 characters. */
   description: string;
-  description_localizations?: { [key: string]: string | null } | null | undefined;
+  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   required?: boolean | null | undefined;
   autocomplete?: boolean | null | undefined;
   /** From 0 to 6000. */
@@ -486,10 +491,10 @@ export interface ApplicationCommandSubcommandGroupOption {
   type: 2;
   /** From 1 to 32 characters. */
   name: string;
-  name_localizations?: { [key: string]: string | null } | null | undefined;
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   /** From 1 to 100 characters. */
   description: string;
-  description_localizations?: { [key: string]: string | null } | null | undefined;
+  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   required?: boolean | null | undefined;
   /** At most 25 items. */
   options?: readonly ApplicationCommandSubcommandOption[] | null | undefined;
@@ -511,10 +516,10 @@ export interface ApplicationCommandSubcommandOption {
   type: 1;
   /** From 1 to 32 characters. */
   name: string;
-  name_localizations?: { [key: string]: string | null } | null | undefined;
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   /** From 1 to 100 characters. */
   description: string;
-  description_localizations?: { [key: string]: string | null } | null | undefined;
+  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   required?: boolean | null | undefined;
   /** At most 25 items. */
   options?:
@@ -558,12 +563,13 @@ export interface ApplicationCommandSubcommandOptionResponse {
 export interface ApplicationCommandUpdateRequest {
   /** From 1 to 32 characters. */
   name: string;
-  name_localizations?: { [key: string]: string | null } | null | undefined;
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   /** At most 100 characters. */
   description?: string | null | undefined;
-  description_localizations?: { [key: string]: string | null } | null | undefined;
+  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   /** At most 25 items. */
   options?: readonly ApplicationCommandOption[] | null | undefined;
+  /** Permission bits. */
   default_member_permissions?: string | bigint | null | undefined;
   dm_permission?: boolean | null | undefined;
   /** At least 1 item. */
@@ -580,10 +586,10 @@ export interface ApplicationCommandUserOption {
   type: 6;
   /** From 1 to 32 characters. */
   name: string;
-  name_localizations?: { [key: string]: string | null } | null | undefined;
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   /** From 1 to 100 characters. */
   description: string;
-  description_localizations?: { [key: string]: string | null } | null | undefined;
+  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   required?: boolean | null | undefined;
 }
 
@@ -606,7 +612,7 @@ export interface ApplicationIncomingWebhookResponse {
   id: WebhookId;
   name: string | null;
   type: 3;
-  user?: UserResponse;
+  user?: UserResponse | null;
 }
 
 export interface ApplicationIntegrationTypeConfigurationResponse {
@@ -638,7 +644,7 @@ export interface ApplicationResponse {
   custom_install_url?: string | undefined;
   install_params?: ApplicationOAuth2InstallParamsResponse | undefined;
   integration_types_config?:
-    { [key: string]: ApplicationIntegrationTypeConfigurationResponse } | undefined;
+    { [key: string]: ApplicationIntegrationTypeConfigurationResponse | undefined } | undefined;
   verify_key: string;
   /** Bits of `ApplicationFlags`. */
   flags: number;
@@ -887,6 +893,7 @@ export interface ComponentEmojiForRequest {
   id?: EmojiId | null | undefined;
   /** At most 32 characters. */
   name?: string | undefined;
+  animated?: boolean | undefined;
 }
 
 export interface ComponentEmojiResponse {
@@ -937,7 +944,7 @@ export interface CustomClientThemeResponse {
   colors: string[];
   gradient_angle: number;
   base_mix: number;
-  base_theme: MessageShareCustomUserThemeBaseTheme | (number & {});
+  base_theme: MessageShareCustomUserThemeBaseTheme | (number & {}) | null;
 }
 
 export interface CustomClientThemeShareRequest {
@@ -1108,6 +1115,10 @@ export interface GuildIncidentsDataResponse {
   invites_disabled_until: string | null;
   /** An ISO 8601 timestamp. */
   dms_disabled_until: string | null;
+  /** An ISO 8601 timestamp. */
+  dm_spam_detected_at?: string | null;
+  /** An ISO 8601 timestamp. */
+  raid_detected_at?: string | null;
 }
 
 export interface GuildIncomingWebhookResponse {
@@ -1184,7 +1195,7 @@ export interface GuildResponse {
   banner: string | null;
   owner_id: UserId;
   application_id: ApplicationId | null;
-  region: string;
+  region: string | null;
   afk_channel_id: ChannelId | null;
   afk_timeout: AfkTimeouts | (number & {});
   system_channel_id: ChannelId | null;
@@ -1316,7 +1327,7 @@ export type LocalizedString =
   | string
   | {
       default: string;
-      localizations?: { [key: string]: string } | undefined;
+      localizations?: { [key: string]: string | undefined } | undefined;
     };
 
 export interface MLSpamRuleResponse {
@@ -1458,7 +1469,7 @@ export interface MessageAttachmentResponse {
   placeholder?: string;
   placeholder_version?: number;
   title?: string | null;
-  application?: ApplicationResponse;
+  application?: ApplicationResponse | null;
   /** An ISO 8601 timestamp. */
   clip_created_at?: string;
   clip_participants?: UserResponse[];
@@ -1715,7 +1726,7 @@ export interface ModalSubmitInteractionMetadataResponse {
 }
 
 export interface PartialGuild {
-  id: string;
+  id: GuildId;
   /** From 2 to 100 characters. */
   name: string;
   icon: string | null;
@@ -1799,7 +1810,7 @@ export interface PollResponse {
   expiry: string;
   allow_multiselect: boolean;
   layout_type: PollLayoutTypes | (number & {});
-  results: PollResultsResponse;
+  results?: PollResultsResponse;
 }
 
 export interface PollResultsEntryResponse {
@@ -2082,7 +2093,10 @@ export interface SectionComponentForMessageRequest {
   id?: number | null | undefined;
   /** From 1 to 3 items. */
   components: readonly TextDisplayComponentForMessageRequest[];
-  accessory: ButtonComponentForMessageRequest | ThumbnailComponentForMessageRequest;
+  accessory:
+    | ButtonComponentForMessageRequest
+    | ThumbnailComponentForMessageRequest
+    | UnreleasedOverflowMenuRequest;
 }
 
 export interface SectionComponentResponse {
@@ -2108,11 +2122,10 @@ export interface SeparatorComponentResponse {
 }
 
 export interface Sku {
-  id: string;
+  id: SkuId;
   type: SkuType | (number & {});
   application_id: ApplicationId;
   application?: ApplicationResponse;
-  product_line: SkuProductLine | (number & {}) | null;
   product_id?: string;
   /** Bits of `SkuFlags`. */
   flags: number;
@@ -2139,11 +2152,6 @@ export interface Sku {
   price_tier?: number;
   sale_price_tier?: number;
   sale_price?: { [key: string]: number };
-  /** An ISO 8601 timestamp. */
-  created_at: string;
-  /** An ISO 8601 timestamp. */
-  updated_at: string;
-  release_date?: string;
   preorder_approximate_release_date?: string;
   /** An ISO 8601 timestamp. */
   preorder_released_at?: string;
@@ -2151,13 +2159,19 @@ export interface Sku {
   external_sku_strategies?: { [key: string]: ExternalSkuStrategy };
   eligible_payment_gateways?: (PaymentGateway | (number & {}))[];
   premium: boolean;
-  show_age_gate: boolean;
   restricted?: boolean;
   exclusive?: boolean;
   deleted?: boolean;
   tenant_metadata?: TenantMetadata;
   powerup_metadata?: GuildPowerupMetadata;
   orbs_reward?: number;
+  product_line?: SkuProductLine | (number & {}) | null;
+  release_date?: string | null;
+  show_age_gate?: boolean;
+  /** An ISO 8601 timestamp. */
+  created_at?: string;
+  /** An ISO 8601 timestamp. */
+  updated_at?: string;
 }
 
 export interface SkuPrice {
@@ -2236,7 +2250,7 @@ export interface StoreCarouselItem {
 }
 
 export interface StoreListing {
-  id: string;
+  id: StoreListingId;
   sku: Sku;
   child_skus?: Sku[];
   alternative_skus?: Sku[];
@@ -2351,14 +2365,14 @@ export interface SystemRequirements {
 
 export interface TeamMemberResponse {
   user: UserResponse;
-  team_id: string;
+  team_id: TeamId;
   membership_state: TeamMembershipStates | (number & {});
   role: TeamMemberRoles | (string & {});
   permissions: string[];
 }
 
 export interface TeamResponse {
-  id: string;
+  id: TeamId;
   icon: string | null;
   name: string;
   owner_user_id: UserId;
@@ -2450,8 +2464,6 @@ export interface ThumbnailComponentResponse {
   spoiler: boolean;
 }
 
-export type UndescribedRequest = unknown;
-
 export interface UnfurledMediaRequest {
   /** At most 2048 characters. */
   url: string;
@@ -2470,12 +2482,21 @@ export interface UnfurledMediaResponse {
   height?: number | null;
   content_type?: string | null;
   attachment_id?: AttachmentId;
+  placeholder?: string | null;
+  placeholder_version?: number | null;
+  flags?: number;
 }
 
 export interface UnitPrice {
   currency: string;
   amount: number;
   exponent: number;
+}
+
+export interface UnreleasedOverflowMenuRequest {
+  type: 25;
+  id?: number | undefined;
+  groups: readonly unknown[];
 }
 
 export interface UserAvatarDecorationResponse {

@@ -25,18 +25,18 @@ export interface SkuCreateRequest extends NoCallOptions {
   flags?: number | undefined;
   legal_notice?: LocalizedString | undefined;
   dependent_sku_id?: SkuId | undefined;
-  bundled_skus?: readonly string[] | undefined;
+  bundled_skus?: readonly SkuId[] | undefined;
   access_type?: SkuAccessType | undefined;
   manifest_labels?: readonly string[] | undefined;
   features?: readonly SkuFeature[] | undefined;
   locales?: readonly AvailableLocalesEnum[] | undefined;
   genres?: readonly SkuGenre[] | undefined;
-  content_ratings?: { [key: string]: ContentRating } | undefined;
-  system_requirements?: { [key: string]: SystemRequirements } | undefined;
+  content_ratings?: { [key: string]: ContentRating | undefined } | undefined;
+  system_requirements?: { [key: string]: SystemRequirements | undefined } | undefined;
   price_tier?: number | undefined;
-  price?: { [key: string]: number } | undefined;
+  price?: { [key: string]: number | undefined } | undefined;
   sale_price_tier?: number | undefined;
-  sale_price?: { [key: string]: number } | undefined;
+  sale_price?: { [key: string]: number | undefined } | undefined;
   release_date?: string | undefined;
 }
 
@@ -62,18 +62,18 @@ export interface SkuUpdateRequest extends NoCallOptions {
   flags?: number | undefined;
   legal_notice?: LocalizedString | undefined;
   dependent_sku_id?: SkuId | undefined;
-  bundled_skus?: readonly string[] | undefined;
+  bundled_skus?: readonly SkuId[] | undefined;
   access_type?: SkuAccessType | undefined;
   manifest_labels?: readonly string[] | undefined;
   features?: readonly SkuFeature[] | undefined;
   locales?: readonly AvailableLocalesEnum[] | undefined;
   genres?: readonly SkuGenre[] | undefined;
-  content_ratings?: { [key: string]: ContentRating } | undefined;
-  system_requirements?: { [key: string]: SystemRequirements } | undefined;
+  content_ratings?: { [key: string]: ContentRating | undefined } | undefined;
+  system_requirements?: { [key: string]: SystemRequirements | undefined } | undefined;
   price_tier?: number | undefined;
-  price?: { [key: string]: number } | undefined;
+  price?: { [key: string]: number | undefined } | undefined;
   sale_price_tier?: number | undefined;
-  sale_price?: { [key: string]: number } | undefined;
+  sale_price?: { [key: string]: number | undefined } | undefined;
   release_date?: string | undefined;
 }
 
@@ -87,6 +87,7 @@ export interface SubscriptionPlan {
   price: number | { [key: string]: number };
   currency?: string;
   prices?: { [key: string]: SubscriptionPrices };
+  price_tier?: number | null;
 }
 
 export interface SubscriptionPrices {

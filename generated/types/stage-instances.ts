@@ -2,7 +2,7 @@
 
 import type { NoCallOptions } from "routecord/runtime";
 import type { StageInstancesPrivacyLevels } from "../constants.js";
-import type { ChannelId, GuildId, ScheduledEventId } from "../ids.js";
+import type { ChannelId, GuildId, ScheduledEventId, StageInstanceId } from "../ids.js";
 
 export interface StageInstanceCreateRequest extends NoCallOptions {
   /** From 1 to 120 characters. */
@@ -18,7 +18,7 @@ export interface StageInstanceResponse {
   channel_id: ChannelId;
   topic: string;
   privacy_level: StageInstancesPrivacyLevels | (number & {});
-  id: string;
+  id: StageInstanceId;
   discoverable_disabled: boolean;
   guild_scheduled_event_id: ScheduledEventId | null;
 }

@@ -29,7 +29,7 @@ export interface GuildTemplateChannelResponse {
   user_limit: number;
   nsfw: boolean;
   rate_limit_per_user: number;
-  parent_id: string | null;
+  parent_id: string | number | null;
   default_auto_archive_duration: ThreadAutoArchiveDuration | (number & {}) | null;
   permission_overwrites: ChannelPermissionOverwriteResponse[];
   available_tags: GuildTemplateChannelTags[] | null;
@@ -93,9 +93,9 @@ export interface GuildTemplateSnapshotResponse {
   default_message_notifications: UserNotificationSettings | (number & {});
   explicit_content_filter: GuildExplicitContentFilterTypes | (number & {});
   preferred_locale: AvailableLocalesEnum | (string & {});
-  afk_channel_id: string | null;
+  afk_channel_id: string | number | null;
   afk_timeout: AfkTimeouts | (number & {});
-  system_channel_id: string | null;
+  system_channel_id: string | number | null;
   /** Bits of `SystemChannelFlags`. */
   system_channel_flags: number;
   roles: GuildTemplateRoleResponse[];

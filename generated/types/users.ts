@@ -52,7 +52,7 @@ export interface ConnectedAccountResponse {
 export interface CreatePrivateChannelRequest extends NoCallOptions {
   recipient_id?: UserId | null | undefined;
   access_tokens?: readonly string[] | null | undefined;
-  nicks?: { [key: string]: string | null } | null | undefined;
+  nicks?: { [key: string]: string | null | undefined } | null | undefined;
 }
 
 export interface UserPIIResponse {

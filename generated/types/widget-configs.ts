@@ -2,12 +2,12 @@
 
 import type { NoCallOptions } from "routecord/runtime";
 import type { PresentationType, WidgetConfigStatus, WidgetSurfaceValueType } from "../constants.js";
-import type { ApplicationId } from "../ids.js";
+import type { ApplicationId, WidgetConfigId } from "../ids.js";
 import type { ApplicationAsset } from "./shared.js";
 
 export interface WidgetConfig {
   application_id: ApplicationId;
-  config_id: string;
+  config_id: WidgetConfigId;
   display_name: string;
   surfaces: { [key: string]: WidgetSurface };
   status: WidgetConfigStatus | (string & {});
@@ -21,7 +21,7 @@ export interface WidgetConfig {
 export interface WidgetConfigCreateRequest extends NoCallOptions {
   /** At most 100 characters. */
   display_name: string;
-  surfaces: { [key: string]: WidgetSurface };
+  surfaces: { [key: string]: WidgetSurface | undefined };
 }
 
 export interface WidgetConfigListFeaturedResponse {
@@ -36,16 +36,16 @@ export interface WidgetConfigListOwnedResponse {
 export interface WidgetConfigUpdateRequest extends NoCallOptions {
   /** At most 100 characters. */
   display_name?: string | undefined;
-  surfaces: { [key: string]: WidgetSurface };
+  surfaces: { [key: string]: WidgetSurface | undefined };
 }
 
 export interface WidgetSurface {
   layout: string;
-  components: { [key: string]: WidgetSurfaceComponent };
+  components: { [key: string]: WidgetSurfaceComponent | undefined };
 }
 
 export interface WidgetSurfaceComponent {
-  fields: { [key: string]: WidgetSurfaceComponentField };
+  fields: { [key: string]: WidgetSurfaceComponentField | undefined };
 }
 
 export interface WidgetSurfaceComponentField {
