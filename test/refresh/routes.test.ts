@@ -1,0 +1,95 @@
+import { existsSync, readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { signaturesOf } from "../../codegen/format/shapes.ts";
+import { readOutput } from "../../codegen/refresh/output.ts";
+import { FINDERS, planProbe, TEST_GUILD } from "../../src/probe/plan.ts";
+
+const BUCKETMAP = "../shared/data/bucketmap-index.json";
+
+const { index, schemas } = readOutput("routes");
+const signatures = Object.values(schemas.operations).flatMap(signaturesOf);
+const label = ({ method, path }) => `${method} ${path}`;
+
+test.skipIf(!existsSync(BUCKETMAP))(
+  "the index agrees with bucketmap's, and adds OAuth2's token routes",
+  () => {
+    const theirs = JSON.parse(readFileSync(BUCKETMAP, "utf8"));
+    const facts = (routes) =>
+      routes.map((route) => {
+        const { name, source, auth, major, global, model, family } = route;
+        const sharesWith = routes.filter((other) => family && other.family === family).map(label);
+        return { route: label(route), name, source, auth, major, global, model, sharesWith };
+      });
+    const isAdded = ({ path }) => path.startsWith("/oauth2/token");
+    expect(facts(index.filter((route) => !isAdded(route)))).toEqual(facts(theirs));
+    expect(index.filter(isAdded).map(label)).toEqual([
+      "POST /oauth2/token",
+      "POST /oauth2/token/revoke",
+    ]);
+  },
+);
+
+test("the exercised routes are the probe's plan, and every other says why not", () => {
+  const exercised = index.filter(({ coverage }) => coverage === "exercised");
+  expect(
+    planProbe(exercised)
+      .map(({ path }) => `GET ${path}`)
+      .sort(),
+  ).toEqual(exercised.map(label).sort());
+  const unexplained = index.filter(({ notes }) => !notes?.at(-1).startsWith("Not probed: "));
+  expect(unexplained).toEqual(exercised);
+});
+
+test("the plan reads each value before a route needs it", () => {
+  const read = new Set();
+  for (const { path, params, query } of planProbe(index)) {
+    for (const value of Object.values({ ...params, ...query }).filter(
+      (each) => each !== TEST_GUILD,
+    )) {
+      expect(read, `${path} needs ${value}`).toContain(FINDERS[value].route);
+    }
+    read.add(path);
+  }
+  expect(read).toContain("/channels/{channel_id}/messages/{message_id}");
+});
+
+test("the plan leaves out writes, bearer routes and what cannot be found", () => {
+  const routes = [
+    { method: "DELETE", path: "/guilds/{guild_id}", auth: ["bot"] },
+    { method: "GET", path: "/users/@me", auth: ["oauth2"] },
+    { method: "GET", path: "/channels/{channel_id}", auth: ["bot"] },
+    { method: "GET", path: "/guilds/{guild_id}/roles", auth: ["bot"] },
+  ];
+  expect(planProbe(routes).map(({ path }) => path)).toEqual(["/guilds/{guild_id}/roles"]);
+});
+
+test("every list with a cursor or an offset is paged, by its largest page", () => {
+  const queryOf = ({ query }) => schemas.types[query?.name]?.fields ?? {};
+  const official = new Set(
+    index
+      .filter(({ source }) => source === "discord")
+      .map(({ path }) => path.replaceAll(/\{.*?\}/g, "{}")),
+  );
+  const lists = Object.entries(schemas.operations)
+    .filter(([key]) => official.has(key.split(" ")[1]))
+    .map(([, operation]) => operation)
+    .filter((operation) =>
+      ["before", "after", "offset"].some((name) => name in queryOf(operation)),
+    );
+  expect(lists.length).toBeGreaterThanOrEqual(19);
+  for (const list of lists)
+    expect(list.wire?.paging?.size, list.name).toBe(queryOf(list).limit.max);
+});
+
+test("every major parameter is an id of its own kind", () => {
+  const majors = signatures
+    .flatMap(({ params }) => params)
+    .filter(({ name }) => ["channel_id", "guild_id", "webhook_id"].includes(name));
+  expect(new Set(majors.map(({ name, shape }) => `${name} ${shape.of}`))).toEqual(
+    new Set(["channel_id channel", "guild_id guild", "webhook_id webhook"]),
+  );
+});
+
+test("no type hides a global", () => {
+  expect(Object.keys(schemas.types).filter((name) => name in globalThis)).toEqual([]);
+});
