@@ -43,7 +43,15 @@ export function build(inputs: Inputs): { output: Output; problems: Problem[] } {
     routes.flatMap(({ body, result }) => [body ?? [], result ?? []].flat()),
     problems,
   );
-  const drafts = routes.map((route) => draftOperation(route, types, userdoccers, problems));
+  const drafts = routes.map((route) =>
+    draftOperation(
+      route,
+      types,
+      userdoccers,
+      previous?.schemas.operations[operationKey(route)],
+      problems,
+    ),
+  );
   const operations = Object.fromEntries(
     drafts.map(({ route, operation }) => [operationKey(route), operation]),
   );

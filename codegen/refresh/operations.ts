@@ -19,6 +19,7 @@ export function draftOperation(
   route: KnownRoute,
   types: Types,
   userdoccers: Userdoccers,
+  previous: Operation | undefined,
   problems: Problem[],
 ): Draft {
   const { annotation, functionName } = route;
@@ -29,7 +30,9 @@ export function draftOperation(
     : undefined;
   Object.assign(types, described?.types);
 
-  const body = described?.body ?? named(route.body, `${stem}Request`, types);
+  // A page with no table may still take a body, so one that the function had is kept.
+  const keptBody: Shape | undefined = described && previous?.body && { kind: "unknown" };
+  const body = described?.body ?? named(route.body, `${stem}Request`, types) ?? keptBody;
   const query = described?.query ?? named(route.query, `${stem}Query`, types);
   const result = described?.result ?? route.result;
   const inline = result && layers(result).find(({ kind }) => kind === "object" || kind === "union");
