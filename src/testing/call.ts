@@ -31,6 +31,8 @@ export interface Call<
   /** From JSON, a form or `payload_json`. Undefined when there is none. */
   body: Body;
   files: UploadedFile[];
+  /** The body as it was sent. */
+  bytes: Uint8Array;
   /** Names are in lower case. */
   headers: Record<string, string | undefined>;
   /** The audit-log reason, decoded. */

@@ -62,8 +62,8 @@ type Reply<Name> =
  * Returns part of the result, and the rest is filled in; or `null` for a 204; or a `Response`,
  * which is sent as it is; or nothing, to let the fake answer as it would have.
  */
-export type Handler<Name extends Target> = (
-  call: CallTo<Name>,
-) => Reply<Name> | Promise<Reply<Name>>;
+export type Handler<Name extends Target> = Name extends unknown
+  ? (call: CallTo<Name>) => Reply<Name> | Promise<Reply<Name>>
+  : never;
 
 export type Message = ResultOf<"messages.get">;

@@ -47,6 +47,7 @@ export interface Stats {
 
 type Override = (call: Call) => unknown;
 
+const NO_BYTES = Buffer.alloc(0);
 const API_PREFIX = /^\/api(?:\/v\d+)?(?=\/)/;
 
 /** Takes each request from the socket to its answer. It holds all that `reset()` forgets. */
@@ -126,6 +127,7 @@ export class Service {
       query: {},
       body: undefined,
       files: [],
+      bytes: NO_BYTES,
       headers,
       reason: undefined,
       interaction: false,
@@ -153,6 +155,7 @@ export class Service {
       // An upload that nobody could look at afterwards is not held in memory.
       const seen = this.#record || this.world.store || this.overrides.covers(route);
       const bytes = await readBytes(request, seen || !type?.startsWith("multipart/"));
+      call.bytes = bytes;
       try {
         Object.assign(call, await readPayload(bytes, type));
       } catch {

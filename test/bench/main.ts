@@ -80,7 +80,7 @@ const conditions = {
   period: number("period", STANDARD.period, 0.01),
 };
 const ownConditions = values["round-trip"] ?? values.jitter ?? values.size ?? values.period;
-const partial = values.workloads ?? values.clients ?? ownConditions;
+const partial = values.workloads ?? values.clients ?? values.runs ?? ownConditions;
 
 async function finish(name: string, results: { rows: { met: boolean | undefined }[] }) {
   if (results.rows.some(({ met }) => met === false)) process.exitCode = 1;

@@ -31,7 +31,7 @@ function validator(shape) {
     literal: () => v.literal(shape.value),
     enum: () =>
       shape.open
-        ? v[typeof shape.members[0].value]()
+        ? v.custom((value) => typeof value === typeof shape.members[0].value)
         : v.picklist(shape.members.map(({ value }) => value)),
     array: () => v.pipe(v.array(validator(shape.items)), length),
     map: () => v.record(v.string(), validator(shape.values)),
@@ -145,5 +145,6 @@ test("an unknown path gets a 404, and a broken body a 400", async () => {
     body: "{",
   });
   expect([response.status, (await response.json()).code]).toEqual([400, 50109]);
+  expect(Buffer.from(fake.calls[1].bytes).toString()).toBe("{");
   expect(fake.messages("1")).toEqual([]);
 });

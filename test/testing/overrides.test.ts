@@ -111,3 +111,26 @@ test("reset() forgets calls, messages and overrides", async () => {
   expect(await discord.messages.list("1")).toEqual([]);
   expect([fake.calls.length, fake.stats.requests]).toEqual([1, 1]);
 });
+
+test("functions that share a route are told apart by what they send", async () => {
+  const { fake, discord } = await start();
+  const app = { client_id: "1", client_secret: "secret" };
+  fake.fail("oauth2.refreshToken", { status: 400 });
+  const { access_token } = await discord.oauth2.exchangeCode({
+    ...app,
+    code: "c",
+    redirect_uri: "http://127.0.0.1/",
+  });
+  await expect(discord.oauth2.refreshToken({ ...app, refresh_token: "r" })).rejects.toMatchObject({
+    status: 400,
+  });
+  expect(fake.calls.map(({ name }) => name)).toEqual([
+    "oauth2.exchangeCode",
+    "oauth2.refreshToken",
+  ]);
+
+  const asUser = () => discord.users.getCurrent({ auth: { bearer: access_token } });
+  await asUser();
+  await discord.oauth2.revoke({ ...app, token: access_token });
+  await expect(asUser()).rejects.toMatchObject({ status: 401 });
+});

@@ -6,20 +6,24 @@ import { serve } from "../harness/serve.ts";
 import { workload, type Conditions, type WorkloadName } from "./workloads.ts";
 
 const IN_FLIGHT = 64;
-const WARM_UP_CALLS = 4000;
-const TIMED_CALLS = 6000;
+/** Long enough that compiling has ended, which otherwise adds a quarter to the fastest clients. */
+const WARM_UP_MS = 1800;
+const TIMED_MS = 1200;
 const QUEUED_CALLS = 10_000;
 
 let bot: Bot;
 
-async function keepBusy(calls: number): Promise<void> {
-  let left = calls;
+/** Returns how many calls it made. */
+async function keepBusy(forMs: number): Promise<number> {
+  let calls = 0;
+  const deadline = AbortSignal.timeout(forMs);
   await Promise.all(
     Array.from({ length: IN_FLIGHT }, async (_, n) => {
       const channel = snowflake(n);
-      while (left-- > 0) await bot.post(channel, { content: "hello" });
+      for (; !deadline.aborted; calls++) await bot.post(channel, { content: "hello" });
     }),
   );
+  return calls;
 }
 
 async function settledHeap(): Promise<number> {
@@ -38,11 +42,11 @@ const racer = {
   run: (name: WorkloadName, conditions: Conditions) => workload(name, conditions).run(bot),
 
   async cpuMicrosecondsPerCall() {
-    await keepBusy(WARM_UP_CALLS);
+    await keepBusy(WARM_UP_MS);
     const before = process.cpuUsage();
-    await keepBusy(TIMED_CALLS);
+    const calls = await keepBusy(TIMED_MS);
     const { user, system } = process.cpuUsage(before);
-    return (user + system) / TIMED_CALLS;
+    return (user + system) / calls;
   },
 
   /** The fake must leave the first call stuck, so that the others wait behind it. */
