@@ -83,7 +83,8 @@ export function parseSchemas(text: string, file: string): Schemas {
   const result = v.safeParse(SchemasFile, json, { abortEarly: true });
   if (!result.success) {
     const [issue] = result.issues;
-    throw new InputError(`${file}: ${quote(v.getDotPath(issue) ?? "")}: ${issue.message}`);
+    const cause = issue.expected === "never" ? "is not a known field" : issue.message;
+    throw new InputError(`${file}: ${quote(v.getDotPath(issue) ?? "")}: ${cause}`);
   }
   const [fault] = faultsOf(result.output);
   if (fault) throw new InputError(`${file}: ${fault}`);

@@ -2,6 +2,9 @@ import type { Route } from "../../src/runtime/endpoint.ts";
 import type { PlannedFunction } from "./plan.ts";
 import { docComment, prose } from "./source-text.ts";
 
+/** Why the probe leaves a route out matters to the index's keeper, not to a caller. */
+const PROBE_NOTE = /^Not probed:/;
+
 export function isUnofficial({ entry }: PlannedFunction): boolean {
   return entry.source !== "discord";
 }
@@ -19,7 +22,7 @@ export function functionDoc(planned: PlannedFunction): string {
       "Needs a bearer token in the `auth` option.",
     isUnofficial(planned) &&
       "Unofficial: Discord does not document this route, and may change it without notice.",
-    ...(entry.notes ?? []).map(prose),
+    ...(entry.notes ?? []).filter((note) => !PROBE_NOTE.test(note)).map(prose),
     status && `@deprecated ${status.kind === "gone" ? "Gone. " : ""}${prose(status.note)}`,
   );
 }

@@ -84,9 +84,11 @@ function presentCasesOf(shape: Shape, context: TypeContext): string[] {
       ];
     case "array":
       return [`${sent ? "readonly " : ""}(${typeText(shape.items, context)})[]`];
-    case "map":
+    case "map": {
+      const values = [...casesOf(shape.values, context), ...(sent ? ["undefined"] : [])];
       // Unlike Record, an index signature may refer to the type that holds it.
-      return [`{ [key: string]: ${typeText(shape.values, context)} }`];
+      return [`{ [key: string]: ${unionOf(values)} }`];
+    }
     case "object":
       return [objectText(shape.fields, context)];
     case "union":

@@ -29,7 +29,7 @@ test.each([
   [{ operations: list({ name: "widgets" }) }, "must be resource.verb"],
   [{ operations: list({ params: [{ name: "a", shape: text }] }) }, "has 1 params, but its path"],
   [{ operations: list({ query: text }) }, "has a query that is not a ref to an object"],
-  [{ operations: list({ wire: { retries: 9 } }) }, "wire.retries"],
+  [{ operations: list({ wire: { retries: 9 } }) }, 'wire.retries": is not a known field'],
   [{ operations: list({ resultOptional: { unless: "wait" } }) }, "which is not in its query"],
   [
     {

@@ -1,0 +1,11 @@
+type Same<A, B> =
+  (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
+
+/** `exactly<T>()(value)` compiles only when the value's type is T: not wider, narrower or any. */
+export declare function exactly<Expected>(): <Actual>(
+  value: Actual,
+  ...mismatch: Same<Actual, Expected> extends true ? [] : [never]
+) => void;
+
+// @ts-expect-error
+exactly<string>()(JSON.parse(""));
