@@ -13,6 +13,7 @@ export function countWaiting(limiter: Limiter, call: Call, change: 1 | -1): void
   limiter.waiting += change;
   limiter.backlog?.count(call, change);
   const { identity } = call;
+  identity.waiting += change;
   if (change > 0) identity.patienceMs = Math.min(identity.patienceMs, patienceOf(call));
   else if (limiter.waiting < identity.limits.maxPending / 2) limiter.backlog = undefined;
 }

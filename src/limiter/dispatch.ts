@@ -83,7 +83,8 @@ function bucketWaitMs(limiter: Limiter, bucket: Bucket, call: Call): number {
   const { nowMs } = limiter;
   const { early } = knownRoute(limiter, call.route);
   const ownMs = waitMs(bucket.counter, nowMs, early, limiter.roundTrips.creditMs(nowMs));
-  return call.route.global ? ownMs : Math.max(ownMs, bucket.identity.frozenUntilMs - nowMs);
+  const frozenUntilMs = call.route.global ? 0 : bucket.identity.frozenUntilMs;
+  return Math.max(ownMs, bucket.deferredUntilMs - nowMs, frozenUntilMs - nowMs);
 }
 
 /** Refuses the calls at a gate, and behind them in their lanes, that will not sit through its pause. */

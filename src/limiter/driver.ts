@@ -9,7 +9,7 @@ const TICK = { type: "tick" } as const;
 /** Runs a limiter on the monotonic clock, with one timer. */
 export class Driver implements Scheduler {
   protected readonly limiter = createLimiter();
-  readonly #waiters = new Map<number, Waiter>();
+  protected readonly waiters = new Map<number, Waiter>();
   #lastTicket = 0;
   /** Batches of outputs still to hand out, each with the call that caused it. */
   readonly #outbox: [Output[], Waiter | undefined][] = [];
@@ -19,7 +19,7 @@ export class Driver implements Scheduler {
 
   submit(waiter: Waiter): void {
     const ticket = (waiter.ticket = ++this.#lastTicket);
-    this.#waiters.set(ticket, waiter);
+    this.waiters.set(ticket, waiter);
     this.deliver(
       step(this.limiter, performance.now(), { type: "submit", ticket, route: waiter.route }),
       waiter,
@@ -29,13 +29,13 @@ export class Driver implements Scheduler {
   settle(waiter: Waiter, outcome: Outcome, roundTripMs?: number, retryInMs?: number): void {
     const { ticket } = waiter;
     const input = { type: "settled", ticket, outcome, roundTripMs, retryInMs } as const;
-    if (retryInMs === undefined) this.#waiters.delete(ticket);
+    if (retryInMs === undefined) this.waiters.delete(ticket);
     this.deliver(step(this.limiter, performance.now(), input), waiter);
   }
 
   abandon(waiter: Waiter, unsent?: boolean, retryInMs?: number): void {
     const { ticket } = waiter;
-    if (retryInMs === undefined) this.#waiters.delete(ticket);
+    if (retryInMs === undefined) this.waiters.delete(ticket);
     this.deliver(
       step(this.limiter, performance.now(), { type: "abandoned", ticket, unsent, retryInMs }),
       waiter,
@@ -76,10 +76,10 @@ export class Driver implements Scheduler {
   #handle(output: Output, cause: Waiter | undefined): void {
     if (output.type === "wake") return;
     if (output.type === "note") return cause?.onNotice(output.notice);
-    const waiter = this.#waiters.get(output.ticket);
+    const waiter = this.waiters.get(output.ticket);
     if (!waiter) return;
     if (output.type === "send") return this.permit(waiter);
-    this.#waiters.delete(output.ticket);
+    this.waiters.delete(output.ticket);
     waiter.onRefuse(output);
   }
 

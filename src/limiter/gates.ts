@@ -34,14 +34,19 @@ export function sublimitKey(route: LimitedRoute): string {
   return `${route.key}\n${route.sublimit}\n${route.identity}\n${route.major}`;
 }
 
-/** The hold that parks calls on this route, if one does. */
-export function holdOn(limiter: Limiter, route: LimitedRoute): Hold | undefined {
-  if (!limiter.holds.size) return undefined;
+/** The keys of the holds that would park a call on this route. */
+export function holdKeys(route: LimitedRoute): string[] {
   const keys = [route.key];
   if (route.sublimit !== undefined) keys.push(sublimitKey(route));
   if (route.global) keys.push(EVERY_ROUTE);
+  return keys;
+}
+
+/** The hold that parks calls on this route, if one does. */
+export function holdOn(limiter: Limiter, route: LimitedRoute): Hold | undefined {
+  if (!limiter.holds.size) return undefined;
   let longest: Hold | undefined;
-  for (const key of keys) {
+  for (const key of holdKeys(route)) {
     const hold = limiter.holds.get(key);
     if (hold && hold.untilMs > (longest?.untilMs ?? limiter.nowMs)) longest = hold;
   }

@@ -1,6 +1,6 @@
 import { bucketOf, groupNamed } from "./buckets.ts";
 import { note } from "./calls.ts";
-import { associate, claim, pause } from "./counter.ts";
+import { associate, claim, hashOf, pause } from "./counter.ts";
 import { dequeue, enqueue, touch } from "./gates.ts";
 import type { Outcome } from "./protocol.ts";
 import { Bucket, type Call, type Group, type KnownRoute, type Limiter } from "./state.ts";
@@ -14,11 +14,8 @@ export function rekey(limiter: Limiter, call: Call, known: KnownRoute, outcome: 
   const { group } = known;
   const before = limiter.hashes.get(key);
   // A 429 can name a hidden bucket, and a slow answer a hash that has since been replaced.
-  if (
-    group.hash !== undefined &&
-    (outcome.type === "throttled" || call.sentAtMs! < group.renamedAtMs)
-  )
-    return;
+  const doubtful = outcome.type === "throttled" || call.sentAtMs! < group.renamedAtMs;
+  if (doubtful && group.hash !== undefined && group.hash !== hashOf(outcome)) return;
   const hashes = associate(limiter.hashes, key, outcome);
   if (hashes === limiter.hashes) return;
   limiter.hashes = hashes;

@@ -98,6 +98,8 @@ export class Bucket extends Queue {
   readonly group: Group;
   readonly major: string;
   counter: Counter;
+  /** A store has said to ask again then. Unlike a pause, it proves no wait. */
+  deferredUntilMs = 0;
   /** Set while nothing but a global slot holds its first call back. */
   turn: Turn | undefined = undefined;
 
@@ -135,6 +137,7 @@ export class Identity extends Timed {
   readonly lanes = new Map<string, Lane>();
   readonly turns = new Map<string, Turn>();
   nextTurn: Turn | undefined = undefined;
+  waiting = 0;
   /** Calls and buckets that refer to it. */
   users = 0;
   /** No waiting call of this identity has a lower `maxWaitMs`. */

@@ -1,0 +1,111 @@
+import {
+  claim,
+  type Counter,
+  createCounter,
+  fullAtMs,
+  sureWaitMs,
+  update,
+  waitMs,
+} from "../limiter/counter.ts";
+import type { Outcome } from "../limiter/protocol.ts";
+import { NO_ANSWER } from "../limiter/settle.ts";
+
+/** One bucket as Redis holds it. Instants are on Redis's clock. */
+export interface BucketRecord {
+  /** Its `inFlight` stays 0: calls that are out are in `claims`, where they can expire. */
+  readonly counter: Counter;
+  readonly claims: readonly (readonly [process: string, calls: number, expiresAtMs: number])[];
+  /** Processes that were turned away, in order. Those behind them leave each room for one call. */
+  readonly line: readonly (readonly [process: string, expiresAtMs: number])[];
+}
+
+export const EMPTY_BUCKET: BucketRecord = { counter: createCounter(), claims: [], line: [] };
+
+/** After this, a process that has not written is taken for dead, and its calls for lost. */
+const CLAIM_LIFE_MS = 3_000;
+/** How often to ask while only another process's answer can open the bucket. */
+const POLL_MS = 20;
+const RECHECK_MS = 250;
+const LINE_GRACE_MS = 250;
+const LINGER_MS = 30_000;
+
+export interface Answer {
+  readonly outcome: Outcome;
+  readonly sentAtMs: number;
+  readonly answeredAtMs: number;
+}
+
+/** All that one process has to tell a bucket, and to ask of it. */
+export interface Visit {
+  readonly process: string;
+  readonly nowMs: number;
+  readonly answers: readonly Answer[];
+  /** Its calls that are still out. */
+  readonly inFlight: number;
+  readonly wanted: number;
+  readonly early: boolean;
+  readonly creditMs: number;
+}
+
+export interface Verdict {
+  readonly granted: number;
+  /** Grants past this many rest on inferred tokens. */
+  readonly certain: number;
+  /** For the calls not granted: when to ask again, and how much of that is sure to be needed. */
+  readonly waitMs: number;
+  readonly sureWaitMs: number;
+}
+
+export function visit(
+  record: BucketRecord,
+  by: Visit,
+): { record: BucketRecord; verdict: Verdict; ttlMs: number } {
+  const { process, nowMs, early, creditMs } = by;
+  let { counter } = record;
+  const claims: BucketRecord["claims"][number][] = [];
+  let othersOut = 0;
+  for (const entry of record.claims) {
+    const [owner, calls, expiresAtMs] = entry;
+    if (owner === process) continue;
+    if (expiresAtMs > nowMs) {
+      claims.push(entry);
+      othersOut += calls;
+    } else {
+      for (let lost = 0; lost < calls; lost++) counter = update(counter, NO_ANSWER, expiresAtMs);
+    }
+  }
+  for (const { outcome, answeredAtMs, sentAtMs } of by.answers) {
+    counter = update(counter, outcome, answeredAtMs, sentAtMs);
+  }
+
+  let line = record.line.filter(([, expiresAtMs]) => expiresAtMs > nowMs);
+  const place = line.findIndex(([owner]) => owner === process);
+  const ahead = place < 0 ? line.length : place;
+  const waitFor = (taken: number, inferring: boolean): number =>
+    waitMs(claim(counter, othersOut + by.inFlight + taken), nowMs, inferring, creditMs);
+  // Having had its own turn, a process leaves room for everyone else in the line.
+  const reserved = (granted: number): number => (granted && place >= 0 ? line.length - 1 : ahead);
+  let granted = 0;
+  let certain = 0;
+  while (granted < by.wanted && waitFor(reserved(granted) + granted, early) === 0) {
+    if (waitFor(granted++, false) === 0) certain++;
+  }
+
+  let askInMs = waitFor(reserved(granted) + granted, early);
+  const sureMs = sureWaitMs(counter, nowMs, early) - creditMs;
+  if (askInMs === Infinity) askInMs = Math.max(POLL_MS, sureMs);
+  // The room that is counted on may come back: a call ahead can be cancelled, or counted twice.
+  else askInMs = Math.min(askInMs, Math.max(RECHECK_MS, sureMs));
+  if (granted) line = line.filter(([owner]) => owner !== process);
+  if (granted < by.wanted) {
+    const entry = [process, nowMs + askInMs + LINE_GRACE_MS] as const;
+    line = granted || place < 0 ? [...line, entry] : line.with(place, entry);
+  }
+  if (by.inFlight + granted) claims.push([process, by.inFlight + granted, nowMs + CLAIM_LIFE_MS]);
+
+  return {
+    record: { counter, claims, line },
+    verdict: { granted, certain, waitMs: askInMs, sureWaitMs: sureMs },
+    ttlMs: Math.max(0, fullAtMs(counter) - nowMs, counter.pausedUntilMs - nowMs) + LINGER_MS,
+  };
+}

@@ -1,0 +1,83 @@
+import { fingerprint } from "../limiter/fingerprint.ts";
+import { storeOf } from "../limiter/memory-store.ts";
+import type { Membership, Store } from "../limiter/store.ts";
+import { borrowedConnection, ownConnection, type RedisClient } from "./connection.ts";
+import { Link } from "./link.ts";
+import { RedisDriver } from "./redis-driver.ts";
+import { StoreError } from "./store-error.ts";
+
+export { type RedisClient, StoreError };
+
+/** In every key. Records of another version live under other keys, and are never read. */
+const FORMAT = "v1";
+
+export type RedisStoreOptions = {
+  /** Starts every key. Processes share limits when it is the same. Default `routecord`. */
+  readonly prefix?: string | undefined;
+} & (
+  | {
+      /** As in `redis://user:password@host:6379/0`, or `rediss://` for TLS. */
+      readonly url: string;
+      readonly client?: undefined;
+    }
+  | {
+      /** Your own ioredis `Redis` or `Cluster`. The store never closes it. */
+      readonly client: RedisClient;
+      readonly url?: undefined;
+    }
+);
+
+export interface RedisStore extends Store {
+  /** Gives up this process's shares and disconnects. Closing the store's last client does this too. */
+  close(): Promise<void>;
+}
+
+/** Shares limits with every process that uses the same Redis, prefix and base URL. */
+export function redisStore({ url, client, prefix = "routecord" }: RedisStoreOptions): RedisStore {
+  if ((url === undefined) === (client === undefined)) {
+    throw new StoreError("redisStore needs either a url or a client");
+  }
+  if (client && typeof client.evalsha !== "function") {
+    throw new StoreError("redisStore: client must be an ioredis Redis or Cluster");
+  }
+  const link = new Link(
+    client ? borrowedConnection(client) : ownConnection(url),
+    `${prefix}:${FORMAT}:ping`,
+  );
+  const drivers: RedisDriver[] = [];
+  const store = storeOf((baseUrl) => {
+    const driver = new RedisDriver(link, `${prefix}:${FORMAT}:${fingerprint(baseUrl)}`);
+    drivers.push(driver);
+    return driver;
+  });
+
+  let members = 0;
+  async function close(): Promise<void> {
+    await Promise.all(drivers.map((driver) => driver.drain()));
+    if (members === 0) link.close();
+  }
+
+  return {
+    close() {
+      members = 0;
+      return close();
+    },
+    join(baseUrl, identity, limits): Membership {
+      const membership = store.join(baseUrl, identity, limits);
+      let left = false;
+      members++;
+      return {
+        scheduler: membership.scheduler,
+        get limits() {
+          return membership.limits;
+        },
+        async leave() {
+          if (left) return;
+          left = true;
+          await membership.leave();
+          if (members > 0 && --members === 0) await close();
+        },
+      };
+    },
+  };
+}

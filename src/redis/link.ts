@@ -1,0 +1,144 @@
+import { createHash, randomBytes } from "node:crypto";
+import { RedisClock } from "./clock.ts";
+import { CONNECT_TIMEOUT_MS, type Connection } from "./connection.ts";
+import { StoreError } from "./store-error.ts";
+
+/**
+ * The only script: compare and set. A value is a stamp, unique to its write, then JSON. Without a
+ * new value it only reads. It returns Redis's time and, if the stamp differs, the current value.
+ */
+const SWAP = `
+local time = redis.call('TIME')
+local current = redis.call('GET', KEYS[1]) or ''
+if string.sub(current, 1, 16) ~= ARGV[1] then return {time[1], time[2], current} end
+if ARGV[2] then redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3]) end
+return {time[1], time[2]}`;
+const SWAP_SHA = createHash("sha1").update(SWAP).digest("hex");
+export const STAMP_LENGTH = 16;
+
+/** Redis counts as stalled once a command has taken this long. */
+const STALL_MS = 500;
+const RETRY_MS = 250;
+
+/** `new` until Redis first answers; a failure before that is an error, and after it an outage. */
+export type LinkState = "new" | "up" | "down";
+
+/** One process's line to Redis, and its health. */
+export class Link {
+  /** Names this process in records. */
+  readonly id = randomBytes(6).toString("base64url");
+  readonly clock = new RedisClock();
+  state: LinkState = "new";
+  /** Why the last command failed, with no password. */
+  failure: StoreError | undefined;
+  restoredAtMs = -Infinity;
+  readonly #connection: Connection;
+  readonly #probeKey: string;
+  readonly #listeners: (() => void)[] = [];
+  #writes = 0;
+  #retryTimer: NodeJS.Timeout | undefined;
+
+  constructor(connection: Connection, probeKey: string) {
+    this.#connection = connection;
+    this.#probeKey = probeKey;
+  }
+
+  /** Called when Redis goes away and when it is back. */
+  onChange(listener: () => void): void {
+    this.#listeners.push(listener);
+  }
+
+  nextStamp(): string {
+    return this.id + (this.#writes++).toString(36).padStart(STAMP_LENGTH - this.id.length, "0");
+  }
+
+  /** Resolves to undefined if the key's stamp was `stamp`, and otherwise to its value. */
+  async swap(
+    key: string,
+    stamp: string,
+    ...write: [] | [value: string, ttlMs: number]
+  ): Promise<string | undefined> {
+    if (this.state === "down") throw this.failure;
+    try {
+      const limitMs = this.state === "new" ? CONNECT_TIMEOUT_MS : STALL_MS;
+      const current = await within(limitMs, this.#run(key, stamp, write));
+      if (this.state === "new") this.state = "up";
+      return current;
+    } catch (error) {
+      throw this.#fail(error);
+    }
+  }
+
+  /** The next command connects afresh. */
+  close(): void {
+    clearTimeout(this.#retryTimer);
+    this.#retryTimer = undefined;
+    this.state = "new";
+    this.#connection.close();
+  }
+
+  async #run(key: string, stamp: string, write: (string | number)[]): Promise<string | undefined> {
+    const client = await this.#connection.client();
+    const askedAtMs = performance.now();
+    const reply = await client.evalsha(SWAP_SHA, 1, key, stamp, ...write).catch((error: Error) => {
+      if (!error.message.startsWith("NOSCRIPT")) throw error;
+      return client.eval(SWAP, 1, key, stamp, ...write);
+    });
+    const [seconds, microseconds, current] = reply as [string, string, string?];
+    this.clock.sample(
+      Number(seconds) * 1_000 + Number(microseconds) / 1_000,
+      askedAtMs,
+      performance.now(),
+    );
+    return current;
+  }
+
+  #fail(error: unknown): StoreError {
+    // Only the message is kept: ioredis puts the failed command, password and all, on its errors.
+    const { message, code } = error as NodeJS.ErrnoException;
+    const reason = (message || String(code)).replace(/, with args beginning with.*/s, "");
+    this.failure =
+      error instanceof StoreError
+        ? error
+        : new StoreError(`${this.#connection.label} cannot be used: ${reason}`);
+    if (this.state === "up") {
+      this.#become("down");
+      this.#retryLater();
+    }
+    return this.failure;
+  }
+
+  /** Writes, because a server that is full or read-only still answers reads. */
+  #retryLater(): void {
+    const timer = setTimeout(() => {
+      const askedAtMs = performance.now();
+      const conclude = (answered: boolean): void => {
+        if (this.#retryTimer !== timer) return;
+        if (!answered || performance.now() - askedAtMs > STALL_MS) return this.#retryLater();
+        this.restoredAtMs = performance.now();
+        this.#become("up");
+      };
+      this.#run(`${this.#probeKey}:${this.nextStamp()}`, "", ["", 1]).then(
+        () => conclude(true),
+        () => conclude(false),
+      );
+    }, RETRY_MS).unref();
+    this.#retryTimer = timer;
+  }
+
+  #become(state: LinkState): void {
+    this.state = state;
+    for (const listener of this.#listeners) listener();
+  }
+}
+
+function within<Result>(limitMs: number, work: Promise<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    // After a blocked event loop, timers run before the socket is read; the reply may be there.
+    const timer = setTimeout(
+      () => setImmediate(() => reject(new Error(`no answer in ${limitMs} ms`))),
+      limitMs,
+    );
+    void work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
