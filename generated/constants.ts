@@ -1982,6 +1982,12 @@ export const ThreadMemberFlags = {
 export type ThreadMemberFlags = (typeof ThreadMemberFlags)[keyof typeof ThreadMemberFlags];
 
 /** Bits to combine with `|`. */
+export const UnfurledMediaFlags = {
+  IsAnimated: 1,
+} as const;
+export type UnfurledMediaFlags = (typeof UnfurledMediaFlags)[keyof typeof UnfurledMediaFlags];
+
+/** Bits to combine with `|`. */
 export const UserFlags = {
   Staff: 1,
   Partner: 2,

@@ -2484,6 +2484,7 @@ export interface UnfurledMediaResponse {
   attachment_id?: AttachmentId;
   placeholder?: string | null;
   placeholder_version?: number | null;
+  /** Bits of `UnfurledMediaFlags`. */
   flags?: number;
 }
 

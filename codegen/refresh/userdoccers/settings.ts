@@ -1,6 +1,5 @@
 import * as v from "valibot";
-import { InputError } from "../../format/input-error.ts";
-import { parseJson, readText } from "../../format/json-file.ts";
+import { readEdited } from "../../format/annotations.ts";
 
 const texts = v.record(v.string(), v.string());
 
@@ -61,7 +60,5 @@ export function staleEntry(path: string, cause: string): Problem {
 }
 
 export function readSettings(file: string): Settings {
-  const parsed = v.safeParse(SettingsSchema, parseJson(readText(file), file));
-  if (!parsed.success) throw new InputError(`${file}:\n${v.summarize(parsed.issues)}`);
-  return parsed.output;
+  return readEdited(file, SettingsSchema);
 }
