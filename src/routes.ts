@@ -1,7 +1,7 @@
 import { endpoints } from "../generated/endpoints.ts";
 import { fingerprint } from "./limiter/fingerprint.ts";
 import type { Route } from "./runtime/endpoint.ts";
-import { barePath, matchPath, resolvePath } from "./runtime/match.ts";
+import { barePath, matchUrl, resolvePath } from "./runtime/match.ts";
 
 export type { Route };
 
@@ -12,7 +12,7 @@ export const routes: readonly Route[] = endpoints
 
 /** The route of a request. The origin, `/api`, the version and the query may each be left out. */
 export function match(method: string, url: string | URL): Route | undefined {
-  return matchPath(endpoints, method, barePath(String(url)))?.route;
+  return matchUrl(endpoints, method, String(url))?.route;
 }
 
 /** The value of a route's major parameter in a URL: `id/token` for a webhook's two, `""` for none. */

@@ -4,7 +4,7 @@ import { MAX_ANSWER_BYTES } from "./transport.ts";
 const INLINE_BYTES = 32 * 1024;
 
 /** Undoes a `Content-Encoding`. zlib is loaded by the first answer that needs it. */
-export async function decompress(bytes: Uint8Array, encoding: string): Promise<Uint8Array> {
+export async function decompress(bytes: Buffer, encoding: string): Promise<Buffer> {
   if (!/^(br|(x-)?gzip|deflate)$/i.test(encoding)) {
     throw new Error(`the answer has the unknown encoding ${encoding}`);
   }

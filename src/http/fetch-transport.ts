@@ -31,11 +31,11 @@ export function fetchTransport(custom?: typeof fetch): Transport {
         redirect: "manual",
         signal,
       });
-      flight.head = { status: response.status, headers: Object.fromEntries(response.headers) };
+      flight.head = { status: response.status, headers: response.headers };
       const chunks = response.body ? await readStream(response.body, checkSize) : [];
       const bytes = new Uint8Array(sizeOf(chunks));
       chunks.reduce((at, chunk) => (bytes.set(chunk, at), at + chunk.length), 0);
-      return { ...flight.head, bytes };
+      return { ...flight.head, bytes, text: () => new TextDecoder().decode(bytes) };
     }
 
     exchange().then(

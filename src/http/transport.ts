@@ -10,15 +10,22 @@ export interface HttpRequest {
   readonly body: Body | undefined;
 }
 
+/** As much of `Headers` as is needed. Names are in lower case. */
+export interface HeaderList {
+  get(name: string): string | null;
+  forEach(visit: (value: string, name: string) => void): void;
+}
+
 export interface Head {
   readonly status: number;
-  /** Names are in lower case. */
-  readonly headers: Readonly<Record<string, string | string[] | undefined>>;
+  readonly headers: HeaderList;
 }
 
 export interface Answer extends Head {
-  /** Whole, and no longer compressed. */
+  /** Whole and no longer compressed, whatever the headers say of its length and encoding. */
   readonly bytes: Uint8Array;
+  /** The bytes as UTF-8. */
+  text(): string;
   /** From the write on a connected socket to the headers, where that could be timed. */
   readonly roundTripMs?: number | undefined;
 }

@@ -1,36 +1,44 @@
+import { isAscii, isUtf8, transcode } from "node:buffer";
 import type { Client, Dispatcher } from "undici";
 import { releaseConnection, takeConnection } from "./connections.ts";
 import { decompress } from "./decompress.ts";
-import {
-  ANSWER_TOO_LARGE,
-  MAX_ANSWER_BYTES,
-  PIECE_BYTES,
-  sizeOf,
-  UnreadableBody,
+import { piecesOf } from "./pieces.ts";
+import { RawHeaders } from "./raw-headers.ts";
+import { ANSWER_TOO_LARGE, MAX_ANSWER_BYTES, PIECE_BYTES, sizeOf } from "./transport.ts";
+import type {
+  Answer,
+  Body,
+  Flight,
+  Head,
+  HttpRequest,
+  Reach,
+  Receiver,
+  Transport,
 } from "./transport.ts";
-import type { Body, Flight, Head, HttpRequest, Reach, Receiver, Transport } from "./transport.ts";
 
-/** A Blob up to this size is read in one go, which is several times cheaper than a stream. */
-const WHOLE_BLOB_BYTES = 4 * 1024 * 1024;
-const NO_BYTES = new Uint8Array();
+const NO_BYTES = Buffer.alloc(0);
+/** Above this, going through UTF-16 is faster than V8's own decoder. */
+const TRANSCODE_BYTES = 2048;
 
 /** Sends through the given undici dispatcher, or else over this package's own connections. */
 export function undiciTransport(dispatcher?: object): Transport {
-  return (request, receiver) => new UndiciFlight(request, receiver, dispatcher as Dispatcher);
+  const Handler = dispatcher ? PortableFlight : UndiciFlight;
+  return (request, receiver) => new Handler(request, receiver, dispatcher as Dispatcher);
 }
 
-class UndiciFlight implements Flight, Dispatcher.DispatchHandler {
+/** Has undici 7's native handler methods, which leave the headers unparsed. */
+class UndiciFlight implements Flight {
   reach: Reach = "unsent";
   head: Head | undefined;
   progressAtMs = 0;
   #receiver: Receiver | undefined;
-  #controller: Dispatcher.DispatchController | undefined;
+  #abort: ((error: Error) => void) | undefined;
   #connection: Client | undefined;
   readonly #origin: string;
   #inPieces = false;
   #startedAtMs = 0;
   #roundTripMs: number | undefined;
-  readonly #chunks: Uint8Array[] = [];
+  #chunks: Buffer[] | undefined;
   #received = 0;
 
   constructor(request: HttpRequest, receiver: Receiver, dispatcher: Dispatcher | undefined) {
@@ -57,55 +65,57 @@ class UndiciFlight implements Flight, Dispatcher.DispatchHandler {
       dispatcher ??= this.#connection = takeConnection(origin);
       dispatcher.dispatch(options as Dispatcher.DispatchOptions, this);
     } catch (error) {
-      this.onResponseError(undefined, error);
+      this.onError(error);
     }
   }
 
   cancel(): void {
     this.#receiver = undefined;
-    this.#controller?.abort(new Error("cancelled"));
+    this.#abort?.(new Error("cancelled"));
     this.#dropConnection();
   }
 
-  onRequestStart(controller: Dispatcher.DispatchController): void {
-    if (!this.#receiver) return controller.abort(new Error("cancelled"));
-    this.#controller = controller;
+  /** The request is about to be written. */
+  onConnect(abort: (error: Error) => void): void {
+    if (!this.#receiver) return abort(new Error("cancelled"));
+    this.#abort = abort;
     if (this.reach === "unsent") this.reach = this.#inPieces ? "partial" : "sent";
     this.#startedAtMs = performance.now();
   }
 
-  onResponseStart(_: unknown, status: number, headers: Head["headers"]): void {
-    if (status < 200) return;
-    this.head = { status, headers };
-    if (!this.#inPieces) this.#roundTripMs = performance.now() - this.#startedAtMs;
+  onHeaders(status: number, raw: Buffer[]): boolean {
+    if (status >= 200) {
+      this.head = { status, headers: new RawHeaders(raw) };
+      if (!this.#inPieces) this.#roundTripMs = performance.now() - this.#startedAtMs;
+    }
+    return true;
   }
 
-  onResponseData(controller: Dispatcher.DispatchController, chunk: Uint8Array): void {
+  onData(chunk: Buffer): boolean {
     this.#received += chunk.length;
-    if (this.#received > MAX_ANSWER_BYTES) controller.abort(new Error(ANSWER_TOO_LARGE));
-    else this.#chunks.push(chunk);
+    if (this.#received > MAX_ANSWER_BYTES) this.#abort?.(new Error(ANSWER_TOO_LARGE));
+    else if (this.#chunks) this.#chunks.push(chunk);
+    else this.#chunks = [chunk];
+    return true;
   }
 
-  onResponseEnd(): void {
+  onComplete(): void {
     if (this.#connection) releaseConnection(this.#origin, this.#connection);
-    this.#connection = this.#controller = undefined;
-    const chunks = this.#chunks;
-    const bytes = chunks.length > 1 ? Buffer.concat(chunks) : (chunks[0] ?? NO_BYTES);
-    const { status, headers } = this.head as Head;
-    const encoding = headers["content-encoding"];
+    const chunks = this.#chunks ?? [NO_BYTES];
+    this.#connection = this.#abort = this.#chunks = undefined;
+    const bytes = chunks.length > 1 ? Buffer.concat(chunks) : (chunks[0] as Buffer);
+    const encoding = bytes.length > 0 && this.head?.headers.get("content-encoding");
     // Either way the receiver runs in a microtask: undici's parser, which called, is not reentrant.
     const plain =
-      encoding === undefined || encoding === "identity" || bytes.length === 0
-        ? Promise.resolve(bytes)
-        : decompress(bytes, String(encoding));
+      encoding && encoding !== "identity" ? decompress(bytes, encoding) : Promise.resolve(bytes);
     plain.then(
       (whole) =>
-        this.#receiver?.onAnswer({ status, headers, bytes: whole, roundTripMs: this.#roundTripMs }),
+        this.#receiver?.onAnswer(new BufferAnswer(this.head as Head, whole, this.#roundTripMs)),
       (error: unknown) => this.#receiver?.onFailure(error),
     );
   }
 
-  onResponseError(_: unknown, error: unknown): void {
+  onError(error: unknown): void {
     queueMicrotask(() => {
       this.#dropConnection();
       this.#receiver?.onFailure(error);
@@ -130,21 +140,58 @@ class UndiciFlight implements Flight, Dispatcher.DispatchHandler {
   }
 }
 
-async function* piecesOf(parts: readonly (Uint8Array | Blob)[]): AsyncGenerator<Uint8Array> {
-  for (const part of parts) {
-    for await (const chunk of part instanceof Blob ? chunksOf(part) : [part]) {
-      for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
-        yield chunk.subarray(at, at + PIECE_BYTES);
-      }
-    }
+/** Adds the newer handler methods, since a user's dispatcher may come from any undici. */
+class PortableFlight extends UndiciFlight implements Dispatcher.DispatchHandler {
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    this.onConnect((error) => controller.abort(error));
+  }
+
+  onResponseStart(
+    _: unknown,
+    status: number,
+    headers: Record<string, string | string[] | undefined>,
+  ): void {
+    const texts = Object.entries(headers).flatMap(([name, values = []]) =>
+      [values].flat().flatMap((value) => [name, value]),
+    );
+    this.onHeaders(
+      status,
+      texts.map((text) => Buffer.from(text, "latin1")),
+    );
+  }
+
+  onResponseData(_: unknown, chunk: Buffer): void {
+    this.onData(chunk);
+  }
+
+  onResponseEnd(): void {
+    this.onComplete();
+  }
+
+  onResponseError(_: unknown, error: unknown): void {
+    this.onError(error);
   }
 }
 
-async function* chunksOf(blob: Blob): AsyncGenerator<Uint8Array> {
-  try {
-    if (blob.size > WHOLE_BLOB_BYTES) yield* blob.stream();
-    else yield new Uint8Array(await blob.arrayBuffer());
-  } catch (cause) {
-    throw new UnreadableBody("a file could not be read; it may have changed on disk", { cause });
+class BufferAnswer implements Answer {
+  readonly status: number;
+  readonly headers: Head["headers"];
+  readonly bytes: Buffer;
+  readonly roundTripMs: number | undefined;
+
+  constructor(head: Head, bytes: Buffer, roundTripMs: number | undefined) {
+    this.status = head.status;
+    this.headers = head.headers;
+    this.bytes = bytes;
+    this.roundTripMs = roundTripMs;
+  }
+
+  text(): string {
+    const { bytes } = this;
+    if (bytes.length < TRANSCODE_BYTES) return bytes.toString();
+    if (isAscii(bytes)) return bytes.toString("latin1");
+    return isUtf8(bytes)
+      ? transcode(bytes, "utf8", "utf16le").toString("utf16le")
+      : bytes.toString();
   }
 }

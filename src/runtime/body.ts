@@ -32,11 +32,13 @@ export function encodeBody(plan: Plan, given: unknown, mentions?: DefaultMention
   if (given === undefined && wire.body !== "object" && !wire.fields) return NO_BODY;
   if (plan.route.method === "GET") throw new ArgumentError("body", "cannot go with a GET", key);
   const plain: unknown = (given as { toJSON?(): unknown } | undefined)?.toJSON?.() ?? given ?? {};
-  if (typeof plain !== "object" || /FormData|Blob|File|Params|Map|Uint8/.test(tagOf(plain))) {
+  // A FormData, Blob, Map or the like has a tag, and would be sent as `{}`.
+  if (typeof plain !== "object" || Symbol.toStringTag in (plain as object)) {
     throw new ArgumentError("body", "must be a plain object or an array", key);
   }
   if (Array.isArray(plain)) return { type: JSON_TYPE, body: toJson(key, plain) };
-  const fields: Fields = { ...plain, ...wire.fields };
+  // V8 is several times slower to add a field to an object made by spreading.
+  const fields: Fields = Object.assign({}, plain, wire.fields);
   if (wire.body === "form") return encodeForm(plan, fields);
 
   const hasNonce = !!wire.nonce && fields.enforce_nonce !== false;
@@ -62,10 +64,6 @@ export function encodeBody(plan: Plan, given: unknown, mentions?: DefaultMention
   return files.some((file) => file.stream)
     ? { type, hasNonce, appends, buffering: bufferStreams(key, form, files, boundary) }
     : { type, hasNonce, appends, body: encodeMultipart([...form, ...files], boundary) };
-}
-
-function tagOf(value: object | null): string {
-  return (value as { [Symbol.toStringTag]?: string })[Symbol.toStringTag] ?? "";
 }
 
 function toJson(route: string, value: unknown): string {

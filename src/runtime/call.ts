@@ -3,13 +3,13 @@ import type { Outcome } from "../limiter/protocol.ts";
 import { callerOf } from "./caller.ts";
 import { discordError } from "./discord-error.ts";
 import { RateLimitError, RoutecordError } from "./errors.ts";
-import { Exchange, type Outgoing, type Sender, textOf } from "./exchange.ts";
+import { Exchange, type Outgoing, type Sender } from "./exchange.ts";
 import { redact } from "./redact.ts";
 import type { Buffering } from "./upload.ts";
 
 /** An exchange that settles a promise with Discord's answer, decoded. */
 export class Call extends Exchange {
-  readonly #resolve: (value: unknown) => void;
+  #resolve: ((value: unknown) => void) | undefined;
 
   constructor(sender: Sender, outgoing: Outgoing, resolve: (value: unknown) => void) {
     super(sender, outgoing);
@@ -22,15 +22,15 @@ export class Call extends Exchange {
       return result === "list" ? [] : result === "text" && answer.status === 200 ? "" : undefined;
     }
     if (result === "bytes" || result === "text") {
-      const type = String(answer.headers["content-type"]);
+      const type = answer.headers.get("content-type") ?? "";
       if (!type.includes("json")) {
         // A copy, as the transport's bytes may be a view of a larger buffer.
         const isText = result === "text" || type.startsWith("text/");
-        return isText ? textOf(answer) : new Uint8Array(answer.bytes);
+        return isText ? answer.text() : new Uint8Array(answer.bytes);
       }
     }
     try {
-      const value: unknown = JSON.parse(textOf(answer));
+      const value: unknown = JSON.parse(answer.text());
       return result === "list" ? (value ?? []) : value;
     } catch {
       // The parser's own message quotes the body, which can hold a new token.
@@ -44,15 +44,17 @@ export class Call extends Exchange {
       const scope = outcome.cloudflare ? "cloudflare" : outcome.scope;
       return new RateLimitError(key, outcome.retryAfterMs, scope);
     }
-    return discordError(key, answer.status, redact(textOf(answer), this.secrets()));
+    return discordError(key, answer.status, redact(answer.text(), this.secrets()));
   }
 
   protected onResult(value: unknown): void {
-    this.#resolve(value);
+    this.#resolve?.(value);
+    // The scheduler's tables hold a finished call a while longer, and it must not hold its answer.
+    this.#resolve = undefined;
   }
 
   protected onError(error: unknown): void {
-    this.#resolve(rejectWithCallersStack(error));
+    this.onResult(rejectWithCallersStack(error));
   }
 }
 

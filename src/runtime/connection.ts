@@ -169,7 +169,7 @@ function configure(transport: Transport, options: ClientOptions): Client {
     basePath,
     retries,
     onEvent: options.onEvent,
-    open: new Set(),
+    newest: undefined,
     closed: false,
     membership,
     own,

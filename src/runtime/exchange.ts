@@ -35,8 +35,11 @@ export interface Sender {
   readonly basePath: string;
   readonly retries: number;
   readonly onEvent?: ((event: ClientEvent) => unknown) | undefined;
-  /** The exchanges that have not ended, oldest first. */
-  readonly open: Set<Exchange>;
+  /**
+   * The head of a list of the exchanges that have not ended. A Set would do, but V8 keeps what
+   * was deleted from a busy one alive until the next full collection.
+   */
+  newest: Exchange | undefined;
   closed: boolean;
 }
 
@@ -69,18 +72,13 @@ class History {
 }
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
-const decoder = new TextDecoder();
 let lastCallId = 0;
-
-export function textOf(answer: Answer): string {
-  return decoder.decode(answer.bytes);
-}
 
 /** Ends every exchange of a sender, and refuses later ones. */
 export function closeSender(sender: Sender): void {
   sender.closed = true;
   // Newest first, so that ending one does not give the next its turn.
-  for (const exchange of [...sender.open].reverse()) exchange.close();
+  while (sender.newest) sender.newest.close();
 }
 
 /**
@@ -99,6 +97,8 @@ export abstract class Exchange implements Waiter, Receiver {
   readonly #timeoutMs: number;
   readonly #signal: AbortSignal | undefined;
   #history: History | undefined;
+  #older: Exchange | undefined;
+  #newer: Exchange | undefined;
 
   constructor(sender: Sender, outgoing: Outgoing) {
     this.route = outgoing.route;
@@ -127,7 +127,9 @@ export abstract class Exchange implements Waiter, Receiver {
     if (signal?.aborted) return this.onError(signal.reason);
     if (sender.closed) return this.onError(new RefusedError(this.plan.key, "closed"));
     if (signal) watchSignal(signal, this);
-    sender.open.add(this);
+    this.#older = sender.newest;
+    if (this.#older) this.#older.#newer = this;
+    sender.newest = this;
     if (sender.onEvent) {
       this.#emit({ type: "queued" });
       this.#past.sinceMs = performance.now();
@@ -192,7 +194,7 @@ export abstract class Exchange implements Waiter, Receiver {
     const { status, headers } = answer;
     const past = this.#past;
     const { scheduler, onEvent } = this.#sender;
-    const body = status >= 400 || status === 202 ? jsonOrText(textOf(answer)) : undefined;
+    const body = status >= 400 || status === 202 ? jsonOrText(answer.text()) : undefined;
     const readyInMs = status === 202 ? notReadyMs(body, past.notReadies) : undefined;
     // Discord's 304 means that there was nothing to change.
     const isSuccess = (status < 300 && readyInMs === undefined) || status === 304;
@@ -234,7 +236,8 @@ export abstract class Exchange implements Waiter, Receiver {
   #lose(why: RetryCause, error: Error): void {
     const { reach, head } = this.#past.flight as Flight;
     // A refusal is plain from its status, even with the body lost.
-    if (head && head.status >= 400) return this.onAnswer({ ...head, bytes: new Uint8Array() });
+    if (head && head.status >= 400)
+      return this.onAnswer({ ...head, bytes: new Uint8Array(), text: () => "" });
     this.#land();
     if (reach === "sent") this.#doubt();
     const retryInMs = this.#retryFailure(why);
@@ -328,8 +331,15 @@ export abstract class Exchange implements Waiter, Receiver {
 
   /** False if it had ended already. */
   #end(): boolean {
+    const older = this.#older;
+    const newer = this.#newer;
+    if (newer) newer.#older = older;
+    else if (this.#sender.newest === this) this.#sender.newest = older;
+    else return false;
+    if (older) older.#newer = newer;
+    this.#older = this.#newer = this.body = undefined;
     if (this.#signal) unwatchSignal(this.#signal, this);
-    return this.#sender.open.delete(this);
+    return true;
   }
 
   get #past(): History {

@@ -3,10 +3,15 @@ import { planOf } from "./plan.ts";
 import { decodeText, encodeText, SNOWFLAKE } from "./target.ts";
 
 interface Branch {
-  readonly literals: Map<string, Branch>;
+  readonly text: string;
+  /** By `slotOf`. */
+  readonly literals: (Branch[] | undefined)[];
   param: Branch | undefined;
   endpoint: Endpoint | undefined;
 }
+
+/** A root for each method. */
+type Tree = Map<string, Branch>;
 
 /** A request's endpoint and the values of its path parameters, decoded. */
 export interface Resolved {
@@ -14,7 +19,7 @@ export interface Resolved {
   readonly params: readonly string[];
 }
 
-const PREFIX = /^(?:https?:\/\/[^/?#]*)?(?:\/api(?=\/))?(?:\/v\d+(?=\/))?/i;
+const PREFIX = /^(?:https?:\/\/[^/?#]*)?(?:\/api(?=\/))?(?:\/v\d+(?=\/))?\/?/iy;
 /** The parameters that follow a path's first segment. */
 const LEADING = new Map([
   ["channels", ["channel_id"]],
@@ -23,32 +28,50 @@ const LEADING = new Map([
   ["interactions", ["interaction_id", "interaction_token"]],
 ]);
 
-/** A tree for each table. Its first level is the method. */
-const trees = new WeakMap<readonly Endpoint[], Branch>();
+const trees = new WeakMap<readonly Endpoint[], Tree>();
 
 /** A URL's path with no origin, `/api`, version, query or final slash. */
 export function barePath(url: string): string {
-  const path = url.replace(PREFIX, "");
-  let end = path.indexOf("?");
-  if (end < 0) end = path.indexOf("#");
-  if (end < 0) end = path.length;
-  if (path[end - 1] === "/") end--;
-  return path[0] === "/" ? path.slice(0, end) : `/${path.slice(0, end)}`;
+  return `/${url.slice(startOfPath(url), endOfPath(url))}`;
 }
 
-/** The endpoint whose template fits a bare path. Literal segments win over parameters. */
+function startOfPath(url: string): number {
+  PREFIX.lastIndex = 0;
+  PREFIX.test(url);
+  return PREFIX.lastIndex;
+}
+
+function endOfPath(url: string): number {
+  let end = url.indexOf("?");
+
+  if (end < 0) end = url.length;
+  return url[end - 1] === "/" ? end - 1 : end;
+}
+
+/** The endpoint whose template fits a URL. Literal segments win over parameters. */
+export function matchUrl(
+  endpoints: readonly Endpoint[],
+  method: string,
+  url: string,
+): Endpoint | undefined {
+  return matchPath(endpoints, method, url, startOfPath(url), endOfPath(url));
+}
+
+/** As `matchUrl`, for a bare path, or for the segments from `start` to `end`. */
 export function matchPath(
   endpoints: readonly Endpoint[],
   method: string,
-  path: string,
+  url: string,
+  start = 1,
+  end = url.length,
 ): Endpoint | undefined {
   let tree = trees.get(endpoints);
   if (!tree) trees.set(endpoints, (tree = grow(endpoints)));
-  const root = tree.literals.get(method) ?? tree.literals.get(method.toUpperCase());
-  return root && walk(root, path, 1);
+  const root = tree.get(method) ?? tree.get(method.toUpperCase());
+  return root && walk(root, url, start, end);
 }
 
-/** As `matchPath`, but a path that the table lacks gets an endpoint made from its shape. */
+/** Matches a bare path. One that the table lacks gets an endpoint made from its shape. */
 export function resolvePath(
   endpoints: readonly Endpoint[],
   method: string,
@@ -103,38 +126,49 @@ function isParam(segment: string): boolean {
   return segment.startsWith("{") && segment.endsWith("}");
 }
 
-function newBranch(): Branch {
-  return { literals: new Map(), param: undefined, endpoint: undefined };
+function newBranch(text: string): Branch {
+  return { text, literals: [], param: undefined, endpoint: undefined };
 }
 
-function grow(endpoints: readonly Endpoint[]): Branch {
-  const tree = newBranch();
+function grow(endpoints: readonly Endpoint[]): Tree {
+  const tree: Tree = new Map();
   for (const endpoint of endpoints) {
     const { method, path, aliasOf } = endpoint.route;
     if (aliasOf) continue;
-    let branch = tree;
-    for (const segment of (method + path).split("/")) {
-      if (isParam(segment)) branch = branch.param ??= newBranch();
-      else {
-        const next = branch.literals.get(segment) ?? newBranch();
-        // Some clients send `@me` as `%40me`.
-        branch.literals.set(segment, next).set(encodeText(segment), next);
-        branch = next;
+    // Some clients send `@me` as `%40me`.
+    for (const spelling of [path, path.replaceAll("@", "%40")]) {
+      let branch = tree.get(method) ?? newBranch("");
+      tree.set(method, branch);
+      for (const segment of spelling.split("/").slice(1)) {
+        if (isParam(segment)) branch = branch.param ??= newBranch("");
+        else {
+          const siblings = (branch.literals[slotOf(segment, 0, segment.length)] ??= []);
+          branch = siblings.find(({ text }) => text === segment) ?? newBranch(segment);
+          if (!siblings.includes(branch)) siblings.push(branch);
+        }
       }
+      branch.endpoint ??= endpoint;
     }
-    branch.endpoint ??= endpoint;
   }
   return tree;
 }
 
-function walk(branch: Branch, path: string, start: number): Endpoint | undefined {
-  if (start > path.length) return branch.endpoint;
-  let end = path.indexOf("/", start);
-  if (end < 0) end = path.length;
-  const literal =
-    branch.literals.size > 0 ? branch.literals.get(path.slice(start, end)) : undefined;
-  return (
-    (literal && walk(literal, path, end + 1)) ??
-    (branch.param && end > start ? walk(branch.param, path, end + 1) : undefined)
-  );
+/** A hash cheap enough to take without cutting the segment out of its URL. */
+function slotOf(url: string, start: number, end: number): number {
+  return (url.charCodeAt(start) + 7 * (end - start)) & 63;
+}
+
+function walk(branch: Branch, url: string, start: number, pathEnd: number): Endpoint | undefined {
+  if (start > pathEnd) return branch.endpoint;
+  let end = url.indexOf("/", start);
+  if (end < 0 || end > pathEnd) end = pathEnd;
+  const siblings = branch.literals[slotOf(url, start, end)];
+  if (siblings) {
+    const segment = url.slice(start, end);
+    for (const literal of siblings) {
+      const found = literal.text === segment && walk(literal, url, end + 1, pathEnd);
+      if (found) return found;
+    }
+  }
+  return branch.param && end > start ? walk(branch.param, url, end + 1, pathEnd) : undefined;
 }

@@ -1,6 +1,6 @@
 // The tree walk beside a scan of the templates. Usage: npx tsx test/bench/match.ts
 import { endpoints } from "../../generated/endpoints.ts";
-import { barePath, matchPath } from "../../src/runtime/match.ts";
+import { barePath, matchUrl } from "../../src/runtime/match.ts";
 import { snowflake } from "./harness/bots.ts";
 import { median, printTable } from "./harness/report.ts";
 
@@ -74,7 +74,7 @@ const rows = [real, tenfold].map((table) => {
     return { method, url, endpoint };
   });
   const finders = [
-    (method, url) => matchPath(table, method, barePath(url)),
+    (method, url) => matchUrl(table, method, url),
     scanner(table),
     patternScanner(table),
   ];

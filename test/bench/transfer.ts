@@ -17,7 +17,8 @@ const ROWS = [
   { label: "Page 50,500 members", job: "page", size: 50_500, times: 1 },
   { label: "Read 5 kB", job: "read", size: 18, times: 150 },
   { label: "Read 5 MB", job: "read", size: 18_000, times: 3 },
-  { label: "Read 5 MB, gzip offered", job: "read", size: 18_000, times: 3, gzip: true },
+  { label: "Read 5 MB, gzip offered", job: "read", size: 18_000, times: 3, style: "gzip" },
+  { label: "Read 5 MB, all ASCII", job: "read", size: 18_000, times: 3, style: "ascii" },
 ] as const;
 const RUNS = 5;
 const HUGE_BYTES = 500_000_000;
@@ -45,9 +46,9 @@ async function measure(row: (typeof ROWS)[number]) {
   // The clients take turns, and the first round only warms them up.
   for (let run = 0; run <= RUNS; run++) {
     for (const [at, client] of clients.entries()) {
-      await server.call("next", "gzip" in row);
+      await server.call("next", "style" in row ? row.style : undefined);
       const ms = await client.call("time", job, size, times);
-      if (job === "upload" && (await server.call("next", false)) < size * times) {
+      if (job === "upload" && (await server.call("next")) < size * times) {
         throw new Error(`${CLIENTS[at]} did not send the whole file`);
       }
       if (run > 0) samples[at]!.push(ms);
@@ -69,9 +70,9 @@ async function hugeUploadGrowthMb(): Promise<number> {
   try {
     writeFileSync(file, "");
     truncateSync(file, HUGE_BYTES);
-    await server.call("next", false);
+    await server.call("next");
     const growth = await client.call("peakGrowth", file);
-    if ((await server.call("next", false)) < HUGE_BYTES) throw new Error("The file was cut short");
+    if ((await server.call("next")) < HUGE_BYTES) throw new Error("The file was cut short");
     return Math.round(growth);
   } finally {
     await client.stop();

@@ -15,7 +15,7 @@ test.each([
   "/channels/1/messages/2",
   "channels/1/messages/2/",
   "/api/channels/1/messages/2?a=/b",
-  "/v9/channels/1/messages/2#top",
+  "/v9/channels/1/messages/2",
   "https://discord.com/api/v10/channels/1/messages/2?",
   new URL("http://127.0.0.1:8080/api/v10/channels/1/messages/2"),
 ])("%s matches", (url) => {

@@ -1,6 +1,7 @@
 // One client, in a process of its own.
 import { randomBytes } from "node:crypto";
 import { openAsBlob } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { snowflake, type ClientName } from "../harness/bots.ts";
 import { createPeer, loopbackOrigin, TOKEN } from "../harness/peers.ts";
 import { serve } from "../harness/serve.ts";
@@ -88,9 +89,14 @@ const functions = {
   /** By how many megabytes uploading this file raises the process's peak resident size. */
   async peakGrowth(file: string) {
     await jobs.upload(randomBytes(1000));
+    // The first answer sets off the compiling of undici's parser, which takes 40 MB for a moment.
+    await sleep(1000);
     const before = process.memoryUsage.rss();
+    let peak = before;
+    const sampler = setInterval(() => (peak = Math.max(peak, process.memoryUsage.rss())), 2);
     await jobs.upload(await openAsBlob(file));
-    return (process.resourceUsage().maxRSS * 1024 - before) / 1e6;
+    clearInterval(sampler);
+    return (peak - before) / 1e6;
   },
 };
 

@@ -8,12 +8,14 @@ import { serve } from "../harness/serve.ts";
 const FIRST_ID = BigInt(snowflake(0));
 const made = new Map<string, Buffer>();
 let received = 0;
+/** `gzip` compresses for clients that accept it, and `ascii` keeps names to ASCII. */
+let style: "gzip" | "ascii" | undefined;
 
 function member(n: number) {
   const user = {
     id: snowflake(n),
     username: `user${n}`,
-    global_name: `Üser ${n}`,
+    global_name: `${style === "ascii" ? "U" : "Ü"}ser ${n}`,
     avatar: btoa(`${n * 7919}avatar-hash-of-a-user`),
   };
   const roles = [snowflake(n % 7), snowflake(n % 11)];
@@ -44,8 +46,8 @@ const server = createServer(async (request, response) => {
   request.on("data", (chunk: Buffer) => (received += chunk.length));
   await once(request, "end");
   const url = new URL(request.url!, "http://127.0.0.1");
-  const compress = gzip && !!request.headers["accept-encoding"]?.includes("gzip");
-  const key = `${compress} ${request.url}`;
+  const compress = style === "gzip" && !!request.headers["accept-encoding"]?.includes("gzip");
+  const key = `${style} ${compress} ${request.url}`;
   if (!made.has(key)) {
     const json = Buffer.from(JSON.stringify(answerTo(url)));
     made.set(key, compress ? gzipSync(json) : json);
@@ -62,17 +64,16 @@ const server = createServer(async (request, response) => {
   });
   response.end(made.get(key));
 });
-let gzip = false;
 
 const functions = {
   async open() {
     await once(server.listen(0, "127.0.0.1"), "listening");
     return `http://127.0.0.1:${(server.address() as { port: number }).port}/api/v10`;
   },
-  /** Sets whether clients that accept gzip get it, and returns the bytes received since the last call. */
-  next(compress: boolean) {
+  /** Sets the style of later answers, and returns the bytes received since the last call. */
+  next(nextStyle?: typeof style) {
     const bytes = received;
-    [gzip, received] = [compress, 0];
+    [style, received] = [nextStyle, 0];
     return bytes;
   },
 };
