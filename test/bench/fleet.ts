@@ -1,0 +1,190 @@
+// Several processes on one token: npx tsx test/bench/fleet.ts [fleet] [peers] [saturation] [latency] [outages]
+import { setTimeout as sleep } from "node:timers/promises";
+import { Redis } from "ioredis";
+import { startRedis } from "../redis/redis-server.ts";
+import type { FleetWorker } from "./fleet/worker.ts";
+import type { ClientName } from "./harness/bots.ts";
+import { PEERS } from "./harness/peers.ts";
+import { buildPackage, startProcess } from "./harness/processes.ts";
+import { startFakeHost } from "./harness/remote-fake.ts";
+import { median, writeResults } from "./harness/report.ts";
+
+const LATENCY = { roundTripMs: 80, jitterMs: 15 };
+
+buildPackage();
+const host = await startFakeHost();
+
+async function start(
+  processes: number,
+  { client = "routecord" as ClientName, globalPerSecond = 50, shared = true, latency = LATENCY },
+) {
+  const redis = await startRedis();
+  const baseUrl = await host.call("open", { latency, globalPerSecond });
+  await host.call("invoke", baseUrl, "setLimit", "members.addRole", {
+    model: "fixed_window",
+    limit: 10,
+    perMs: 2_000,
+  });
+  // The one peer with a setting for it splits the global limit evenly.
+  const ownLimit =
+    client === "discord.js" ? Math.floor(globalPerSecond / processes) : globalPerSecond;
+  const workers = await Promise.all(
+    Array.from({ length: processes }, async () => {
+      const worker = await startProcess<FleetWorker>(new URL("fleet/worker.ts", import.meta.url));
+      await worker.call("join", client, baseUrl, ownLimit, shared ? redis.url : undefined);
+      return worker;
+    }),
+  );
+  async function finish() {
+    const admin = new Redis(redis.url);
+    const [, commands = 0, microseconds = 0] =
+      /cmdstat_evalsha:calls=(\d+),usec=(\d+)/.exec(await admin.info("commandstats")) ?? [];
+    const cpuSeconds = [
+      ...(await admin.info("cpu")).matchAll(/used_cpu_(?:sys|user):([\d.]+)/g),
+    ].reduce((sum, [, s]) => sum + Number(s), 0);
+    admin.disconnect();
+    await Promise.all([...workers.map((worker) => worker.stop()), redis.stop()]);
+    const { calls, stats } = await host.call("close", baseUrl);
+    const redisCost = {
+      commandsPerCall: round(Number(commands) / stats.requests),
+      scriptUs: round(Number(microseconds) / Number(commands)),
+      serverCpuUsPerCommand: round((cpuSeconds * 1e6) / Number(commands)),
+    };
+    return {
+      applied: calls.filter((call) => call.applied),
+      rateLimited: stats.rateLimited,
+      redisCost,
+    };
+  }
+  return { redis, baseUrl, workers, finish };
+}
+
+const round = (value: number) => Math.round(value * 100) / 100;
+const senderOf = ({ body }: { body: unknown }) =>
+  Number.parseInt((body as { content: string } | undefined)?.content ?? "");
+
+async function race(client: ClientName) {
+  const runs = [];
+  for (let run = 0; run < 3; run++) {
+    const { workers, finish } = await start(4, { client, shared: client === "routecord" });
+    const startedAtMs = performance.now();
+    const failed = await Promise.all(
+      workers.map((worker, id) => worker.call("job", id + 1, id ? 0 : 200, 8)),
+    );
+    runs.push({
+      ms: performance.now() - startedAtMs,
+      failed: failed.reduce((a, b) => a + b),
+      ...(await finish()),
+    });
+  }
+  return {
+    ms: Math.round(median(runs.map(({ ms }) => ms))),
+    rateLimited: runs.map(({ rateLimited }) => rateLimited),
+    failed: runs.map(({ failed }) => failed),
+  };
+}
+
+const scenarios = {
+  fleet: () => race("routecord"),
+
+  async peers() {
+    const results: Record<string, unknown> = {};
+    for (const peer of PEERS) results[peer] = await race(peer);
+    return results;
+  },
+
+  async saturation() {
+    const [globalPerSecond, warmUpMs, forMs] = [1_200, 5_000, 15_000];
+    const { workers, finish } = await start(16, { globalPerSecond });
+    const failed = await Promise.all(
+      workers.map((worker, id) => worker.call("saturate", id + 1, 150, warmUpMs + forMs)),
+    );
+    const { applied, rateLimited, redisCost } = await finish();
+    const fromMs = applied[0]!.arrivedAtMs + warmUpMs;
+    const steady = applied.filter(
+      ({ arrivedAtMs }) => arrivedAtMs >= fromMs && arrivedAtMs < fromMs + forMs,
+    );
+    const shares = workers.map(
+      (_, id) => steady.filter((call) => senderOf(call) === id + 1).length,
+    );
+    return {
+      percentUsed: round((100 * steady.length) / ((globalPerSecond * forMs) / 1_000)),
+      rateLimited,
+      failed: failed.reduce((a, b) => a + b),
+      fewestCalls: Math.min(...shares),
+      mostCalls: Math.max(...shares),
+      ...redisCost,
+    };
+  },
+
+  async latency() {
+    const results: Record<string, unknown> = {};
+    for (const [name, channels] of [
+      ["one channel", 1],
+      ["a new channel each", Infinity],
+    ] as const) {
+      const options = { globalPerSecond: 1_200, latency: { roundTripMs: 0, jitterMs: 0 } };
+      const fleets = [await start(1, { ...options, shared: false }), await start(1, options)];
+      const durationsMs: number[][] = [[], []];
+      for (const { baseUrl } of fleets) {
+        await host.call("invoke", baseUrl, "setLimit", "messages.create", {
+          model: "fixed_window",
+          limit: 5_000,
+          perMs: 1_000,
+        });
+      }
+      for (const [index, { workers }] of fleets.entries()) {
+        durationsMs[index] = (await workers[0]!.call("sequence", 2_000, channels, 2)).slice(500);
+      }
+      const [inProcessMs, withRedisMs] = durationsMs.map((samples) => round(median(samples)));
+      await fleets[0]!.finish();
+      results[name] = {
+        inProcessMs,
+        withRedisMs,
+        commandsPerCall: (await fleets[1]!.finish()).redisCost.commandsPerCall,
+      };
+    }
+    return results;
+  },
+
+  async outages() {
+    const results: Record<string, unknown> = {};
+    for (const trouble of ["kill -9 of a worker", "restart of Redis", "pause of Redis"] as const) {
+      const { redis, workers, finish } = await start(4, {});
+      const startedAtMs = performance.now();
+      const jobs = Promise.allSettled(
+        workers.map((worker, id) => worker.call("job", id + 1, 100, 8)),
+      );
+      await sleep(2_150);
+      const killed = trouble === "kill -9 of a worker";
+      if (killed) await workers[0]!.call("die").catch(() => {});
+      else if (trouble === "pause of Redis") await sleep(2_000, redis.pause()).then(redis.resume);
+      else
+        await redis
+          .stop()
+          .then(() => sleep(2_000))
+          .then(() => redis.start());
+      const live = (await jobs).slice(killed ? 1 : 0);
+      const ms = Math.round(performance.now() - startedAtMs);
+      const { applied, rateLimited } = await finish();
+      const urls = applied
+        .map(({ url }) => url)
+        .filter((url) => !killed || !/\/1200000000001\d{6}\//.test(url));
+      const lost = live.length * 108 - new Set(urls).size;
+      const doubled = urls.length - new Set(urls).size;
+      const failed = live.filter((job) => job.status === "rejected" || job.value > 0).length;
+      if (lost || doubled || failed) process.exitCode = 1;
+      results[trouble] = { ms, rateLimited, lost, doubled, failed };
+    }
+    return results;
+  },
+};
+
+const chosen = process.argv.slice(2);
+const results: Record<string, unknown> = {};
+for (const [name, scenario] of Object.entries(scenarios)) {
+  if (chosen.length && !chosen.includes(name)) continue;
+  console.log(name, (results[name] = await scenario()));
+}
+await host.stop();
+if (!chosen.length) await writeResults("fleet", results);

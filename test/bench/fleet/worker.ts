@@ -1,0 +1,75 @@
+// One process of a fleet.
+import { createClient } from "routecord";
+import { redisStore } from "routecord/redis";
+import { type Bot, type ClientName, createBot, snowflake } from "../harness/bots.ts";
+import { loopbackOrigin, TOKEN } from "../harness/peers.ts";
+import { serve } from "../harness/serve.ts";
+
+let bot: Pick<Bot, "post" | "addRole" | "getChannel">;
+let close = async () => {};
+
+const times = (count: number, call: (index: number) => Promise<unknown>) =>
+  Array.from({ length: count }, (_, index) => call(index));
+const failures = async (calls: Promise<unknown>[]) =>
+  (await Promise.allSettled(calls)).filter(({ status }) => status === "rejected").length;
+
+const worker = {
+  /** Without `redisUrl`, the client limits itself alone. */
+  async join(name: ClientName, baseUrl: string, globalPerSecond: number, redisUrl?: string) {
+    await close();
+    if (!redisUrl) return void (bot = await createBot(name, { baseUrl, globalPerSecond }));
+    loopbackOrigin(baseUrl);
+    // Loaded before the clock starts, as every peer's modules are.
+    await import("ioredis");
+    const discord = createClient({
+      token: TOKEN,
+      baseUrl,
+      limits: { globalPerSecond },
+      store: redisStore({ url: redisUrl }),
+    });
+    bot = {
+      post: discord.messages.create,
+      addRole: discord.members.addRole,
+      getChannel: discord.channels.get,
+    };
+    close = discord.close;
+  },
+
+  /** Messages to a channel each, and role changes in the one guild. Returns how many calls failed. */
+  job: (id: number, messages: number, roleChanges: number) =>
+    failures([
+      ...times(messages, (n) => bot.post(snowflake(id * 1e6 + n), { content: `${id} ${n}` })),
+      ...times(roleChanges, (n) =>
+        bot.addRole(snowflake(0), snowflake(id * 1e6 + n), snowflake(1)),
+      ),
+    ]),
+
+  /** Keeps this many messages waiting or out until the time is up. */
+  async saturate(id: number, depth: number, forMs: number) {
+    const untilMs = performance.now() + forMs;
+    let n = 0;
+    return failures(
+      times(depth, async () => {
+        while (performance.now() < untilMs)
+          await bot.post(snowflake(id * 1e6 + n), { content: `${id} ${n++}` });
+      }),
+    );
+  },
+
+  die: () => process.kill(process.pid, "SIGKILL"),
+
+  /** The time of each of a run of calls, one at a time. */
+  async sequence(calls: number, channels: number, gapMs: number) {
+    const durationsMs = [];
+    for (let n = 0; n < calls; n++) {
+      const startedAtMs = performance.now();
+      await bot.post(snowflake(n % channels), { content: "hi" });
+      durationsMs.push(performance.now() - startedAtMs);
+      await new Promise((resolve) => setTimeout(resolve, gapMs));
+    }
+    return durationsMs;
+  },
+};
+
+export type FleetWorker = typeof worker;
+serve(worker);

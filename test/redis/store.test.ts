@@ -1,0 +1,254 @@
+import { execFile } from "node:child_process";
+import { inspect, promisify } from "node:util";
+import { Redis } from "ioredis";
+import { createClient } from "routecord";
+import { redisStore } from "routecord/redis";
+import { createFakeDiscord } from "routecord/testing";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { freePort, hasRedis, startRedis } from "./redis-server.ts";
+
+const TOKEN = "secret.bot.token";
+const cleanups = [];
+afterEach(async () => {
+  for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
+});
+
+const times = (count, make) =>
+  Promise.all(Array.from({ length: count }, (_, index) => make(index)));
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+/** Longer than any process goes without reading the others' news. */
+const newsSpreads = () => sleep(600);
+
+/** Each client has a store of its own, and so shares nothing but Redis, as a process would. */
+async function fleet(fakeOptions = {}, ...redisSettings) {
+  const redis = await startRedis(...redisSettings);
+  const fake = await createFakeDiscord({
+    latency: { roundTripMs: 20, jitterMs: 3 },
+    ...fakeOptions,
+  });
+  cleanups.push(
+    () => redis.stop(),
+    () => fake.close(),
+  );
+  const notices = [];
+  const join = (options = {}) => {
+    const client = createClient({
+      token: TOKEN,
+      baseUrl: fake.baseUrl,
+      store: redisStore({ url: redis.url }),
+      onEvent: (event) => event.type === "notice" && notices.push(event.notice.type),
+      ...options,
+    });
+    cleanups.push(() => client.close());
+    return client;
+  };
+  const connect = () => {
+    const connection = new Redis(redis.url);
+    cleanups.push(() => connection.disconnect());
+    return connection;
+  };
+  return { redis, fake, join, connect, notices };
+}
+
+describe.skipIf(!hasRedis)("processes on one Redis", () => {
+  test.each(["fixed_window", "token_bucket"])(
+    "share a %s and its family with no 429",
+    async (model) => {
+      const { fake, join } = await fleet();
+      fake.setLimit("members.addRole", { model, limit: 5, perMs: 400 });
+      const [guild, role] = [fake.id(), fake.id()];
+      await times(4, () => {
+        const { members } = join();
+        return times(6, (index) =>
+          (index % 2 ? members.addRole : members.removeRole)(guild, fake.id(), role),
+        );
+      });
+      expect(fake.stats).toMatchObject({ requests: 24, rateLimited: 0 });
+    },
+  );
+
+  test("share the global limit, and a busy one cannot starve another", async () => {
+    const { fake, join } = await fleet({ globalPerSecond: 40 });
+    const [busy, quiet] = [0, 1].map(() => join({ limits: { globalPerSecond: 40 } }));
+    const job = times(200, () => busy.channels.get(fake.id()));
+    await vi.waitFor(() => expect(fake.calls.length).toBeGreaterThanOrEqual(40), 5000);
+    await times(5, () => quiet.guilds.get(fake.id()));
+    await job;
+    expect(fake.stats.rateLimited).toBe(0);
+    expect(fake.calls.findLastIndex(({ name }) => name === "guilds.get")).toBeLessThan(170);
+  });
+
+  test("share a hash that the index does not know of", async () => {
+    const { fake, join } = await fleet();
+    for (const name of ["messages.get", "messages.list"]) {
+      fake.setLimit(name, { model: "fixed_window", limit: 3, perMs: 30_000, hash: "both" });
+    }
+    const [first, second, channel] = [join(), join({ maxWaitMs: 1000 }), fake.id()];
+    await first.messages.list(fake.id());
+    await first.messages.get(fake.id(), fake.id());
+    await times(3, () => first.messages.list(channel));
+    await newsSpreads();
+    await expect(second.messages.get(channel, fake.id())).rejects.toMatchObject({
+      name: "RateLimitError",
+    });
+    expect(fake.stats.rateLimited).toBe(0);
+  });
+
+  const tooMany = (scope) => () =>
+    Response.json(
+      { retry_after: 90, global: scope === "global" },
+      { status: 429, headers: { "x-ratelimit-scope": scope } },
+    );
+
+  test.each([
+    ["a freeze", tooMany("global"), { name: "RateLimitError" }],
+    ["a cooldown", tooMany("shared"), { name: "RateLimitError" }],
+    [
+      "a Cloudflare block",
+      () => new Response("<html>", { status: 429, headers: { "retry-after": "90" } }),
+      { name: "RateLimitError" },
+    ],
+    [
+      "a paused token",
+      () => Response.json({ code: 0 }, { status: 401 }),
+      { why: "credential_paused" },
+    ],
+    [
+      "the invalid-request budget",
+      () => Response.json({ code: 50013 }, { status: 403 }),
+      { why: "invalid_budget_spent" },
+    ],
+  ])("share %s", async (_, answer, refusal) => {
+    const { fake, join } = await fleet();
+    const limits = { invalidBudget: refusal.why === "invalid_budget_spent" ? 1 : 100 };
+    const guild = fake.id();
+    fake.on("guilds.get", answer);
+    await expect(join({ limits }).guilds.get(guild)).rejects.toThrow();
+    await newsSpreads();
+    await expect(join({ limits }).guilds.get(guild)).rejects.toMatchObject(refusal);
+    expect(fake.calls).toHaveLength(1);
+  });
+
+  test("share a parked rename, and nothing more of its channel", async () => {
+    const { fake, join } = await fleet();
+    const [first, second, channel] = [join(), join(), fake.id()];
+    fake.setHiddenLimit("channels.update", { limit: 1, perMs: 600_000, scope: "user" });
+    await first.channels.update(channel, { name: "a" });
+    await expect(first.channels.update(channel, { name: "b" })).rejects.toThrow("rate limited");
+    await newsSpreads();
+    await expect(second.channels.update(channel, { name: "c" })).rejects.toThrow("rate limited");
+    await second.channels.update(channel, { nsfw: true });
+    expect(fake.stats).toMatchObject({ requests: 3, rateLimited: 1 });
+  });
+
+  test("keep only keys that expire, carry the prefix and version, and hold no secret", async () => {
+    const { fake, join, connect } = await fleet();
+    const client = connect();
+    const bot = join({ store: redisStore({ client, prefix: "mine" }) });
+    fake.fail("guilds.get", { status: 401 });
+    await bot.messages.create(fake.id(), { content: "hi" });
+    await bot.webhooks.execute(fake.id(), "secret-hook", { content: "hi" });
+    await expect(bot.guilds.get(fake.id())).rejects.toThrow();
+    await bot.close();
+    const keys = await client.keys("*");
+    expect(new Set(keys.map((key) => key.split(":")[3]))).toEqual(
+      new Set(["bucket", "global", "notices", "routes"]),
+    );
+    for (const key of keys) {
+      expect(key).toMatch(/^mine:v1:/);
+      expect(await client.pttl(key)).not.toBe(-1);
+      expect(key + (await client.get(key))).not.toContain("secret");
+    }
+  });
+
+  test.each([
+    ["restart", (redis) => redis.stop(), (redis) => redis.start()],
+    ["pause", (redis) => redis.pause(), (redis) => redis.resume()],
+  ])("go on in order through a %s of Redis, and share again", async (_, cut, mend) => {
+    const { redis, fake, join, notices } = await fleet({ limits: false });
+    const [bot, channel] = [join(), fake.id()];
+    const contents = Array.from({ length: 20 }, (_, index) => String(index));
+    await bot.channels.get(channel);
+    await cut(redis);
+    await Promise.all(contents.map((content) => bot.messages.create(channel, { content })));
+    expect(fake.messages(channel).map(({ content }) => content)).toEqual(contents);
+    await mend(redis);
+    await vi.waitFor(async () => {
+      await bot.channels.get(channel);
+      expect(notices.filter((type) => type.startsWith("store")).slice(0, 2)).toEqual([
+        "store_unavailable",
+        "store_restored",
+      ]);
+    }, 15_000);
+  });
+
+  test("end calls that are aborted at any stage, and strand nothing", async () => {
+    const { fake, join } = await fleet();
+    fake.setLimit("messages.get", { model: "fixed_window", limit: 5, perMs: 100 });
+    const [bot, channel] = [join(), fake.id()];
+    await bot.messages.get(channel, fake.id());
+    for (let round = 0; round < 30; round++) {
+      const controller = new AbortController();
+      const calls = times(3, () =>
+        bot.messages.get(channel, fake.id(), { signal: controller.signal }).catch(() => {}),
+      );
+      await (round % 2 ? sleep(round / 3) : Promise.resolve());
+      controller.abort();
+      await calls;
+    }
+    await times(8, () => bot.messages.get(channel, fake.id()));
+    expect(bot.limits.inspect()).toMatchObject({ waiting: 0, inFlight: 0 });
+  });
+
+  test("let the process end without close()", async () => {
+    const { redis, fake } = await fleet();
+    const program = `
+      import { createClient } from "./src/index.ts";
+      import { redisStore } from "./src/redis/index.ts";
+      const store = redisStore({ url: "${redis.url}" });
+      const discord = createClient({ token: "t", baseUrl: "${fake.baseUrl}", store, limits: { globalPerSecond: 2 } });
+      await Promise.all([1, 2, 3].map(() => discord.messages.list("${fake.id()}")));`;
+    await promisify(execFile)(
+      process.execPath,
+      ["--import", "tsx", "--input-type=module", "-e", program],
+      { timeout: 25_000 },
+    );
+    expect(fake.calls).toHaveLength(3);
+  });
+
+  test("name a wrong password without showing it, and still answer interactions", async () => {
+    const { redis, fake, join } = await fleet({}, "--requirepass", "right");
+    const bot = join({ store: redisStore({ url: `redis://:hunter2@127.0.0.1:${redis.port}` }) });
+    const error = await bot.channels.get(fake.id()).catch((thrown) => thrown);
+    expect(error).toMatchObject({
+      name: "StoreError",
+      message: expect.stringContaining("WRONGPASS"),
+    });
+    expect(inspect(error, { depth: 9 })).not.toContain("hunter2");
+    const { id, token } = fake.createInteraction();
+    await bot.interactions.respond(id, token, { type: 5 });
+    await expect(join().channels.get(fake.id())).rejects.toThrow("NOAUTH");
+    expect(fake.calls).toHaveLength(1);
+  });
+});
+
+test("a Redis that has never been reached is an error that names it", async () => {
+  const port = await freePort();
+  const store = redisStore({ url: `redis://127.0.0.1:${port}` });
+  const bot = createClient({ token: TOKEN, baseUrl: `http://127.0.0.1:${port}/api/v10`, store });
+  const results = await Promise.allSettled(
+    [1, 2].map(() => bot.channels.get("1200000000000000000")),
+  );
+  for (const { reason } of results)
+    expect(reason.message).toMatch(
+      `Redis at 127.0.0.1:${port} cannot be used: connect ECONNREFUSED`,
+    );
+  await bot.close();
+});
+
+test.each([{}, { url: "localhost:6379" }, { url: "http://127.0.0.1" }, { client: {} }])(
+  "the options %o are refused at once",
+  (options) => {
+    expect(() => redisStore(options)).toThrow(/^redisStore/);
+  },
+);
