@@ -27,6 +27,8 @@ export interface Score extends Run {
 
 /** How many run at once, and how far apart they start so that their bursts do not meet. */
 const HEATS = { light: { size: 40, apartMs: 200 }, heavy: { size: 3, apartMs: 330 } };
+/** These start first, from the last, so that the others fit inside them. */
+const LONGEST: WorkloadName[] = ["stale", "family", "reactions", "chat", "token"];
 const HOSTS = 3;
 const RUN_TIMEOUT_MS = 120_000;
 
@@ -39,14 +41,11 @@ export async function score(entries: Entry[], runs: number, parallel: number): P
   try {
     for (const [weight, { size, apartMs }] of Object.entries(HEATS)) {
       const waiting = Array.from({ length: runs }, (_, run) =>
-        entries
-          .map((entry, row) => ({ entry, row, seed: run + 1 }))
-          .filter(({ entry }) => (weight === "heavy") === !!workloadOf(entry).heavy)
-          // The longest starts first, so that the others fit inside it.
-          .sort(
-            (a, b) => Number(b.entry.workload === "token") - Number(a.entry.workload === "token"),
-          ),
-      ).flat();
+        entries.map((entry, row) => ({ entry, row, seed: run + 1 })),
+      )
+        .flat()
+        .filter(({ entry }) => (weight === "heavy") === !!workloadOf(entry).heavy)
+        .sort((a, b) => LONGEST.indexOf(b.entry.workload) - LONGEST.indexOf(a.entry.workload));
       while (waiting.length > 0) {
         const heat = waiting.splice(0, Math.min(size, parallel));
         process.stderr.write(".".repeat(heat.length));
