@@ -1,38 +1,41 @@
-const KEPT = 32;
 const RECENT_MS = 60_000;
+const AVERAGED = 32;
 const MAX_CREDIT_MS = 50;
+/** So much of any trip may have been a busy machine, at either end, and not the network. */
+const LAG_MS = 25;
 
 /**
  * A wait counted from an answer is too long by that answer's way back and the next call's way out.
  * This estimates how much of that is certain, so that it can be taken off.
  */
 export class RoundTrips {
-  #samplesMs: number[] = [];
+  #samples = 0;
+  #meanMs = 0;
+  /** The least of this period and of the one before, so that an old trip is forgotten in time. */
+  #leastMs = Infinity;
+  #earlierLeastMs = Infinity;
+  #periodEndsAtMs = 0;
   #creditMs = 0;
-  #sampledAtMs = 0;
   #distrustedUntilMs = 0;
 
   creditMs(nowMs: number): number {
-    return nowMs < this.#distrustedUntilMs || nowMs > this.#sampledAtMs + RECENT_MS
-      ? 0
-      : this.#creditMs;
+    const stale = nowMs > this.#periodEndsAtMs + RECENT_MS;
+    return stale || nowMs < this.#distrustedUntilMs ? 0 : this.#creditMs;
   }
 
   record(roundTripMs: number, nowMs: number): void {
-    if (nowMs > this.#sampledAtMs + RECENT_MS) this.#samplesMs = [];
-    const samplesMs = this.#samplesMs;
-    if (samplesMs.push(roundTripMs) > KEPT) samplesMs.shift();
-    let leastMs = Infinity;
-    let totalMs = 0;
-    for (const sampleMs of samplesMs) {
-      if (sampleMs < leastMs) leastMs = sampleMs;
-      totalMs += sampleMs;
+    if (nowMs >= this.#periodEndsAtMs) {
+      this.#earlierLeastMs = this.#leastMs;
+      this.#leastMs = Infinity;
+      this.#periodEndsAtMs = nowMs + RECENT_MS;
     }
+    this.#meanMs += (roundTripMs - this.#meanMs) / Math.min(++this.#samples, AVERAGED);
+    this.#leastMs = Math.min(this.#leastMs, roundTripMs);
+    const leastMs = Math.min(this.#leastMs, this.#earlierLeastMs);
     // Where trips vary, the next can undercut the best so far; a few samples show little of that.
-    const spreadMs = totalMs / samplesMs.length - leastMs;
-    const sureMs = Math.min(leastMs / 2, leastMs - spreadMs, MAX_CREDIT_MS);
-    this.#creditMs = sureMs > 0 ? sureMs * Math.min(1, samplesMs.length / 3) : 0;
-    this.#sampledAtMs = nowMs;
+    const doubtMs = Math.max(leastMs / 2, this.#meanMs - leastMs, LAG_MS);
+    const sureMs = Math.min(leastMs - doubtMs, MAX_CREDIT_MS);
+    this.#creditMs = sureMs > 0 ? sureMs * Math.min(1, this.#samples / 3) : 0;
   }
 
   /** After a 429 the credit itself is a suspect. */
