@@ -801,7 +801,7 @@ export const applicationsTable = {
   },
 
   /**
-   * Get my application.
+   * Get the bot's application.
    *
    * `GET /applications/@me`, with one counter for all calls.
    */
@@ -1139,7 +1139,7 @@ export interface BansResource extends Resource<typeof bansTable> {}
 
 export const bansTable = {
   /**
-   * Bulk ban users from guild.
+   * Ban up to 200 users.
    *
    * `POST /guilds/{guild_id}/bulk-ban`, counted per `guild_id`.
    */
@@ -1187,7 +1187,7 @@ export const bansTable = {
   },
 
   /**
-   * Ban user from guild.
+   * Ban a user.
    *
    * `PUT /guilds/{guild_id}/bans/{user_id}`, counted per `guild_id`.
    */
@@ -1214,7 +1214,7 @@ export const bansTable = {
   },
 
   /**
-   * Unban user from guild.
+   * Lift a ban.
    *
    * `DELETE /guilds/{guild_id}/bans/{user_id}`, counted per `guild_id`.
    */
@@ -1340,7 +1340,7 @@ export const channelsTable = {
   },
 
   /**
-   * Delete channel.
+   * Delete a channel or thread, or close a DM.
    *
    * `DELETE /channels/{channel_id}`, counted per `channel_id`.
    */
@@ -1429,7 +1429,7 @@ export const channelsTable = {
   },
 
   /**
-   * List guild channels.
+   * List a guild's channels, without its threads.
    *
    * `GET /guilds/{guild_id}/channels`, counted per `guild_id`.
    */
@@ -1494,7 +1494,7 @@ export const channelsTable = {
   },
 
   /**
-   * Set channel permission overwrite.
+   * Set a role's or member's permissions in a channel.
    *
    * `PUT /channels/{channel_id}/permissions/{overwrite_id}`, counted per `channel_id`, in
    * the family "channel-update".
@@ -1548,7 +1548,7 @@ export const channelsTable = {
   },
 
   /**
-   * Trigger typing indicator.
+   * Show the bot as typing.
    *
    * `POST /channels/{channel_id}/typing`, counted per `channel_id`.
    */
@@ -1593,7 +1593,7 @@ export const channelsTable = {
   },
 
   /**
-   * Update channel.
+   * Change a channel or thread.
    *
    * `PATCH /channels/{channel_id}`, counted per `channel_id`, in the family
    * "channel-update".
@@ -1627,7 +1627,7 @@ export interface CommandsResource extends Resource<typeof commandsTable> {}
 
 export const commandsTable = {
   /**
-   * Create application command.
+   * Create a global command, or replace the one of that name.
    *
    * `POST /applications/{application_id}/commands`, with one counter for all calls, in the
    * family "command-create".
@@ -4454,7 +4454,7 @@ export const membersTable = {
   },
 
   /**
-   * Add guild member role.
+   * Give a member a role.
    *
    * `PUT /guilds/{guild_id}/members/{user_id}/roles/{role_id}`, counted per `guild_id`, in
    * the family "member-role".
@@ -4544,7 +4544,7 @@ export const membersTable = {
   },
 
   /**
-   * List guild members.
+   * List a guild's members.
    *
    * `GET /guilds/{guild_id}/members`, counted per `guild_id`.
    */
@@ -4601,7 +4601,7 @@ export const membersTable = {
   },
 
   /**
-   * Delete guild member role.
+   * Take a role from a member.
    *
    * `DELETE /guilds/{guild_id}/members/{user_id}/roles/{role_id}`, counted per `guild_id`,
    * in the family "member-role".
@@ -4644,7 +4644,7 @@ export const membersTable = {
   },
 
   /**
-   * Update guild member.
+   * Change a member's nickname, roles, voice state or timeout.
    *
    * `PATCH /guilds/{guild_id}/members/{user_id}`, counted per `guild_id`.
    */
@@ -4735,7 +4735,7 @@ export interface MessagesResource extends Resource<typeof messagesTable> {}
 
 export const messagesTable = {
   /**
-   * Bulk delete messages.
+   * Delete 2 to 100 messages that are under 14 days old.
    *
    * `POST /channels/{channel_id}/messages/bulk-delete`, counted per `channel_id`.
    */
@@ -4760,7 +4760,7 @@ export const messagesTable = {
   },
 
   /**
-   * Create message.
+   * Send a message.
    *
    * `POST /channels/{channel_id}/messages`, counted per `channel_id`.
    */
@@ -4786,7 +4786,7 @@ export const messagesTable = {
   },
 
   /**
-   * Crosspost message.
+   * Publish a message to an announcement channel's followers.
    *
    * `POST /channels/{channel_id}/messages/{message_id}/crosspost`, counted per `channel_id`.
    */
@@ -4861,7 +4861,7 @@ export const messagesTable = {
   },
 
   /**
-   * List messages.
+   * List a channel's messages, newest first.
    *
    * `GET /channels/{channel_id}/messages`, counted per `channel_id`.
    */
@@ -4925,7 +4925,7 @@ export const messagesTable = {
   },
 
   /**
-   * Update message.
+   * Edit a message.
    *
    * `PATCH /channels/{channel_id}/messages/{message_id}`, counted per `channel_id`.
    */
@@ -5590,7 +5590,7 @@ export const reactionsTable = {
   },
 
   /**
-   * Delete all message reactions.
+   * Remove all of a message's reactions.
    *
    * `DELETE /channels/{channel_id}/messages/{message_id}/reactions`, counted per
    * `channel_id`, in the family "reaction-write".
@@ -5613,7 +5613,7 @@ export const reactionsTable = {
   },
 
   /**
-   * Delete all message reactions by emoji.
+   * Remove all reactions with one emoji.
    *
    * `DELETE /channels/{channel_id}/messages/{message_id}/reactions/{emoji_name}`, counted
    * per `channel_id`, in the family "reaction-write".
@@ -5739,7 +5739,7 @@ export const reactionsTable = {
   },
 
   /**
-   * Delete user message reaction.
+   * Remove another user's reaction.
    *
    * `DELETE /channels/{channel_id}/messages/{message_id}/reactions/{emoji_name}/{user_id}`,
    * counted per `channel_id`, in the family "reaction-write".
@@ -7863,7 +7863,7 @@ export const usersTable = {
   },
 
   /**
-   * Get my user.
+   * Get the bot, or the user whose bearer token is given.
    *
    * `GET /users/@me`, with one counter for all calls.
    */
@@ -7929,7 +7929,7 @@ export const usersTable = {
   },
 
   /**
-   * Update my user.
+   * Change the bot's name, avatar or banner.
    *
    * `PATCH /users/@me`, with one counter for all calls.
    */
@@ -8279,7 +8279,7 @@ export const webhooksTable = {
   },
 
   /**
-   * Execute github compatible webhook.
+   * Send a GitHub event through a webhook.
    *
    * `POST /webhooks/{webhook_id}/{webhook_token}/github`, counted per
    * `webhook_id+webhook_token`.
@@ -8306,7 +8306,7 @@ export const webhooksTable = {
   },
 
   /**
-   * Execute slack compatible webhook.
+   * Send a message in Slack's format through a webhook.
    *
    * `POST /webhooks/{webhook_id}/{webhook_token}/slack`, counted per
    * `webhook_id+webhook_token`.

@@ -3,7 +3,7 @@ import type { Operation, Parameter, Shape } from "../format/schemas.ts";
 import { typeStemOf } from "./names.ts";
 import { stale, type Problem } from "./problem.ts";
 import { annotationPlace, type KnownRoute } from "./routes.ts";
-import { become, layers, variants, type Types } from "./shapes.ts";
+import { become, layers, resolve, variants, type Types } from "./shapes.ts";
 import type { Userdoccers } from "./userdoccers/index.ts";
 
 /** A route and its function, while the function's types are still being worked on. */
@@ -57,7 +57,7 @@ export function draftOperation(
     name: functionName,
     ...(annotation.summary && { summary: annotation.summary }),
     ...(status && { status }),
-    params: parametersOf(route, problems),
+    params: parametersOf(route, types, problems),
     ...(body && { body }),
     ...(query && { query }),
     ...(result && { result }),
@@ -81,15 +81,31 @@ export function define(wanted: string, shape: Shape, types: Types): Shape {
   return { kind: "ref", name };
 }
 
-function parametersOf(route: KnownRoute, problems: Problem[]): Parameter[] {
+const PATH_KINDS = new Set<Shape["kind"] | undefined>([
+  "id",
+  "string",
+  "integer",
+  "enum",
+  "literal",
+]);
+
+/** Where no stated type can go in a path, the parameter's name decides. */
+function parametersOf(route: KnownRoute, types: Types, problems: Problem[]): Parameter[] {
   const names = placeholdersOf(route.path);
   const stated = route.annotation.params ?? {};
-  for (const name of Object.keys(stated).filter((each) => !names.includes(each))) {
-    problems.push(stale(`${annotationPlace(route)} params`, `the path has no {${name}}`));
+  const fitsPath = (shape: Shape | undefined): boolean =>
+    !shape?.nullable && PATH_KINDS.has(resolve(shape, types)?.kind);
+  for (const [name, shape] of Object.entries(stated)) {
+    const place = `${annotationPlace(route)} params`;
+    if (!names.includes(name)) problems.push(stale(place, `the path has no {${name}}`));
+    else if (!fitsPath(shape))
+      problems.push(stale(place, `${name} has no type that fits in a path`));
   }
-  return names.map((name, at) => ({
-    name,
-    shape: structuredClone(stated[name]) ??
-      route.params?.[at] ?? { kind: name.endsWith("_id") ? "id" : "string" },
-  }));
+  return names.map((name, at) => {
+    const shape = [stated[name], route.params?.[at]].find(fitsPath);
+    return {
+      name,
+      shape: structuredClone(shape) ?? { kind: name.endsWith("_id") ? "id" : "string" },
+    };
+  });
 }

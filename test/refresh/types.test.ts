@@ -49,6 +49,13 @@ test("an id that follows its type makes a union", async () => {
   ]);
 });
 
+test("a path parameter whose type is not understood goes by its name", async () => {
+  const { operations } = await refreshed(
+    ({ spec }) => (spec.paths[ROOM].parameters[0].schema = { not: {} }),
+  );
+  expect(operations["GET /channels/{}"].params[0].shape).toEqual({ kind: "id", of: "channel" });
+});
+
 test("a body with no fields is no argument, and {} is sent", async () => {
   const { operations } = await refreshed(
     ({ spec }) => (spec.paths[ROOM].patch.requestBody = json(object({}))),
