@@ -1,5 +1,5 @@
 import { HeapItem, insert, remove } from "./heap.ts";
-import type { Call } from "./state.ts";
+import type { Call, Limiter } from "./state.ts";
 
 class Line extends HeapItem {
   /** In order of arrival. Calls that have left are skipped when met. */
@@ -39,12 +39,12 @@ class Lines {
 /** Finds the call to refuse when the limiter is full, so that one stuck queue pays for itself. */
 export class Backlog {
   readonly #byQueue = new Lines(
-    ({ identity, route }) => `${identity.id} ${route.key} ${route.major}`,
+    ({ identity, route }) => `${identity.name} ${route.key} ${route.major}`,
   );
   readonly #byRoute = new Lines(({ route }) => route.key);
   readonly #waits: (call: Call) => boolean;
 
-  constructor(calls: ReadonlyMap<number, Call>) {
+  constructor(calls: Limiter["calls"]) {
     this.#waits = (call) => call.sentAtMs === undefined && calls.get(call.ticket) === call;
     for (const call of calls.values()) if (this.#waits(call)) this.count(call, 1);
   }

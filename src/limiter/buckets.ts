@@ -22,7 +22,7 @@ const UNMETERED = createCounter(true);
 export function identityOf(limiter: Limiter, name = ""): Identity {
   let identity = limiter.identities.get(name);
   if (!identity) {
-    identity = new Identity(name, ++limiter.sequence, limiter.limits);
+    identity = new Identity(name, limiter.limits);
     limiter.identities.set(name, identity);
   }
   return identity;
@@ -62,10 +62,12 @@ function forgetIdleRoutes(limiter: Limiter): void {
   limiter.forgetRoutesAt = 2 * limiter.routes.size;
 }
 
-const bucketKey = (identity: Identity, major: string): string => `${identity.id} ${major}`;
+export function bucketsOf(group: Group): Bucket[] {
+  return [...group.buckets.values()].flatMap((byMajor) => [...byMajor.values()]);
+}
 
 export function findBucket(group: Group, identity: Identity, major: string): Bucket | undefined {
-  return group.buckets.get(bucketKey(identity, major));
+  return group.buckets.get(identity)?.get(major);
 }
 
 /** The caller must touch it, or it would never be freed. */
@@ -75,11 +77,11 @@ export function bucketOf(
   identity: Identity,
   major: string,
 ): Bucket {
-  const key = bucketKey(identity, major);
-  let bucket = known.group.buckets.get(key);
+  const { group } = known;
+  let bucket = findBucket(group, identity, major);
   if (!bucket) {
-    bucket = new Bucket(identity, known.group, major, known.unmetered ? UNMETERED : UNPROBED);
-    known.group.buckets.set(key, bucket);
+    bucket = new Bucket(identity, group, major, known.unmetered ? UNMETERED : UNPROBED);
+    group.buckets.set(identity, (group.buckets.get(identity) ?? new Map()).set(major, bucket));
     identity.users++;
     limiter.bucketCount++;
   }
@@ -105,8 +107,10 @@ export function retire(limiter: Limiter, idle: Bucket | Hold | Identity): void {
 export function freeExpired(limiter: Limiter): void {
   for (let idle; (idle = limiter.expiries.takeDue(limiter.nowMs));) {
     if (idle instanceof Bucket) {
-      const { identity } = idle;
-      idle.group.buckets.delete(bucketKey(identity, idle.major));
+      const { identity, group } = idle;
+      const byMajor = group.buckets.get(identity)!;
+      byMajor.delete(idle.major);
+      if (!byMajor.size) group.buckets.delete(identity);
       limiter.bucketCount--;
       if (--identity.users === 0) retire(limiter, identity);
     } else if (idle instanceof Hold) {

@@ -66,5 +66,5 @@ export function refuseImpatient(limiter: Limiter, calls: Iterable<Call>, pauseMs
 }
 
 export function waitingCalls(limiter: Limiter): Call[] {
-  return [...limiter.calls.values()].filter((call) => call.sentAtMs === undefined);
+  return limiter.calls.values().filter((call) => call.sentAtMs === undefined);
 }

@@ -1,4 +1,4 @@
-import type { Counters, Outcome } from "./protocol.ts";
+import type { Counters, Outcome, Throttled } from "./protocol.ts";
 import { classify, type Refill, UNKNOWN_REFILL } from "./refill.ts";
 
 /** One bucket's arithmetic. Plain JSON, so that a store can share it between processes. */
@@ -26,7 +26,7 @@ export interface Counter {
 /** Headers can overstate the allowance; this bounds the 429s that it costs. */
 export const MAX_IN_FLIGHT = 20;
 /** How long a request that got no answer may still be on its way. */
-export const TRANSIT_MS = 500;
+const TRANSIT_MS = 500;
 const ROUNDING_MS = 2;
 
 export function createCounter(unmetered = false): Counter {
@@ -46,13 +46,37 @@ export function createCounter(unmetered = false): Counter {
   };
 }
 
+type Draft = { -readonly [Field in keyof Counter]: Counter[Field] };
+
+/** Spelt out, as V8 spreads an object with fractional numbers many times slower. */
+function draftOf(counter: Counter): Draft {
+  return {
+    limit: counter.limit,
+    remaining: counter.remaining,
+    resetAtMs: counter.resetAtMs,
+    earliestResetAtMs: counter.earliestResetAtMs,
+    heardAtMs: counter.heardAtMs,
+    refill: counter.refill,
+    unmetered: counter.unmetered,
+    inFlight: counter.inFlight,
+    lost: counter.lost,
+    lostByMs: counter.lostByMs,
+    pausedUntilMs: counter.pausedUntilMs,
+    refusedAtMs: counter.refusedAtMs,
+  };
+}
+
 /** Counts calls that leave, or with a negative number, calls that are no longer out. */
 export function claim(counter: Counter, calls = 1): Counter {
-  return { ...counter, inFlight: counter.inFlight + calls };
+  const next = draftOf(counter);
+  next.inFlight += calls;
+  return next;
 }
 
 export function pause(counter: Counter, untilMs: number): Counter {
-  return untilMs > counter.pausedUntilMs ? { ...counter, pausedUntilMs: untilMs } : counter;
+  const next = draftOf(counter);
+  next.pausedUntilMs = Math.max(next.pausedUntilMs, untilMs);
+  return next;
 }
 
 /**
@@ -60,96 +84,84 @@ export function pause(counter: Counter, untilMs: number): Counter {
  * one at a time; leave out `nowMs` too, and `waitMs` takes the time since this answer.
  */
 export function update(counter: Counter, outcome: Outcome, nowMs = 0, sentAtMs?: number): Counter {
-  const freed = counter.inFlight > 0 ? claim(counter, -1) : counter;
+  const next = draftOf(counter);
+  if (next.inFlight > 0) next.inFlight--;
   if (outcome.type === "throttled") {
-    if (outcome.scope === "global") return freed;
-    const paused = pause(freed, nowMs + outcome.retryAfterMs);
-    if (outcome.scope === "shared" || outcome.counters?.remaining)
-      return lose(paused, nowMs, nowMs);
-    // Our count was wrong, and the wait only promises room for one call.
-    return { ...paused, remaining: undefined, unmetered: false, lost: 0, refusedAtMs: nowMs };
+    if (outcome.scope !== "global") throttle(next, outcome, nowMs);
+  } else if (sentAtMs !== undefined && sentAtMs < next.refusedAtMs) {
+    // A success that a 429 overtook describes a bucket that no longer is.
+  } else if (outcome.type !== "opaque" && outcome.counters) {
+    learn(next, outcome.counters, nowMs, sentAtMs);
+  } else if (outcome.type === "opaque" && outcome.unmetered && next.remaining === undefined) {
+    next.unmetered = true;
+  } else {
+    lose(next, nowMs, arrivedByMs(outcome, nowMs, sentAtMs ?? -Infinity));
   }
-  // A success that was overtaken by a 429 describes a bucket that no longer is.
-  if (sentAtMs !== undefined && sentAtMs < freed.refusedAtMs) return freed;
-  if (outcome.type !== "opaque" && outcome.counters) {
-    return learn(freed, outcome.counters, nowMs, sentAtMs);
-  }
-  if (outcome.type === "opaque" && outcome.unmetered) {
-    return freed.remaining === undefined
-      ? { ...freed, unmetered: true }
-      : lose(freed, nowMs, nowMs);
-  }
-  return lose(
-    freed,
-    nowMs,
-    sentAtMs === undefined ? nowMs : Math.max(nowMs, sentAtMs + TRANSIT_MS),
-  );
+  return next;
 }
 
-function lose(counter: Counter, nowMs: number, byMs: number): Counter {
-  if (counter.remaining === undefined) return counter;
-  const lostByMs = Math.max(counter.lostByMs, byMs);
-  return { ...counter, lost: stillLost(counter, nowMs) + 1, lostByMs };
+/** When a call had reached Discord, if it ever did. One with no answer may still be on its way. */
+export function arrivedByMs(outcome: Outcome, nowMs: number, sentAtMs: number): number {
+  const unanswered = outcome.type === "opaque" && !outcome.unmetered;
+  return unanswered ? Math.max(nowMs, sentAtMs + TRANSIT_MS) : nowMs;
 }
 
-function learn(
-  known: Counter,
-  said: Counters,
-  nowMs: number,
-  sentAtMs: number | undefined,
-): Counter {
-  const limit = said.limit ?? known.limit;
-  const { resetAfterMs } = said;
+function throttle(counter: Draft, outcome: Throttled, nowMs: number): void {
+  counter.pausedUntilMs = Math.max(counter.pausedUntilMs, nowMs + outcome.retryAfterMs);
+  if (outcome.scope === "shared" || outcome.counters?.remaining) return lose(counter, nowMs, nowMs);
+  // Our count was wrong, and the wait only promises room for one call.
+  counter.remaining = undefined;
+  counter.unmetered = false;
+  counter.lost = 0;
+  counter.refusedAtMs = nowMs;
+}
+
+function lose(counter: Draft, nowMs: number, byMs: number): void {
+  if (counter.remaining === undefined) return;
+  counter.lost = stillLost(counter, nowMs) + 1;
+  counter.lostByMs = Math.max(counter.lostByMs, byMs);
+}
+
+function learn(counter: Draft, said: Counters, nowMs: number, sentAtMs: number | undefined): void {
+  const { resetAfterMs, limit = counter.limit } = said;
+  const sameLimit = limit === counter.limit;
   const count = limit === 0 ? 0 : said.remaining;
+  counter.limit = limit;
   if (count === undefined) {
-    const resetAtMs = resetAfterMs === undefined ? known.resetAtMs : nowMs + resetAfterMs;
-    const counter = { ...known, limit, resetAtMs };
-    return sentAtMs === undefined ? counter : lose(counter, nowMs, nowMs);
+    if (resetAfterMs !== undefined) counter.resetAtMs = nowMs + resetAfterMs;
+    if (sentAtMs !== undefined) lose(counter, nowMs, nowMs);
+    return;
   }
 
   // Discord read its clock somewhere between our send and its answer.
-  const leftMs =
-    resetAfterMs ?? (known.resetAtMs > nowMs ? known.resetAtMs - nowMs : known.refill.stepMs);
-  let remaining = Math.min(count, limit ?? count);
-  let resetAtMs = nowMs + leftMs;
-  let earliestResetAtMs = (sentAtMs ?? nowMs) + leftMs;
-  const resetMoved = earliestResetAtMs > known.resetAtMs + ROUNDING_MS;
-  const sameLimit = limit === known.limit;
+  const running = nowMs < counter.resetAtMs;
+  const leftMs = resetAfterMs ?? (running ? counter.resetAtMs - nowMs : counter.refill.stepMs);
+  const remaining = Math.min(count, limit ?? count);
+  const resetAtMs = nowMs + leftMs;
+  const earliestResetAtMs = (sentAtMs ?? nowMs) + leftMs;
+  const resetMoved = sameLimit && earliestResetAtMs > counter.resetAtMs + ROUNDING_MS;
 
-  let refill = sameLimit ? known.refill : UNKNOWN_REFILL;
+  if (!sameLimit) counter.refill = UNKNOWN_REFILL;
   if (limit !== undefined && resetAfterMs !== undefined) {
-    const moved = sameLimit && resetMoved && nowMs < known.earliestResetAtMs - ROUNDING_MS;
-    refill = classify(refill, limit, remaining, resetAfterMs, moved);
+    const moved = resetMoved && nowMs < counter.earliestResetAtMs - ROUNDING_MS;
+    counter.refill = classify(counter.refill, limit, remaining, resetAfterMs, moved);
   }
 
-  const sentLast = sentAtMs === undefined || sentAtMs > known.heardAtMs;
-  if (
-    known.remaining !== undefined &&
-    !sentLast &&
-    nowMs < known.resetAtMs &&
-    !(sameLimit && resetMoved)
-  ) {
-    // Answers can overtake each other. Unless one is provably stale, believe the worse of the two.
-    const stale = sameLimit && resetAtMs < known.earliestResetAtMs - ROUNDING_MS;
-    remaining = stale ? known.remaining : Math.min(remaining, known.remaining);
-    resetAtMs = Math.max(resetAtMs, known.resetAtMs);
-    earliestResetAtMs = Math.max(earliestResetAtMs, known.earliestResetAtMs);
+  const sentLast = sentAtMs === undefined || sentAtMs > counter.heardAtMs;
+  if (counter.remaining === undefined || sentLast || resetMoved || !running) {
+    counter.remaining = remaining;
+    counter.resetAtMs = resetAtMs;
+    counter.earliestResetAtMs = earliestResetAtMs;
+  } else if (!sameLimit || resetAtMs >= counter.earliestResetAtMs - ROUNDING_MS) {
+    // Answers can overtake each other. Of two that might be the newer, believe the worse.
+    counter.remaining = Math.min(remaining, counter.remaining);
+    counter.resetAtMs = Math.max(resetAtMs, counter.resetAtMs);
+    counter.earliestResetAtMs = Math.max(earliestResetAtMs, counter.earliestResetAtMs);
   }
-  return {
-    limit,
-    remaining,
-    resetAtMs,
-    earliestResetAtMs,
-    heardAtMs: nowMs,
-    refill,
-    unmetered: false,
-    inFlight: known.inFlight,
-    // A count taken after the lost calls arrived includes them.
-    lost: (sentAtMs ?? nowMs) >= known.lostByMs ? 0 : known.lost,
-    lostByMs: known.lostByMs,
-    pausedUntilMs: known.pausedUntilMs,
-    refusedAtMs: known.refusedAtMs,
-  };
+  counter.heardAtMs = nowMs;
+  counter.unmetered = false;
+  // A count taken after the lost calls arrived includes them.
+  if ((sentAtMs ?? nowMs) >= counter.lostByMs) counter.lost = 0;
 }
 
 /** When the bucket is full again even if every lost call was counted. */

@@ -1,3 +1,4 @@
+import { ChurnMap } from "./churn-map.ts";
 import { estimateWaitMs, inspect } from "./inspect.ts";
 import type { LimitedRoute, Outcome, Output, Snapshot } from "./protocol.ts";
 import { createLimiter, step } from "./step.ts";
@@ -9,7 +10,7 @@ const TICK = { type: "tick" } as const;
 /** Runs a limiter on the monotonic clock, with one timer. */
 export class Driver implements Scheduler {
   protected readonly limiter = createLimiter();
-  protected readonly waiters = new Map<number, Waiter>();
+  protected readonly waiters = new ChurnMap<number, Waiter>();
   #lastTicket = 0;
   /** Batches of outputs still to hand out, each with the call that caused it. */
   readonly #outbox: [Output[], Waiter | undefined][] = [];

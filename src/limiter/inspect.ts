@@ -1,4 +1,4 @@
-import { findBucket } from "./buckets.ts";
+import { bucketsOf, findBucket } from "./buckets.ts";
 import { type Counter, MAX_IN_FLIGHT, roomAtMs } from "./counter.ts";
 import { pauseAheadMs } from "./gates.ts";
 import { GLOBAL_WINDOW_MS } from "./global-window.ts";
@@ -9,8 +9,7 @@ import { type Bucket, Identity, type Limiter } from "./state.ts";
 /** About how long a call submitted now would wait for limits, the calls ahead of it counted. */
 export function estimateWaitMs(limiter: Limiter, nowMs: number, route: LimitedRoute): number {
   if (nowMs > limiter.nowMs) limiter.nowMs = nowMs;
-  const identity =
-    limiter.identities.get(route.identity ?? "") ?? new Identity("", 0, limiter.limits);
+  const identity = limiter.identities.get(route.identity ?? "") ?? new Identity("", limiter.limits);
   let waitMs = pauseAheadMs(limiter, identity, route);
 
   const known = limiter.routes.get(route.key);
@@ -38,9 +37,7 @@ function turnAtMs(counter: Counter, place: number, early: boolean, nowMs: number
 }
 
 export function inspect(limiter: Limiter, nowMs: number): Snapshot {
-  const buckets = [...new Set(limiter.groups.values())].flatMap((group) => [
-    ...group.buckets.values(),
-  ]);
+  const buckets = [...new Set(limiter.groups.values())].flatMap(bucketsOf);
   // Calls behind another in their lane are at no gate yet.
   const followers = new Map<Bucket | undefined, number>();
   for (const { gate, route, identity } of limiter.calls.values()) {

@@ -1,4 +1,4 @@
-import { bucketOf, groupNamed } from "./buckets.ts";
+import { bucketOf, bucketsOf, groupNamed } from "./buckets.ts";
 import { note } from "./calls.ts";
 import { associate, claim, hashOf, pause } from "./counter.ts";
 import { dequeue, enqueue, touch } from "./gates.ts";
@@ -40,7 +40,7 @@ export function rekey(limiter: Limiter, call: Call, known: KnownRoute, outcome: 
 function move(limiter: Limiter, key: string, known: KnownRoute, to: Group): void {
   const from = known.group;
   known.group = to;
-  for (const { identity, major, counter } of from.buckets.values()) {
+  for (const { identity, major, counter } of bucketsOf(from)) {
     if (counter.pausedUntilMs <= limiter.nowMs) continue;
     const bucket = bucketOf(limiter, known, identity, major);
     touch(limiter, bucket);

@@ -1,6 +1,6 @@
 import { knownRoute } from "./buckets.ts";
 import { note } from "./calls.ts";
-import { claim, TRANSIT_MS, update } from "./counter.ts";
+import { arrivedByMs, claim, update } from "./counter.ts";
 import { holdUntil, sublimitKey, touch, touchIdentity } from "./gates.ts";
 import { recordArrival } from "./global-window.ts";
 import { recordInvalid } from "./invalid-budget.ts";
@@ -37,10 +37,7 @@ export function settle(limiter: Limiter, call: Call, outcome: Outcome): void {
 
   const bucket = release(limiter, call);
   bucket.counter = update(bucket.counter, forBucket(route, outcome), nowMs, sentAtMs);
-  if (route.global) {
-    const unanswered = outcome.type === "opaque" && !outcome.unmetered;
-    recordArrival(identity.window, unanswered ? Math.max(nowMs, sentAtMs + TRANSIT_MS) : nowMs);
-  }
+  if (route.global) recordArrival(identity.window, arrivedByMs(outcome, nowMs, sentAtMs));
 
   if (outcome.type === "throttled") throttle(limiter, call, known, outcome);
   else remember(known, bucket, outcome);

@@ -1,4 +1,5 @@
 import type { Backlog } from "./backlog.ts";
+import { ChurnMap } from "./churn-map.ts";
 import type { Counter } from "./counter.ts";
 import { createGlobalWindow, type GlobalWindow } from "./global-window.ts";
 import { HeapItem } from "./heap.ts";
@@ -14,7 +15,7 @@ export class Limiter {
   sequence = 0;
 
   /** Every call, waiting or out. */
-  readonly calls = new Map<number, Call>();
+  readonly calls = new ChurnMap<number, Call>();
   waiting = 0;
   /** Kept only while the limiter is nearly full. */
   backlog: Backlog | undefined = undefined;
@@ -127,14 +128,12 @@ export class Hold extends Queue {
 
 export class Identity extends Timed {
   readonly name: string;
-  /** Short, for the keys of its buckets. */
-  readonly id: number;
   limits: Limits;
   /** This process's part of the global limit, when a store shares it out. */
   share: number | undefined = undefined;
   readonly window: GlobalWindow = createGlobalWindow();
   frozenUntilMs = 0;
-  readonly lanes = new Map<string, Lane>();
+  readonly lanes = new ChurnMap<string, Lane>();
   readonly turns = new Map<string, Turn>();
   nextTurn: Turn | undefined = undefined;
   waiting = 0;
@@ -144,10 +143,9 @@ export class Identity extends Timed {
   patienceMs = Infinity;
   touched = false;
 
-  constructor(name: string, id: number, limits: Limits) {
+  constructor(name: string, limits: Limits) {
     super();
     this.name = name;
-    this.id = id;
     this.limits = limits;
   }
 }
@@ -170,7 +168,8 @@ export interface Group {
   readonly name: string;
   hash: string | undefined;
   renamedAtMs: number;
-  readonly buckets: Map<string, Bucket>;
+  /** By identity, then by major value. */
+  readonly buckets: Map<Identity, Map<string, Bucket>>;
 }
 
 /** What has been learnt of a route, whatever its major or identity. */

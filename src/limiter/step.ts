@@ -70,7 +70,7 @@ function sendOrder(a: Call, b: Call): number {
 }
 
 function admit(limiter: Limiter, ticket: number, route: LimitedRoute, isRetry: boolean): void {
-  if (limiter.calls.has(ticket)) {
+  if (limiter.calls.get(ticket)) {
     limiter.outputs.push({ type: "refuse", ticket, why: "duplicate_ticket" });
     return;
   }

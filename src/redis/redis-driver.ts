@@ -264,7 +264,7 @@ export class RedisDriver extends Driver {
       onEnd: () => this.#leases.delete(name),
       onFailure: () => {
         if (this.#link.state === "down") return;
-        for (const waiter of [...this.waiters.values()].reverse()) {
+        for (const waiter of this.waiters.values().reverse()) {
           const call = this.limiter.calls.get(waiter.ticket);
           if (call?.route.global && call.identity.name === name && call.sentAtMs === undefined)
             this.#reject(waiter);
