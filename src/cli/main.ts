@@ -16,6 +16,18 @@ const commands: Record<string, { summary: string; load: () => Promise<Command> }
     summary: "Write a typed SDK from a route index",
     load: () => import("./generate.ts"),
   },
+  route: {
+    summary: "Say how a request is rate limited",
+    load: () => import("./route.ts"),
+  },
+  probe: {
+    summary: "Measure how buckets refill, with your own bot",
+    load: () => import("./probe.ts"),
+  },
+  proxy: {
+    summary: "Serve the rate limiter as an HTTP proxy",
+    load: () => import("./proxy.ts"),
+  },
 };
 
 const usage = `Usage: routecord <command> [options]

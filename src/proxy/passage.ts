@@ -1,0 +1,171 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Answer } from "../http/transport.ts";
+import type { LimitedRoute } from "../limiter/protocol.ts";
+import { jsonOrText } from "../runtime/discord-error.ts";
+import type { Method } from "../runtime/endpoint.ts";
+import { limitedRoute, type Queueing } from "../runtime/limited-route.ts";
+import type { Arrival, Arrivals } from "./arrivals.ts";
+import { BodyReader, type Budget } from "./body.ts";
+import type { Callers } from "./callers.ts";
+import { locate, type Located, upstreamPath } from "./destination.ts";
+import { callerBehind, forwardedHeaders, returnedHeaders } from "./headers.ts";
+import { UNINDEXED } from "./monitor.ts";
+import { type Recipient, Relay, type Upstream } from "./relay.ts";
+import { BAD_TARGET, renderReply, type Reply, SHUTTING_DOWN } from "./replies.ts";
+
+/** What all requests to one proxy share. */
+export interface Hub extends Upstream, Budget {
+  readonly upstreamHost: string;
+  readonly queueing: Queueing;
+  readonly arrivals: Arrivals;
+  readonly callers: Callers;
+}
+
+/** What a request's head says. */
+interface Heading {
+  readonly path: string;
+  readonly target: Located;
+  readonly headers: Record<string, string>;
+  readonly route: LimitedRoute;
+}
+
+/** One caller's request, from its head to the last byte of its answer. */
+export class Passage implements Arrival, Recipient {
+  ready = false;
+  behind: Arrival | undefined;
+  label = UNINDEXED;
+  readonly #hub: Hub;
+  readonly #request: IncomingMessage;
+  readonly #response: ServerResponse;
+  readonly #body: BodyReader;
+  #heading: Heading | undefined;
+  #lane: string | undefined;
+  #relay: Relay | undefined;
+  #state: "open" | "hung_up" | "answered" | "over" = "open";
+  /** Of an answer that the socket did not take at once. */
+  #unreadBytes = 0;
+
+  constructor(hub: Hub, request: IncomingMessage, response: ServerResponse) {
+    this.#hub = hub;
+    this.#request = request;
+    this.#response = response;
+    this.#body = new BodyReader(hub);
+  }
+
+  /** `awaitsContinue`: the caller sends its body only once told to. */
+  begin(awaitsContinue: boolean): void {
+    const hub = this.#hub;
+    const request = this.#request;
+    hub.callers.add(request.socket, this);
+    const path = upstreamPath(request.url!, hub.upstreamHost);
+    if (!path) return this.refuse(BAD_TARGET);
+    const target = locate(request.method!, path);
+    if (target.indexed) this.label = target.plan.key;
+    const length = Number(request.headers["content-length"] ?? 0);
+    const refusal = this.#body.reserve(length);
+    if (refusal) return this.refuse(refusal);
+
+    const headers = forwardedHeaders(request);
+    const route = this.#limit(target, headers, undefined);
+    this.#heading = { path, target, headers, route };
+    if (route.lane !== undefined) {
+      hub.arrivals.join((this.#lane = `${route.identity} ${route.lane}`), this);
+    }
+    if (awaitsContinue) this.#response.writeContinue();
+    if (length === 0 && !request.headers["transfer-encoding"]) return this.#arrive();
+    this.#body.read(request, (late) => (late ? this.refuse(late) : this.#arrive()));
+  }
+
+  proceed(): void {
+    if (this.#state !== "open") return;
+    const { path, target, headers } = this.#heading!;
+    let { route } = this.#heading!;
+    let { plan } = target;
+    const { bytes } = this.#body;
+    const method = this.#request.method as Method;
+    if (bytes && plan.wire.hidden === "rename") {
+      route = this.#limit(target, headers, jsonOrText(bytes.toString()));
+    }
+    if (method !== plan.route.method) plan = { ...plan, route: { ...plan.route, method } };
+    // An edit that uploads may add its files a second time.
+    const appends = method === "PATCH" && /^multipart\//i.test(headers["content-type"] ?? "");
+    const repeat = plan.idempotent && !appends ? "always" : "never";
+    const { timeoutMs } = this.#hub.settings;
+    const body = bytes && [bytes];
+    this.#relay = new Relay(
+      this.#hub,
+      { plan, route, path, headers, body, repeat, timeoutMs },
+      this,
+    );
+    this.#relay.start();
+  }
+
+  pass(answer: Answer): void {
+    if (this.#state !== "open") return this.#end();
+    const { status, bytes } = answer;
+    const headers = returnedHeaders(answer);
+    const isBodiless = this.#request.method === "HEAD" || status === 304;
+    const length = isBodiless ? answer.headers.get("content-length") : String(bytes.length);
+    if (length !== null && status !== 204) headers.push("content-length", length);
+    this.#hub.monitor.passed(this.label, status);
+    this.#send(status, headers, bytes);
+  }
+
+  refuse(reply: Reply): void {
+    if (this.#state !== "open") return this.#end();
+    const [headers, bytes] = renderReply(reply);
+    headers.push("content-length", String(bytes.length));
+    this.#hub.monitor.refused(this.label, reply);
+    this.#send(reply.status, headers, bytes);
+  }
+
+  /** The caller's connection has closed. */
+  hangUp(): void {
+    if (this.#state !== "open") return this.#end();
+    this.#state = "hung_up";
+    this.#hub.monitor.hungUp();
+    if (this.#relay) this.#relay.hangUp();
+    else this.#end();
+  }
+
+  /** The proxy will wait no longer. */
+  cut(): void {
+    if (this.#relay) this.#relay.close();
+    else if (this.#state === "open") this.refuse(SHUTTING_DOWN);
+  }
+
+  #limit(target: Located, headers: Heading["headers"], body: unknown): LimitedRoute {
+    const caller = callerBehind(headers.authorization, target.plan.route);
+    return limitedRoute(target, body, caller, this.#hub.queueing);
+  }
+
+  #arrive(): void {
+    if (this.ready) return;
+    this.ready = true;
+    if (this.#lane === undefined) this.proceed();
+    else this.#hub.arrivals.advance(this.#lane);
+  }
+
+  #send(status: number, headers: string[], bytes: Uint8Array): void {
+    const hub = this.#hub;
+    const response = this.#response;
+    this.#state = "answered";
+    if (hub.callers.isLast(this.#request.socket)) response.shouldKeepAlive = false;
+    response.writeHead(status, headers).end(bytes);
+    if (response.writableLength === 0) return this.#end();
+    this.#body.release();
+    this.#arrive();
+    hub.bufferedBytes += this.#unreadBytes = bytes.length;
+    // With no listener for it, the timeout closes the socket.
+    response.setTimeout(hub.settings.timeoutMs).on("finish", () => this.#end());
+  }
+
+  #end(): void {
+    if (this.#state === "over") return;
+    this.#state = "over";
+    this.#body.release();
+    this.#hub.bufferedBytes -= this.#unreadBytes;
+    this.#arrive();
+    this.#hub.callers.delete(this.#request.socket, this);
+  }
+}

@@ -1,0 +1,96 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createFakeDiscord } from "routecord/testing";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { readFlags } from "../../src/cli/proxy.ts";
+import { hasRedis, startRedis } from "../redis/redis-server.ts";
+import { JSON_BOT, MESSAGES, proxyToScript, until } from "./set-up.ts";
+
+async function runProxy(...args) {
+  const command = ["--import", "tsx", "src/cli/main.ts", "proxy", "--port", "0", ...args];
+  const child = spawn(process.execPath, command, { stdio: ["ignore", "pipe", "inherit"] });
+  onTestFinished(() => child.kill("SIGKILL"));
+  const [line] = await once(child.stdout, "data");
+  const origin = /http:\/\/127\.0\.0\.1:\d+/.exec(line)[0];
+  const post = () =>
+    fetch(origin + MESSAGES, { method: "POST", headers: JSON_BOT, body: '{"content":"hi"}' });
+  return { child, origin, post, exited: once(child, "exit") };
+}
+
+async function fakeWithLimit() {
+  const fake = await createFakeDiscord();
+  onTestFinished(() => fake.close());
+  fake.setLimit("messages.create", { model: "fixed_window", limit: 2, perMs: 500 });
+  return fake;
+}
+
+test("the defaults are loopback and Discord", () => {
+  expect(readFlags([]).settings).toMatchObject({
+    host: "127.0.0.1",
+    upstream: "https://discord.com",
+    limits: { globalPerSecond: 50 },
+  });
+});
+
+test("one size limit moves the other's default", () => {
+  const sizes = (...args) => {
+    const { maxBodyBytes, maxBufferedBytes } = readFlags(args).settings;
+    return [maxBodyBytes / 2 ** 20, maxBufferedBytes / 2 ** 20];
+  };
+  expect(sizes("--max-body-mb", "600")).toEqual([600, 600]);
+  expect(sizes("--max-buffered-mb", "64")).toEqual([64, 64]);
+});
+
+test.each([
+  [["--port", "http"], "--port must be a whole number from 0 to 65535"],
+  [["--host", ""], "--host needs a value"],
+  [["--global-per-second", "0"], "--global-per-second must be"],
+  [["--max-body-mb", "9", "--max-buffered-mb", "8"], "--max-buffered-mb must be"],
+  [["--upstream", "http://127.0.0.1/api/v10"], "--upstream must be an origin"],
+  [["--upstream", "127.0.0.1:9"], "--upstream must be an origin"],
+])("%j is refused", (args, message) => {
+  expect(() => readFlags(args)).toThrow(message);
+});
+
+test("SIGTERM delivers what waits, and then the process ends", async () => {
+  const fake = await fakeWithLimit();
+  const { child, origin, post, exited } = await runProxy("--upstream", fake.origin);
+  const answers = Array.from({ length: 8 }, post);
+  await until(async () => {
+    const text = await (await fetch(`${origin}/metrics`)).text();
+    const counts = text.match(/(?<=(waiting_requests|flight_requests|status="200"}) )\d+/g);
+    expect(counts.reduce((sum, count) => sum + Number(count), 0)).toBe(8);
+  });
+  child.kill("SIGTERM");
+  expect((await Promise.all(answers)).map(({ status }) => status)).toEqual(Array(8).fill(200));
+  expect(await exited).toEqual([0, null]);
+  expect(fake.stats).toMatchObject({ requests: 8, rateLimited: 0 });
+});
+
+test.skipIf(!hasRedis)("two processes share limits with --redis", async () => {
+  const redis = await startRedis();
+  onTestFinished(() => redis.stop());
+  const fake = await fakeWithLimit();
+  const start = () => runProxy("--upstream", fake.origin, "--redis", redis.url);
+  const proxies = await Promise.all([start(), start()]);
+  await Promise.all(Array.from({ length: 10 }, (_, n) => proxies[n % 2].post()));
+  expect(fake.stats).toMatchObject({ requests: 10, rateLimited: 0 });
+  for (const { child, exited } of proxies) {
+    child.kill("SIGTERM");
+    expect(await exited).toEqual([0, null]);
+  }
+});
+
+test("without prom-client the proxy works, and says what is missing", async () => {
+  vi.doMock("prom-client", () => ({
+    get Registry() {
+      throw Object.assign(new Error("not installed"), { code: "ERR_MODULE_NOT_FOUND" });
+    },
+  }));
+  onTestFinished(() => vi.doUnmock("prom-client"));
+  const { send, log, metrics } = await proxyToScript();
+  expect((await send("POST", MESSAGES, {})).status).toBe(200);
+  expect([...log, await metrics()]).toEqual(
+    Array(2).fill(expect.stringContaining("npm install prom-client")),
+  );
+});
