@@ -130,3 +130,19 @@ test("request reads an unknown route's answer by its content type", async () => 
   for (const value of [{ id: "1" }, "a", new Uint8Array([97])])
     expect(await request("GET", "/new")).toEqual(value);
 });
+
+test.each(["plain", "é画🙂", Buffer.of(0xff)])("large text is read as UTF-8 (%#)", async (unit) => {
+  const bytes = Buffer.concat(Array(100_000).fill(Buffer.from(unit)));
+  const { call } = await scripted([reply(200, bytes, { "Content-Type": "text/csv" })]);
+  expect((await call(api.getCsv, ["a"])) === new TextDecoder().decode(bytes)).toBe(true);
+});
+
+test("the stack reaches the caller through paging too", async () => {
+  const { pages } = await scripted([reply(403, {})]);
+  async function theCaller() {
+    for await (const _ of pages({ ...api.list, wire: { paging: { by: ["after"], size: 9 } } }, [
+      "1",
+    ]));
+  }
+  expect((await failure(theCaller())).stack).toContain("theCaller");
+});

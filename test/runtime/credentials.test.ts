@@ -144,3 +144,10 @@ test("printing a client shows no token", () => {
   const client = connect({ token: TOKEN, baseUrl: "http://127.0.0.1:1", store: memoryStore() }, []);
   expect(print(client)).not.toContain("-secret");
 });
+
+test("a grant's constant fields are added to the form", async () => {
+  const { call, seen } = await scripted();
+  const refresh = { ...api.token, wire: { body: "form", fields: { grant_type: "refresh_token" } } };
+  await call(refresh, [], { refresh_token: "a", grant_type: "other" });
+  expect(String(seen[0].bytes)).toBe("refresh_token=a&grant_type=refresh_token");
+});
