@@ -57,3 +57,21 @@ test.each([
   const project = createProject(INDEX, { ...NO_SCHEMAS, ...schemas });
   await expect(project.generate()).rejects.toThrow(message);
 });
+
+test("enum members are in PascalCase, whatever style their source has", async () => {
+  const names = ["GUILD_TEXT", "GROUP_DM", "TIER_1", "game_server", "en-US", "AlreadySo"];
+  const members = names.map((name, value) => ({ name, value }));
+  const project = createProject(INDEX, {
+    ...NO_SCHEMAS,
+    types: { Kind: { kind: "enum", members } },
+  });
+  await project.generate();
+  expect(project.read("sdk/constants.ts").match(/\w+(?=: \d)/g)).toEqual([
+    "GuildText",
+    "GroupDM",
+    "Tier1",
+    "GameServer",
+    "EnUS",
+    "AlreadySo",
+  ]);
+});

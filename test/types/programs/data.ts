@@ -10,7 +10,7 @@ const message = await messages.get(id, id);
 // Unions narrow on `type`.
 // @ts-expect-error
 console.log(channel.thread_metadata);
-if (channel.type === ChannelTypes.PUBLIC_THREAD) exactly<ThreadResponse>()(channel);
+if (channel.type === ChannelTypes.PublicThread) exactly<ThreadResponse>()(channel);
 for (const component of message.components) {
   if (component.type === 10) exactly<string>()(component.content);
 }
@@ -30,7 +30,7 @@ await roles.create(id, { permissions: Permission.KickMembers | Permission.BanMem
 // What was read can be sent back.
 const { content, embeds, components, attachments } = message;
 await messages.update(id, id, { content, embeds, components, attachments });
-if (channel.type === ChannelTypes.GUILD_TEXT) {
+if (channel.type === ChannelTypes.GuildText) {
   await channels.update(id, { permission_overwrites: channel.permission_overwrites });
   for (const overwrite of channel.permission_overwrites ?? []) {
     await channels.setOverwrite(channel.id, overwrite.id, overwrite);
