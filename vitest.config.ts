@@ -8,7 +8,22 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [file]]
   replacement: fileURLToPath(new URL(String(file), import.meta.url)),
 }));
 
-export default defineConfig({
+/** These folders test the packed package. They install things, so each has a script of its own. */
+const PACKED = ["package", "runtimes"];
+
+export default defineConfig(({ mode }) => ({
   resolve: { alias },
-  test: { include: ["test/**/*.test.ts"], testTimeout: 30_000, hookTimeout: 60_000 },
-});
+  test: PACKED.includes(mode)
+    ? {
+        include: [`test/${mode}/*.test.ts`],
+        globalSetup: "test/package/pack.ts",
+        testTimeout: 180_000,
+        hookTimeout: 180_000,
+      }
+    : {
+        include: ["test/**/*.test.ts"],
+        exclude: ["**/node_modules/**", ...PACKED.map((folder) => `test/${folder}/**`)],
+        testTimeout: 30_000,
+        hookTimeout: 60_000,
+      },
+}));
