@@ -55,7 +55,7 @@ export async function run(args: string[]): Promise<number> {
   if (out) writeFileSync(out, `${JSON.stringify(report, null, 2)}\n`);
   if (record) {
     const changes = recordReport(report, record);
-    console.log([`\nChanges to ${record}: ${changes.length}`, ...changes].join("\n  "));
+    console.log(`\n${record}:\n  ${changes.join("\n  ") || "nothing to change"}`);
   }
   return 0;
 }

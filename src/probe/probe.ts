@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { majorValue, routes } from "../routes.ts";
 import type { BaseClient } from "../runtime/connection.ts";
 import { DiscordError, RoutecordError } from "../runtime/errors.ts";
@@ -25,6 +26,8 @@ export interface ProbeOptions {
 
 /** Goes first: if it fails, the token or the guild is wrong, and so would every other call. */
 const GUILD = "/guilds/{guild_id}";
+/** Reset-After is rounded to a millisecond, so a window must be seen to run down by a few. */
+const PAIR_GAP_MS = 10;
 
 /**
  * Calls each step's route twice in a row, and leaves the reading of the answers to the limiter.
@@ -82,6 +85,7 @@ async function measure(
   if (model !== "unknown") return undefined;
   if (limit === undefined) return "the answer has no rate-limit headers";
   if (!hasHeadroom(snapshot, key)) return "a second call would empty the bucket";
+  await sleep(PAIR_GAP_MS);
   await read();
   return undefined;
 }

@@ -6,7 +6,7 @@ import type { Report } from "./report.ts";
 
 /**
  * Writes a report's models and families into the routes that an annotations file has, and returns
- * a line for each change. Every other byte stays. A model replaces the file's unless it is unknown.
+ * a line for each change or miss. Every other byte stays. A known model replaces the file's.
  * A family only fills a gap, since the file's may stand for routes that the report never saw.
  */
 export function recordReport(report: Report, file: string): string[] {
@@ -17,7 +17,10 @@ export function recordReport(report: Report, file: string): string[] {
   let text = before;
   for (const { route, model, family } of report.routes) {
     const key = keys.get(blanked(route));
-    if (key === undefined) continue;
+    if (key === undefined) {
+      if (model !== "unknown") changes.push(`${route}: not recorded, as the file lacks the route`);
+      continue;
+    }
     const old = annotations[key]!;
     const wanted = { model: model === "unknown" ? old.model : model, family: old.family ?? family };
     for (const field of ["model", "family"] as const) {

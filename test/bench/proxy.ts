@@ -1,0 +1,51 @@
+// Throughput beside @discordjs/proxy: npx tsx test/bench/proxy.ts [--no-build]
+import { buildPackage, startProcess } from "./harness/processes.ts";
+import { median, printTable, writeResults } from "./harness/report.ts";
+import type { Load } from "./proxy/load.ts";
+import type { Subject } from "./proxy/subject.ts";
+
+const CONNECTIONS = 64;
+const WARM_UP_MS = 2500;
+const ROUND_MS = 1500;
+const ROUNDS = 3;
+const TARGET = 2;
+
+if (!process.argv.includes("--no-build")) buildPackage();
+const load = await startProcess<Load>(new URL("proxy/load.ts", import.meta.url));
+const upstream = await load.call("startUpstream");
+const proxies = [];
+for (const name of ["routecord", "@discordjs/proxy"] as const) {
+  const subject = await startProcess<Subject>(new URL("proxy/subject.ts", import.meta.url));
+  proxies.push({ name, subject, origin: await subject.call("start", name, upstream) });
+}
+
+const rows = [];
+for (const method of ["GET", "POST"]) {
+  for (const { origin } of proxies) await load.call("run", origin, method, CONNECTIONS, WARM_UP_MS);
+  const rounds = proxies.map(() => ({ perSecond: [] as number[], cpu: [] as number[] }));
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [at, { subject, origin }] of proxies.entries()) {
+      const before = await subject.call("cpuMicroseconds");
+      const { answers, seconds } = await load.call("run", origin, method, CONNECTIONS, ROUND_MS);
+      rounds[at]!.perSecond.push(answers / seconds);
+      rounds[at]!.cpu.push(((await subject.call("cpuMicroseconds")) - before) / answers);
+    }
+  }
+  const [ours, peer] = rounds.map(({ perSecond, cpu }) => ({
+    perSecond: Math.round(median(perSecond)),
+    cpuMicroseconds: Math.round(median(cpu)),
+  }));
+  rows.push({ method, ours: ours!, peer: peer!, ratio: ours!.perSecond / peer!.perSecond });
+}
+await Promise.all([load.stop(), ...proxies.map(({ subject }) => subject.stop())]);
+
+printTable(
+  ["Requests a second (CPU µs each)", ...proxies.map(({ name }) => name), "Ratio"],
+  rows.map(({ method, ours, peer, ratio }) => [
+    method,
+    ...[ours, peer].map(({ perSecond, cpuMicroseconds }) => `${perSecond} (${cpuMicroseconds})`),
+    ratio.toFixed(2),
+  ]),
+);
+await writeResults("proxy", { connections: CONNECTIONS, rows });
+if (rows.some(({ ratio }) => ratio < TARGET)) process.exitCode = 1;
