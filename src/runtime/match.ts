@@ -5,7 +5,9 @@ import { decodeText, encodeText, SNOWFLAKE } from "./target.ts";
 interface Branch {
   readonly text: string;
   /** By `slotOf`. */
-  readonly literals: (Branch[] | undefined)[];
+  readonly literals: (Branch | undefined)[];
+  /** The next literal in the same slot. */
+  readonly sibling: Branch | undefined;
   param: Branch | undefined;
   endpoint: Endpoint | undefined;
 }
@@ -20,6 +22,7 @@ export interface Resolved {
 }
 
 const PREFIX = /^(?:https?:\/\/[^/?#]*)?(?:\/api(?=\/))?(?:\/v\d+(?=\/))?\/?/iy;
+const USUAL_PREFIX = "/api/v10/";
 /** The parameters that follow a path's first segment. */
 const LEADING = new Map([
   ["channels", ["channel_id"]],
@@ -36,6 +39,8 @@ export function barePath(url: string): string {
 }
 
 function startOfPath(url: string): number {
+  // What nearly every client sends, and much quicker to find than the pattern.
+  if (url.slice(0, USUAL_PREFIX.length) === USUAL_PREFIX) return USUAL_PREFIX.length;
   PREFIX.lastIndex = 0;
   PREFIX.test(url);
   return PREFIX.lastIndex;
@@ -43,7 +48,6 @@ function startOfPath(url: string): number {
 
 function endOfPath(url: string): number {
   let end = url.indexOf("?");
-
   if (end < 0) end = url.length;
   return url[end - 1] === "/" ? end - 1 : end;
 }
@@ -126,8 +130,8 @@ function isParam(segment: string): boolean {
   return segment.startsWith("{") && segment.endsWith("}");
 }
 
-function newBranch(text: string): Branch {
-  return { text, literals: [], param: undefined, endpoint: undefined };
+function newBranch(text: string, sibling?: Branch): Branch {
+  return { text, literals: [], sibling, param: undefined, endpoint: undefined };
 }
 
 function grow(endpoints: readonly Endpoint[]): Tree {
@@ -142,9 +146,10 @@ function grow(endpoints: readonly Endpoint[]): Tree {
       for (const segment of spelling.split("/").slice(1)) {
         if (isParam(segment)) branch = branch.param ??= newBranch("");
         else {
-          const siblings = (branch.literals[slotOf(segment, 0, segment.length)] ??= []);
-          branch = siblings.find(({ text }) => text === segment) ?? newBranch(segment);
-          if (!siblings.includes(branch)) siblings.push(branch);
+          const slot = slotOf(segment, 0, segment.length);
+          let literal = branch.literals[slot];
+          while (literal && literal.text !== segment) literal = literal.sibling;
+          branch = literal ?? (branch.literals[slot] = newBranch(segment, branch.literals[slot]));
         }
       }
       branch.endpoint ??= endpoint;
@@ -158,17 +163,18 @@ function slotOf(url: string, start: number, end: number): number {
   return (url.charCodeAt(start) + 7 * (end - start)) & 63;
 }
 
-function walk(branch: Branch, url: string, start: number, pathEnd: number): Endpoint | undefined {
-  if (start > pathEnd) return branch.endpoint;
-  let end = url.indexOf("/", start);
-  if (end < 0 || end > pathEnd) end = pathEnd;
-  const siblings = branch.literals[slotOf(url, start, end)];
-  if (siblings) {
-    const segment = url.slice(start, end);
-    for (const literal of siblings) {
-      const found = literal.text === segment && walk(literal, url, end + 1, pathEnd);
-      if (found) return found;
-    }
+function walk(root: Branch, url: string, from: number, pathEnd: number): Endpoint | undefined {
+  let branch: Branch | undefined = root;
+  for (let start = from, end = from; branch && start <= pathEnd; start = end + 1) {
+    end = url.indexOf("/", start);
+    if (end < 0 || end > pathEnd) end = pathEnd;
+    const param: Branch | undefined = end > start ? branch.param : undefined;
+    let literal: Branch | undefined = branch.literals[slotOf(url, start, end)];
+    while (literal && literal.text !== url.slice(start, end)) literal = literal.sibling;
+    // Only where both fit can the walk have to turn back.
+    const found = literal && param && walk(literal, url, end + 1, pathEnd);
+    if (found) return found;
+    branch = param ?? literal;
   }
-  return branch.param && end > start ? walk(branch.param, url, end + 1, pathEnd) : undefined;
+  return branch?.endpoint;
 }
