@@ -7,6 +7,7 @@ import { ANONYMOUS } from "../runtime/caller.ts";
 import { closeSender } from "../runtime/exchange.ts";
 import { Arrivals } from "./arrivals.ts";
 import { Callers } from "./callers.ts";
+import { checkStore } from "./check-store.ts";
 import { BASE_PATH } from "./destination.ts";
 import { loadMetrics, type Metrics, NO_METRICS } from "./metrics.ts";
 import { Monitor } from "./monitor.ts";
@@ -67,6 +68,7 @@ export async function startProxy(given: Partial<ProxySettings>): Promise<Proxy> 
     .on("checkContinue", serve(true))
     .on("connection", (socket) => hub.callers.connect(socket));
   try {
+    await checkStore(hub.scheduler);
     await once(
       server.listen({ host: settings.host, port: settings.port, backlog: 4096 }),
       "listening",

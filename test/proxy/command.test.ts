@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createFakeDiscord } from "routecord/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { readFlags } from "../../src/cli/proxy.ts";
-import { hasRedis, startRedis } from "../redis/redis-server.ts";
+import { readFlags, run } from "../../src/cli/proxy.ts";
+import { freePort, hasRedis, startRedis } from "../redis/redis-server.ts";
 import { JSON_BOT, MESSAGES, proxyToScript, until } from "./set-up.ts";
 
 async function runProxy(...args) {
@@ -79,6 +79,12 @@ test.skipIf(!hasRedis)("two processes share limits with --redis", async () => {
     child.kill("SIGTERM");
     expect(await exited).toEqual([0, null]);
   }
+});
+
+test("a Redis that cannot be reached stops the proxy from starting", async () => {
+  const address = `127.0.0.1:${await freePort()}`;
+  const args = ["--port", "0", "--upstream", `http://${address}`, "--redis", `redis://${address}`];
+  await expect(run(args)).rejects.toThrow(`Redis at ${address} cannot be used`);
 });
 
 test("without prom-client the proxy works, and says what is missing", async () => {

@@ -99,7 +99,7 @@ describe("closing", () => {
     await expect(send("GET", "/health")).rejects.toMatchObject({ code: "ECONNREFUSED" });
     ok(seen[0].response);
     const done = await Promise.all(answers);
-    expect(done.map(({ bytes }) => bytes.length).sort()).toEqual([10, HUGE.length]);
+    expect(done.map(({ bytes }) => bytes.length).sort((a, b) => a - b)).toEqual([10, HUGE.length]);
     expect(done[0].headers.connection).toBe("close");
     await closed;
   });
