@@ -7,9 +7,9 @@ import type { InterfaceClient, Way } from "./interfaces/client.ts";
 
 const WAYS: Way[] = ["typed call", "request", "with onEvent", "fetch transport", ...PEERS];
 const JOBS = [
-  { label: "1 edit at a time", calls: 1, embeds: 0, repeats: 300 },
-  { label: "100 edits at once", calls: 100, embeds: 0, repeats: 10 },
-  { label: "100 edits of 10 embeds", calls: 100, embeds: 10, repeats: 3 },
+  { label: "1 edit at a time", calls: 1, embeds: 0, repeats: 1000 },
+  { label: "100 edits at once", calls: 100, embeds: 0, repeats: 30 },
+  { label: "100 edits of 10 embeds", calls: 100, embeds: 10, repeats: 10 },
   { label: "10,000 edits at once", calls: 10_000, embeds: 0, repeats: 1 },
 ];
 const RUNS = 3;
@@ -21,7 +21,7 @@ const baseUrl = await host.call("open", { limits: false, record: false, store: f
 const clients = await Promise.all(WAYS.map(() => startProcess<InterfaceClient>(script)));
 for (const [at, client] of clients.entries()) {
   await client.call("load", WAYS[at]!, baseUrl);
-  await client.call("time", 100, 0, 20);
+  await client.call("time", 100, 0, 100);
 }
 
 const rows = [];
@@ -44,7 +44,7 @@ for (const stored of [100, 100, 100_000])
 await Promise.all([host, ...clients].map((process) => process.stop()));
 
 printTable(
-  ["µs a call", ...WAYS],
+  ["CPU µs a call", ...WAYS],
   rows.map(({ label, microseconds }) => [label, ...Object.values(microseconds).map(String)]),
 );
 console.log("µs for a post and a page on the fake, by messages stored:", fake);

@@ -29,7 +29,7 @@ const client = {
     }
   },
 
-  /** Microseconds a call, for a job that is all queued at once over 25 channels. */
+  /** CPU microseconds a call, as the fake bounds the wall time. The job is queued over 25 channels. */
   async time(calls: number, embeds: number, repeats: number) {
     const fields = Array.from({ length: 25 }, (_, n) => ({
       name: `Größe ${n}`,
@@ -37,10 +37,11 @@ const client = {
     }));
     const body = { embeds: Array.from({ length: embeds }, () => ({ title: "Report", fields })) };
     const ids = Array.from({ length: calls }, (_, n) => snowflake(n));
-    const startedAtMs = performance.now();
+    const before = process.cpuUsage();
     for (let left = repeats; left > 0; left--)
       await Promise.all(ids.map((id, n) => edit(ids[n % 25]!, id, body)));
-    return ((performance.now() - startedAtMs) * 1000) / calls / repeats;
+    const { user, system } = process.cpuUsage(before);
+    return (user + system) / calls / repeats;
   },
 
   /** Microseconds for a post and a page, on a fake that already holds this many messages. */
