@@ -392,7 +392,7 @@ export interface ApplicationAssetsResource extends Resource<typeof applicationAs
 
 export const applicationAssetsTable = {
   /**
-   * Create Application Asset.
+   * Make an application asset from a file that is already uploaded.
    *
    * `POST /applications/{application_id}/assets`, with one counter for all calls.
    *
@@ -419,7 +419,7 @@ export const applicationAssetsTable = {
   },
 
   /**
-   * Upload Application Asset.
+   * Get the URL to upload an application asset to.
    *
    * `POST /applications/{application_id}/assets/upload`, with one counter for all calls.
    *
@@ -446,7 +446,7 @@ export const applicationAssetsTable = {
   },
 
   /**
-   * Delete Application Asset.
+   * Delete an application's asset.
    *
    * `DELETE /applications/{application_id}/{key}`, with one counter for all calls.
    *
@@ -471,7 +471,7 @@ export const applicationAssetsTable = {
   },
 
   /**
-   * Get Application Assets.
+   * List an application's assets.
    *
    * `GET /applications/{application_id}/assets`, with one counter for all calls.
    *
@@ -494,7 +494,7 @@ export const applicationAssetsTable = {
   },
 
   /**
-   * Update Application Asset.
+   * Change an asset's file or visibility.
    *
    * `PATCH /applications/{application_id}/{key}`, with one counter for all calls.
    *
@@ -529,7 +529,7 @@ export interface ApplicationEmojisResource extends Resource<typeof applicationEm
 
 export const applicationEmojisTable = {
   /**
-   * Create application emoji.
+   * Add an emoji to an application.
    *
    * `POST /applications/{application_id}/emojis`, with one counter for all calls.
    */
@@ -554,7 +554,7 @@ export const applicationEmojisTable = {
   },
 
   /**
-   * Delete application emoji.
+   * Delete an application's emoji.
    *
    * `DELETE /applications/{application_id}/emojis/{emoji_id}`, with one counter for all
    * calls.
@@ -578,7 +578,7 @@ export const applicationEmojisTable = {
   },
 
   /**
-   * Get application emoji.
+   * Get one of an application's emojis.
    *
    * `GET /applications/{application_id}/emojis/{emoji_id}`, with one counter for all calls.
    */
@@ -603,7 +603,7 @@ export const applicationEmojisTable = {
   },
 
   /**
-   * List application emojis.
+   * List an application's emojis.
    *
    * `GET /applications/{application_id}/emojis`, with one counter for all calls.
    */
@@ -627,7 +627,7 @@ export const applicationEmojisTable = {
   },
 
   /**
-   * Update application emoji.
+   * Rename an application's emoji.
    *
    * `PATCH /applications/{application_id}/emojis/{emoji_id}`, with one counter for all
    * calls.
@@ -659,7 +659,7 @@ export interface ApplicationProfilesResource extends Resource<typeof application
 
 export const applicationProfilesTable = {
   /**
-   * Get User Application Profile.
+   * Get a user's game profile for an application.
    *
    * `GET
    * /applications/{application_id}/users/{user_id}/identities/{external_user_id}/profile`,
@@ -690,7 +690,7 @@ export const applicationProfilesTable = {
   },
 
   /**
-   * Modify User Application Profile.
+   * Change a user's game profile for an application.
    *
    * `PATCH
    * /applications/{application_id}/users/{user_id}/identities/{external_user_id}/profile`,
@@ -726,7 +726,7 @@ export interface ApplicationsResource extends Resource<typeof applicationsTable>
 
 export const applicationsTable = {
   /**
-   * Create Application Quick Link.
+   * Make a shareable link into an activity.
    *
    * `POST /applications/{application_id}/quick-links`, with one counter for all calls.
    *
@@ -753,7 +753,7 @@ export const applicationsTable = {
   },
 
   /**
-   * Get application.
+   * Get an application by its id.
    *
    * `GET /applications/{application_id}`, with one counter for all calls.
    */
@@ -822,7 +822,7 @@ export const applicationsTable = {
   },
 
   /**
-   * Update application.
+   * Change an application's settings.
    *
    * `PATCH /applications/{application_id}`, with one counter for all calls, in the family
    * "application-update".
@@ -849,7 +849,7 @@ export const applicationsTable = {
   },
 
   /**
-   * Update my application.
+   * Change the settings of the bot's application.
    *
    * `PATCH /applications/@me`, with one counter for all calls, in the family
    * "application-update".
@@ -872,7 +872,7 @@ export const applicationsTable = {
   },
 
   /**
-   * Upload application attachment.
+   * Upload a short-lived file for an activity to share.
    *
    * `POST /applications/{application_id}/attachment`, with one counter for all calls.
    */
@@ -902,7 +902,7 @@ export interface AttachmentsResource extends Resource<typeof attachmentsTable> {
 
 export const attachmentsTable = {
   /**
-   * Create Message Attachments.
+   * Get URLs to upload files to, ahead of the message that holds them.
    *
    * `POST /channels/{channel_id}/attachments`, counted per `channel_id`.
    *
@@ -930,7 +930,7 @@ export const attachmentsTable = {
   },
 
   /**
-   * Delete Attachment.
+   * Delete an uploaded file that no message holds yet.
    *
    * `DELETE /attachments/{upload_filename}`, with one counter for all calls.
    *
@@ -953,7 +953,7 @@ export const attachmentsTable = {
   },
 
   /**
-   * Refresh Attachment URLs.
+   * Renew expired attachment URLs.
    *
    * `POST /attachments/refresh-urls`, with one counter for all calls.
    *
@@ -984,7 +984,7 @@ export interface AuditLogResource extends Resource<typeof auditLogTable> {}
 
 export const auditLogTable = {
   /**
-   * List guild audit log entries.
+   * List a guild's audit log entries, with the users and objects that they name.
    *
    * `GET /guilds/{guild_id}/audit-logs`, counted per `guild_id`.
    */
@@ -1015,7 +1015,7 @@ export interface AutoModerationResource extends Resource<typeof autoModerationTa
 
 export const autoModerationTable = {
   /**
-   * Create auto moderation rule.
+   * Add an AutoMod rule.
    *
    * `POST /guilds/{guild_id}/auto-moderation/rules`, counted per `guild_id`.
    */
@@ -1040,7 +1040,7 @@ export const autoModerationTable = {
   },
 
   /**
-   * Delete auto moderation rule.
+   * Delete an AutoMod rule.
    *
    * `DELETE /guilds/{guild_id}/auto-moderation/rules/{rule_id}`, counted per `guild_id`.
    */
@@ -1061,7 +1061,7 @@ export const autoModerationTable = {
   },
 
   /**
-   * Get auto moderation rule.
+   * Get an AutoMod rule.
    *
    * `GET /guilds/{guild_id}/auto-moderation/rules/{rule_id}`, counted per `guild_id`.
    */
@@ -1086,7 +1086,7 @@ export const autoModerationTable = {
   },
 
   /**
-   * List auto moderation rules.
+   * List a guild's AutoMod rules.
    *
    * `GET /guilds/{guild_id}/auto-moderation/rules`, counted per `guild_id`.
    */
@@ -1108,7 +1108,7 @@ export const autoModerationTable = {
   },
 
   /**
-   * Update auto moderation rule.
+   * Change an AutoMod rule.
    *
    * `PATCH /guilds/{guild_id}/auto-moderation/rules/{rule_id}`, counted per `guild_id`.
    */
@@ -1164,7 +1164,7 @@ export const bansTable = {
   },
 
   /**
-   * Bulk Guild Ban V2.
+   * Ban many users by the newer route, whose answer is not known.
    *
    * `POST /guilds/{guild_id}/bulk-ban/v2`, counted per `guild_id`.
    *
@@ -1236,7 +1236,7 @@ export const bansTable = {
   },
 
   /**
-   * Get guild ban.
+   * Get a user's ban.
    *
    * `GET /guilds/{guild_id}/bans/{user_id}`, counted per `guild_id`.
    */
@@ -1257,7 +1257,7 @@ export const bansTable = {
   },
 
   /**
-   * List guild bans.
+   * List a guild's bans.
    *
    * `GET /guilds/{guild_id}/bans`, counted per `guild_id`.
    */
@@ -1288,7 +1288,7 @@ export interface ChannelsResource extends Resource<typeof channelsTable> {}
 
 export const channelsTable = {
   /**
-   * Add group dm user.
+   * Add a user to a group DM.
    *
    * `PUT /channels/{channel_id}/recipients/{user_id}`, counted per `channel_id`.
    */
@@ -1315,7 +1315,7 @@ export const channelsTable = {
   },
 
   /**
-   * Create guild channel.
+   * Create a channel or category in a guild.
    *
    * `POST /guilds/{guild_id}/channels`, counted per `guild_id`.
    */
@@ -1361,7 +1361,7 @@ export const channelsTable = {
   },
 
   /**
-   * Delete channel permission overwrite.
+   * Remove a role's or member's own permissions from a channel.
    *
    * `DELETE /channels/{channel_id}/permissions/{overwrite_id}`, counted per `channel_id`, in
    * the family "channel-update".
@@ -1408,7 +1408,7 @@ export const channelsTable = {
   },
 
   /**
-   * Get channel.
+   * Get a channel, thread or DM.
    *
    * `GET /channels/{channel_id}`, counted per `channel_id`.
    */
@@ -1451,7 +1451,7 @@ export const channelsTable = {
   },
 
   /**
-   * Delete group dm user.
+   * Remove a user from a group DM.
    *
    * `DELETE /channels/{channel_id}/recipients/{user_id}`, counted per `channel_id`.
    */
@@ -1522,7 +1522,7 @@ export const channelsTable = {
   },
 
   /**
-   * Update voice channel status.
+   * Set or clear a voice channel's status.
    *
    * `PUT /channels/{channel_id}/voice-status`, counted per `channel_id`.
    */
@@ -1570,7 +1570,7 @@ export const channelsTable = {
   },
 
   /**
-   * Remove Lobby Link.
+   * Disconnect a channel from its lobby.
    *
    * `DELETE /channels/{channel_id}/linked-lobby`, counted per `channel_id`.
    *
@@ -1653,7 +1653,7 @@ export const commandsTable = {
   },
 
   /**
-   * Delete application command.
+   * Delete a global command.
    *
    * `DELETE /applications/{application_id}/commands/{command_id}`, with one counter for all
    * calls, in the family "command-delete".
@@ -1675,7 +1675,7 @@ export const commandsTable = {
   },
 
   /**
-   * Get application command.
+   * Get a global command.
    *
    * `GET /applications/{application_id}/commands/{command_id}`, with one counter for all
    * calls.
@@ -1701,7 +1701,7 @@ export const commandsTable = {
   },
 
   /**
-   * List application commands.
+   * List an application's global commands.
    *
    * `GET /applications/{application_id}/commands`, with one counter for all calls.
    */
@@ -1752,7 +1752,7 @@ export const commandsTable = {
   },
 
   /**
-   * Update application command.
+   * Change a global command.
    *
    * `PATCH /applications/{application_id}/commands/{command_id}`, with one counter for all
    * calls, in the family "command-update".
@@ -1784,7 +1784,7 @@ export interface DiscoveryResource extends Resource<typeof discoveryTable> {}
 
 export const discoveryTable = {
   /**
-   * Add Guild Discovery Subcategory.
+   * Put a guild in a further discovery category.
    *
    * `PUT /guilds/{guild_id}/discovery-categories/{discovery_category_id}`, counted per
    * `guild_id`.
@@ -1809,7 +1809,7 @@ export const discoveryTable = {
   },
 
   /**
-   * Get Guild Discovery Metadata.
+   * Get how a guild appears in discovery.
    *
    * `GET /guilds/{guild_id}/discovery-metadata`, counted per `guild_id`.
    *
@@ -1832,7 +1832,7 @@ export const discoveryTable = {
   },
 
   /**
-   * Get Guild Discovery Requirements.
+   * See which conditions for discovery a guild meets.
    *
    * `GET /guilds/{guild_id}/discovery-requirements`, counted per `guild_id`.
    *
@@ -1855,7 +1855,7 @@ export const discoveryTable = {
   },
 
   /**
-   * List Discovery Categories.
+   * List discovery's categories.
    *
    * `GET /discovery/categories`, with one counter for all calls.
    *
@@ -1878,7 +1878,7 @@ export const discoveryTable = {
   },
 
   /**
-   * Remove Guild Discovery Subcategory.
+   * Take a guild out of a further discovery category.
    *
    * `DELETE /guilds/{guild_id}/discovery-categories/{discovery_category_id}`, counted per
    * `guild_id`.
@@ -1903,7 +1903,7 @@ export const discoveryTable = {
   },
 
   /**
-   * Search Discoverable Guilds.
+   * Search the guilds in discovery.
    *
    * `GET /discoverable-guilds/search`, with one counter for all calls.
    *
@@ -1926,7 +1926,7 @@ export const discoveryTable = {
   },
 
   /**
-   * Modify Guild Discovery Metadata.
+   * Change how a guild appears in discovery.
    *
    * `PATCH /guilds/{guild_id}/discovery-metadata`, counted per `guild_id`.
    *
@@ -1954,7 +1954,7 @@ export const discoveryTable = {
   },
 
   /**
-   * Validate Discovery Search Term.
+   * Check whether discovery allows a search term.
    *
    * `GET /discovery/valid-term`, with one counter for all calls.
    *
@@ -1981,7 +1981,7 @@ export interface EmojisResource extends Resource<typeof emojisTable> {}
 
 export const emojisTable = {
   /**
-   * Create guild emoji.
+   * Add an emoji to a guild.
    *
    * `POST /guilds/{guild_id}/emojis`, counted per `guild_id`.
    *
@@ -2004,7 +2004,7 @@ export const emojisTable = {
   },
 
   /**
-   * Delete guild emoji.
+   * Delete a guild's emoji.
    *
    * `DELETE /guilds/{guild_id}/emojis/{emoji_id}`, counted per `guild_id`.
    *
@@ -2027,7 +2027,7 @@ export const emojisTable = {
   },
 
   /**
-   * Get guild emoji.
+   * Get one of a guild's emojis.
    *
    * `GET /guilds/{guild_id}/emojis/{emoji_id}`, counted per `guild_id`.
    *
@@ -2050,7 +2050,7 @@ export const emojisTable = {
   },
 
   /**
-   * List guild emojis.
+   * List a guild's emojis.
    *
    * `GET /guilds/{guild_id}/emojis`, counted per `guild_id`.
    *
@@ -2074,7 +2074,7 @@ export const emojisTable = {
   },
 
   /**
-   * Update guild emoji.
+   * Change an emoji's name, or the roles that may use it.
    *
    * `PATCH /guilds/{guild_id}/emojis/{emoji_id}`, counted per `guild_id`.
    *
@@ -2107,7 +2107,7 @@ export interface EntitlementsResource extends Resource<typeof entitlementsTable>
 
 export const entitlementsTable = {
   /**
-   * Consume entitlement.
+   * Mark a consumable purchase as used.
    *
    * `POST /applications/{application_id}/entitlements/{entitlement_id}/consume`, with one
    * counter for all calls.
@@ -2184,7 +2184,7 @@ export const entitlementsTable = {
   },
 
   /**
-   * Get entitlement.
+   * Get an entitlement.
    *
    * `GET /applications/{application_id}/entitlements/{entitlement_id}`, with one counter for
    * all calls.
@@ -2243,7 +2243,7 @@ export const entitlementsTable = {
   },
 
   /**
-   * Get current user application entitlements.
+   * List the entitlements of the user whose bearer token is given.
    *
    * `GET /users/@me/applications/{application_id}/entitlements`, with one counter for all
    * calls.
@@ -2275,7 +2275,7 @@ export interface ExperimentsResource extends Resource<typeof experimentsTable> {
 
 export const experimentsTable = {
   /**
-   * Get Metadata for Apex Experiments.
+   * Describe the experiments that Discord is running, for its staff only.
    *
    * `GET /apex/experiments/metadata`, with one counter for all calls.
    *
@@ -2302,7 +2302,7 @@ export interface ExplicitMediaResource extends Resource<typeof explicitMediaTabl
 
 export const explicitMediaTable = {
   /**
-   * Bulk Scan Explicit Media.
+   * Have messages from several channels checked for explicit media.
    *
    * `PATCH /messages/explicit-media`, with one counter for all calls.
    *
@@ -2325,7 +2325,7 @@ export const explicitMediaTable = {
   },
 
   /**
-   * Report Explicit Content False Positive.
+   * Report media that was wrongly marked as explicit.
    *
    * `POST /attachments/report-false-positive`, with one counter for all calls.
    *
@@ -2348,7 +2348,7 @@ export const explicitMediaTable = {
   },
 
   /**
-   * Report Sent Explicit Content False Positive.
+   * Report an upload that was wrongly blocked as explicit.
    *
    * `POST /attachments/sender-report-false-positive`, with one counter for all calls.
    *
@@ -2371,7 +2371,7 @@ export const explicitMediaTable = {
   },
 
   /**
-   * Scan Explicit Media.
+   * Have a channel's messages checked for explicit media.
    *
    * `PATCH /channels/{channel_id}/explicit-media`, counted per `channel_id`.
    *
@@ -2402,7 +2402,7 @@ export interface ForumTagsResource extends Resource<typeof forumTagsTable> {}
 
 export const forumTagsTable = {
   /**
-   * Create Channel Tag.
+   * Add a tag to a forum or media channel.
    *
    * `POST /channels/{channel_id}/tags`, counted per `channel_id`.
    *
@@ -2429,7 +2429,7 @@ export const forumTagsTable = {
   },
 
   /**
-   * Delete Channel Tag.
+   * Delete a forum's tag.
    *
    * `DELETE /channels/{channel_id}/tags/{forum_tag_id}`, counted per `channel_id`.
    *
@@ -2456,7 +2456,7 @@ export const forumTagsTable = {
   },
 
   /**
-   * Modify Channel Tag.
+   * Change a forum's tag.
    *
    * `PUT /channels/{channel_id}/tags/{forum_tag_id}`, counted per `channel_id`.
    *
@@ -2488,7 +2488,7 @@ export interface GatewayResource extends Resource<typeof gatewayTable> {}
 
 export const gatewayTable = {
   /**
-   * Get gateway.
+   * Get the gateway's URL.
    *
    * `GET /gateway`, with one counter for all calls.
    *
@@ -2511,7 +2511,7 @@ export const gatewayTable = {
   },
 
   /**
-   * Get bot gateway.
+   * Get the gateway's URL, with the bot's shard count and session limits.
    *
    * `GET /gateway/bot`, with one counter for all calls.
    */
@@ -2536,7 +2536,7 @@ export interface GifsResource extends Resource<typeof gifsTable> {}
 
 export const gifsTable = {
   /**
-   * Track Selected GIF.
+   * Tell Discord which GIF was picked from a search.
    *
    * `POST /gifs/select`, with one counter for all calls.
    *
@@ -2563,7 +2563,7 @@ export interface GuildCommandsResource extends Resource<typeof guildCommandsTabl
 
 export const guildCommandsTable = {
   /**
-   * Create guild application command.
+   * Create a command in one guild, or replace the one of that name.
    *
    * `POST /applications/{application_id}/guilds/{guild_id}/commands`, with one counter for
    * all calls, in the family "command-create".
@@ -2590,7 +2590,7 @@ export const guildCommandsTable = {
   },
 
   /**
-   * Delete guild application command.
+   * Delete a guild's command.
    *
    * `DELETE /applications/{application_id}/guilds/{guild_id}/commands/{command_id}`, with
    * one counter for all calls, in the family "command-delete".
@@ -2617,7 +2617,7 @@ export const guildCommandsTable = {
   },
 
   /**
-   * Get guild application command.
+   * Get one of a guild's commands.
    *
    * `GET /applications/{application_id}/guilds/{guild_id}/commands/{command_id}`, with one
    * counter for all calls.
@@ -2644,7 +2644,7 @@ export const guildCommandsTable = {
   },
 
   /**
-   * Get guild application command permissions.
+   * Get who may use a command in a guild.
    *
    * `GET
    * /applications/{application_id}/guilds/{guild_id}/commands/{command_id}/permissions`,
@@ -2672,7 +2672,7 @@ export const guildCommandsTable = {
   },
 
   /**
-   * List guild application commands.
+   * List an application's commands in one guild, without its global ones.
    *
    * `GET /applications/{application_id}/guilds/{guild_id}/commands`, with one counter for
    * all calls.
@@ -2699,7 +2699,7 @@ export const guildCommandsTable = {
   },
 
   /**
-   * List guild application command permissions.
+   * List who may use each of an application's commands in a guild.
    *
    * `GET /applications/{application_id}/guilds/{guild_id}/commands/permissions`, with one
    * counter for all calls.
@@ -2785,7 +2785,7 @@ export const guildCommandsTable = {
   },
 
   /**
-   * Update guild application command.
+   * Change a guild's command.
    *
    * `PATCH /applications/{application_id}/guilds/{guild_id}/commands/{command_id}`, with one
    * counter for all calls, in the family "command-update".
@@ -2818,7 +2818,7 @@ export interface GuildsResource extends Resource<typeof guildsTable> {}
 
 export const guildsTable = {
   /**
-   * Get guild.
+   * Get a guild, with its roles, emojis and stickers.
    *
    * `GET /guilds/{guild_id}`, counted per `guild_id`.
    */
@@ -2839,7 +2839,7 @@ export const guildsTable = {
   },
 
   /**
-   * Get Guild Basic.
+   * Get a short form of a guild.
    *
    * `GET /guilds/{guild_id}/basic`, counted per `guild_id`.
    *
@@ -2862,7 +2862,7 @@ export const guildsTable = {
   },
 
   /**
-   * Get Guild Member Verification.
+   * Get the rules and questions that a guild puts to new members.
    *
    * `GET /guilds/{guild_id}/member-verification`, counted per `guild_id`.
    *
@@ -2888,7 +2888,7 @@ export const guildsTable = {
   },
 
   /**
-   * Get guild new member welcome.
+   * Get a guild's server guide.
    *
    * `GET /guilds/{guild_id}/new-member-welcome`, counted per `guild_id`.
    */
@@ -2930,7 +2930,7 @@ export const guildsTable = {
   },
 
   /**
-   * Get guild preview.
+   * Get what can be seen of a guild before joining.
    *
    * `GET /guilds/{guild_id}/preview`, counted per `guild_id`.
    */
@@ -2973,7 +2973,7 @@ export const guildsTable = {
   },
 
   /**
-   * Get guild vanity url.
+   * Get a guild's custom invite code and its uses.
    *
    * `GET /guilds/{guild_id}/vanity-url`, counted per `guild_id`.
    */
@@ -2994,7 +2994,7 @@ export const guildsTable = {
   },
 
   /**
-   * Get guild welcome screen.
+   * Get a guild's welcome screen.
    *
    * `GET /guilds/{guild_id}/welcome-screen`, counted per `guild_id`.
    */
@@ -3015,7 +3015,7 @@ export const guildsTable = {
   },
 
   /**
-   * Get guild widget.
+   * Get what a guild's public widget shows.
    *
    * `GET /guilds/{guild_id}/widget.json`, counted per `guild_id`.
    */
@@ -3036,7 +3036,7 @@ export const guildsTable = {
   },
 
   /**
-   * Get guild widget png.
+   * Get a guild's widget as a PNG.
    *
    * `GET /guilds/{guild_id}/widget.png`, counted per `guild_id`.
    */
@@ -3058,7 +3058,7 @@ export const guildsTable = {
   },
 
   /**
-   * Get guild widget settings.
+   * Get whether a guild's widget is on, and its invite channel.
    *
    * `GET /guilds/{guild_id}/widget`, counted per `guild_id`.
    */
@@ -3079,7 +3079,7 @@ export const guildsTable = {
   },
 
   /**
-   * Leave guild.
+   * Leave a guild.
    *
    * `DELETE /users/@me/guilds/{guild_id}`, with one counter for all calls.
    */
@@ -3127,7 +3127,7 @@ export const guildsTable = {
   },
 
   /**
-   * List Guild Top Read Channels.
+   * List the ids of a guild's most read channels.
    *
    * `GET /guilds/{guild_id}/top-read-channels`, counted per `guild_id`.
    *
@@ -3152,7 +3152,7 @@ export const guildsTable = {
   },
 
   /**
-   * Migrate Pin Permission.
+   * Move a guild over to the separate permission for pinning.
    *
    * `POST /guilds/{guild_id}/migrate-pin-permission`, counted per `guild_id`.
    *
@@ -3175,7 +3175,7 @@ export const guildsTable = {
   },
 
   /**
-   * Migrate Bypass Slowmode Permission.
+   * Move a guild over to the separate permission for bypassing slow mode.
    *
    * `POST /guilds/{guild_id}/migrate-bypass-slowmode-permission`, counted per `guild_id`.
    *
@@ -3198,7 +3198,7 @@ export const guildsTable = {
   },
 
   /**
-   * Prune guild.
+   * Kick a guild's inactive members.
    *
    * `POST /guilds/{guild_id}/prune`, counted per `guild_id`.
    *
@@ -3227,7 +3227,7 @@ export const guildsTable = {
   },
 
   /**
-   * Update guild incident actions.
+   * Pause or resume a guild's invites and DMs.
    *
    * `PUT /guilds/{guild_id}/incident-actions`, counted per `guild_id`.
    */
@@ -3253,7 +3253,7 @@ export const guildsTable = {
   },
 
   /**
-   * Update guild.
+   * Change a guild's settings.
    *
    * `PATCH /guilds/{guild_id}`, counted per `guild_id`.
    */
@@ -3279,7 +3279,7 @@ export const guildsTable = {
   },
 
   /**
-   * Modify Guild Member Verification.
+   * Change the rules and questions that a guild puts to new members.
    *
    * `PATCH /guilds/{guild_id}/member-verification`, counted per `guild_id`.
    *
@@ -3333,7 +3333,7 @@ export const guildsTable = {
   },
 
   /**
-   * Update guild welcome screen.
+   * Change a guild's welcome screen.
    *
    * `PATCH /guilds/{guild_id}/welcome-screen`, counted per `guild_id`.
    */
@@ -3359,7 +3359,7 @@ export const guildsTable = {
   },
 
   /**
-   * Update guild widget settings.
+   * Turn a guild's widget on or off, or change its invite channel.
    *
    * `PATCH /guilds/{guild_id}/widget`, counted per `guild_id`.
    */
@@ -3389,7 +3389,7 @@ export interface IntegrationsResource extends Resource<typeof integrationsTable>
 
 export const integrationsTable = {
   /**
-   * Delete guild integration.
+   * Remove an integration from a guild, with its bot and webhooks.
    *
    * `DELETE /guilds/{guild_id}/integrations/{integration_id}`, counted per `guild_id`.
    */
@@ -3410,7 +3410,7 @@ export const integrationsTable = {
   },
 
   /**
-   * List guild integrations.
+   * List a guild's integrations.
    *
    * `GET /guilds/{guild_id}/integrations`, counted per `guild_id`.
    */
@@ -3707,7 +3707,7 @@ export interface InvitesResource extends Resource<typeof invitesTable> {}
 
 export const invitesTable = {
   /**
-   * Add invite target user.
+   * Let one more user accept a restricted invite.
    *
    * `PUT /invites/{code}/target-users/{user_id}`, with one counter for all calls.
    */
@@ -3728,7 +3728,7 @@ export const invitesTable = {
   },
 
   /**
-   * Bulk add invite target users.
+   * Let more users accept a restricted invite.
    *
    * `POST /invites/{code}/target-users/bulk-add`, with one counter for all calls.
    */
@@ -3749,7 +3749,7 @@ export const invitesTable = {
   },
 
   /**
-   * Create channel invite.
+   * Create an invite to a channel.
    *
    * `POST /channels/{channel_id}/invites`, counted per `channel_id`.
    */
@@ -3817,7 +3817,7 @@ export const invitesTable = {
   },
 
   /**
-   * Get invite target users.
+   * Get the users who may accept a restricted invite, as CSV.
    *
    * `GET /invites/{code}/target-users`, with one counter for all calls.
    */
@@ -3839,7 +3839,7 @@ export const invitesTable = {
   },
 
   /**
-   * Get invite target users job status.
+   * See how far Discord is with an invite's uploaded list of users.
    *
    * `GET /invites/{code}/target-users/job-status`, with one counter for all calls.
    */
@@ -3860,7 +3860,7 @@ export const invitesTable = {
   },
 
   /**
-   * List channel invites.
+   * List a guild channel's invites.
    *
    * `GET /channels/{channel_id}/invites`, counted per `channel_id`.
    */
@@ -3882,7 +3882,7 @@ export const invitesTable = {
   },
 
   /**
-   * List guild invites.
+   * List a guild's invites.
    *
    * `GET /guilds/{guild_id}/invites`, counted per `guild_id`.
    */
@@ -3904,7 +3904,7 @@ export const invitesTable = {
   },
 
   /**
-   * List Invite Friend Members.
+   * List the ids of friends who are in an invite's guild.
    *
    * `GET /invites/{code}/friend-members`, with one counter for all calls.
    *
@@ -3927,7 +3927,7 @@ export const invitesTable = {
   },
 
   /**
-   * Remove invite target user.
+   * Stop one user from accepting a restricted invite.
    *
    * `DELETE /invites/{code}/target-users/{user_id}`, with one counter for all calls.
    */
@@ -3948,7 +3948,7 @@ export const invitesTable = {
   },
 
   /**
-   * Bulk remove invite target users.
+   * Stop some users from accepting a restricted invite.
    *
    * `POST /invites/{code}/target-users/bulk-delete`, with one counter for all calls.
    */
@@ -3969,7 +3969,7 @@ export const invitesTable = {
   },
 
   /**
-   * Update invite target users.
+   * Replace the users who may accept an invite, from a CSV file.
    *
    * `PUT /invites/{code}/target-users`, with one counter for all calls.
    */
@@ -3995,7 +3995,7 @@ export interface JoinRequestsResource extends Resource<typeof joinRequestsTable>
 
 export const joinRequestsTable = {
   /**
-   * Get guild join requests.
+   * List the requests to join a guild.
    *
    * `GET /guilds/{guild_id}/requests`, counted per `guild_id`.
    */
@@ -4059,7 +4059,7 @@ export interface LobbiesResource extends Resource<typeof lobbiesTable> {}
 
 export const lobbiesTable = {
   /**
-   * Add lobby member.
+   * Add a user to a lobby, or change their data in it.
    *
    * `PUT /lobbies/{lobby_id}/members/{user_id}`, with one counter for all calls.
    */
@@ -4086,7 +4086,7 @@ export const lobbiesTable = {
   },
 
   /**
-   * Create lobby.
+   * Create a lobby.
    *
    * `POST /lobbies`, with one counter for all calls.
    */
@@ -4108,7 +4108,7 @@ export const lobbiesTable = {
   },
 
   /**
-   * Create linked lobby guild invite for user.
+   * Invite a lobby's member to the guild of its linked channel.
    *
    * `POST /lobbies/{lobby_id}/members/{user_id}/invites`, with one counter for all calls.
    */
@@ -4133,7 +4133,7 @@ export const lobbiesTable = {
   },
 
   /**
-   * Create lobby message.
+   * Send a message to a lobby.
    *
    * `POST /lobbies/{lobby_id}/messages`, with one counter for all calls.
    *
@@ -4161,7 +4161,7 @@ export const lobbiesTable = {
   },
 
   /**
-   * Create or join lobby.
+   * Join the lobby that has this secret, creating it if need be.
    *
    * `PUT /lobbies`, with one counter for all calls.
    *
@@ -4184,7 +4184,7 @@ export const lobbiesTable = {
   },
 
   /**
-   * Create linked lobby guild invite for self.
+   * Invite the calling user to the guild of a lobby's linked channel.
    *
    * `POST /lobbies/{lobby_id}/members/@me/invites`, with one counter for all calls.
    *
@@ -4207,7 +4207,7 @@ export const lobbiesTable = {
   },
 
   /**
-   * Delete lobby.
+   * Delete a lobby.
    *
    * `DELETE /lobbies/{lobby_id}`, with one counter for all calls.
    */
@@ -4228,7 +4228,7 @@ export const lobbiesTable = {
   },
 
   /**
-   * Get lobby.
+   * Get a lobby.
    *
    * `GET /lobbies/{lobby_id}`, with one counter for all calls.
    */
@@ -4249,7 +4249,7 @@ export const lobbiesTable = {
   },
 
   /**
-   * Leave lobby.
+   * Leave a lobby.
    *
    * `DELETE /lobbies/{lobby_id}/members/@me`, with one counter for all calls.
    *
@@ -4272,7 +4272,7 @@ export const lobbiesTable = {
   },
 
   /**
-   * Edit lobby channel link.
+   * Connect a lobby to a channel, or disconnect it.
    *
    * `PATCH /lobbies/{lobby_id}/channel-linking`, with one counter for all calls.
    *
@@ -4300,7 +4300,7 @@ export const lobbiesTable = {
   },
 
   /**
-   * Get lobby messages.
+   * List a lobby's recent messages.
    *
    * `GET /lobbies/{lobby_id}/messages`, with one counter for all calls.
    *
@@ -4324,7 +4324,7 @@ export const lobbiesTable = {
   },
 
   /**
-   * Delete lobby member.
+   * Remove a user from a lobby.
    *
    * `DELETE /lobbies/{lobby_id}/members/{user_id}`, with one counter for all calls.
    */
@@ -4345,7 +4345,7 @@ export const lobbiesTable = {
   },
 
   /**
-   * Update lobby message external moderation metadata.
+   * Attach a game's own moderation data to a lobby's message.
    *
    * `PUT /lobbies/{lobby_id}/messages/{message_id}/moderation-metadata`, with one counter
    * for all calls.
@@ -4372,7 +4372,7 @@ export const lobbiesTable = {
   },
 
   /**
-   * Edit lobby.
+   * Change a lobby's data or members.
    *
    * `PATCH /lobbies/{lobby_id}`, with one counter for all calls.
    */
@@ -4398,7 +4398,7 @@ export const lobbiesTable = {
   },
 
   /**
-   * Bulk update lobby members.
+   * Add, change or remove several of a lobby's members.
    *
    * `POST /lobbies/{lobby_id}/members/bulk`, with one counter for all calls.
    */
@@ -4476,7 +4476,7 @@ export const membersTable = {
   },
 
   /**
-   * Get guild member.
+   * Get a guild's member.
    *
    * `GET /guilds/{guild_id}/members/{user_id}`, counted per `guild_id`, in the family
    * "member".
@@ -4671,7 +4671,7 @@ export const membersTable = {
   },
 
   /**
-   * Edit the bot's own member.
+   * Change the bot's nickname, avatar, banner or bio in a guild.
    *
    * `PATCH /guilds/{guild_id}/members/@me`, counted per `guild_id`, in the family
    * "own-member-update".
@@ -4698,7 +4698,7 @@ export const membersTable = {
   },
 
   /**
-   * Modify Current Guild Member Nick.
+   * Change the bot's nickname in a guild.
    *
    * `PATCH /guilds/{guild_id}/members/@me/nick`, counted per `guild_id`, in the family
    * "own-member-update".
@@ -4811,7 +4811,7 @@ export const messagesTable = {
   },
 
   /**
-   * Delete message.
+   * Delete a message.
    *
    * `DELETE /channels/{channel_id}/messages/{message_id}`, counted per `channel_id`.
    *
@@ -4836,7 +4836,7 @@ export const messagesTable = {
   },
 
   /**
-   * Get message.
+   * Get a message.
    *
    * `GET /channels/{channel_id}/messages/{message_id}`, counted per `channel_id`.
    */
@@ -5006,7 +5006,7 @@ export const oauth2Table = {
   },
 
   /**
-   * Get my oauth2 application.
+   * Get the bot's application, by its OAuth2 route.
    *
    * `GET /oauth2/applications/@me`, with one counter for all calls.
    */
@@ -5027,7 +5027,7 @@ export const oauth2Table = {
   },
 
   /**
-   * Get my oauth2 authorization.
+   * See what a bearer token grants, and until when.
    *
    * `GET /oauth2/@me`, with one counter for all calls.
    */
@@ -5048,7 +5048,7 @@ export const oauth2Table = {
   },
 
   /**
-   * Get public keys.
+   * Get the public keys that sign Discord's OpenID Connect tokens.
    *
    * `GET /oauth2/keys`, with one counter for all calls.
    */
@@ -5115,7 +5115,7 @@ export const oauth2Table = {
   },
 
   /**
-   * Revoke OAuth2 token.
+   * Revoke an access or refresh token.
    *
    * `POST /oauth2/token/revoke`, with one counter for all calls.
    */
@@ -5137,7 +5137,7 @@ export const oauth2Table = {
   },
 
   /**
-   * Exchange OAuth2 grant for token.
+   * Exchange a grant of any type for tokens.
    *
    * `POST /oauth2/token`, with one counter for all calls.
    */
@@ -5213,7 +5213,7 @@ export const partnerSdkTable = {
   },
 
   /**
-   * Update user message external moderation metadata.
+   * Attach a game's own moderation data to a DM's message.
    *
    * `PUT
    * /partner-sdk/dms/{user_id_1}/{user_id_2}/messages/{message_id}/moderation-metadata`,
@@ -5243,7 +5243,7 @@ export const partnerSdkTable = {
   },
 
   /**
-   * Partner sdk unmerge provisional account.
+   * Separate a provisional account from its Discord account.
    *
    * `POST /partner-sdk/provisional-accounts/unmerge`, with one counter for all calls.
    */
@@ -5264,7 +5264,7 @@ export const partnerSdkTable = {
   },
 
   /**
-   * Bot partner sdk unmerge provisional account.
+   * Separate a provisional account from its Discord account, as the bot.
    *
    * `POST /partner-sdk/provisional-accounts/unmerge/bot`, with one counter for all calls.
    */
@@ -5510,7 +5510,7 @@ export interface PromotionsResource extends Resource<typeof promotionsTable> {}
 
 export const promotionsTable = {
   /**
-   * List Promotions.
+   * List Discord's current promotions.
    *
    * `GET /promotions`, with one counter for all calls.
    *
@@ -5533,7 +5533,7 @@ export const promotionsTable = {
   },
 
   /**
-   * List Outbound Promotions.
+   * List the current promotions of Discord's partners.
    *
    * `GET /outbound-promotions`, with one counter for all calls.
    *
@@ -5707,7 +5707,7 @@ export const reactionsTable = {
   },
 
   /**
-   * Delete Own Reaction.
+   * Remove the bot's own normal or super reaction.
    *
    * `DELETE
    * /channels/{channel_id}/messages/{message_id}/reactions/{emoji}/{reaction_type}/@me`,
@@ -5768,7 +5768,7 @@ export const reactionsTable = {
   },
 
   /**
-   * Delete Reaction.
+   * Remove another user's normal or super reaction.
    *
    * `DELETE
    * /channels/{channel_id}/messages/{message_id}/reactions/{emoji}/{reaction_type}/{user_id}`,
@@ -5805,7 +5805,7 @@ export interface RoleConnectionsResource extends Resource<typeof roleConnections
 
 export const roleConnectionsTable = {
   /**
-   * Delete application user role connection.
+   * Delete a user's linked-role values.
    *
    * `DELETE /users/@me/applications/{application_id}/role-connection`, with one counter for
    * all calls.
@@ -5829,7 +5829,7 @@ export const roleConnectionsTable = {
   },
 
   /**
-   * Get application user role connection.
+   * Get a user's linked-role values.
    *
    * `GET /users/@me/applications/{application_id}/role-connection`, with one counter for all
    * calls.
@@ -5856,7 +5856,7 @@ export const roleConnectionsTable = {
   },
 
   /**
-   * Get application role connections metadata.
+   * List the conditions that an application offers for linked roles.
    *
    * `GET /applications/{application_id}/role-connections/metadata`, with one counter for all
    * calls.
@@ -5882,7 +5882,7 @@ export const roleConnectionsTable = {
   },
 
   /**
-   * Update application role connections metadata.
+   * Replace the conditions that an application offers for linked roles.
    *
    * `PUT /applications/{application_id}/role-connections/metadata`, with one counter for all
    * calls.
@@ -5909,7 +5909,7 @@ export const roleConnectionsTable = {
   },
 
   /**
-   * Update application user role connection.
+   * Set a user's linked-role values.
    *
    * `PUT /users/@me/applications/{application_id}/role-connection`, with one counter for all
    * calls.
@@ -5942,7 +5942,7 @@ export interface RolesResource extends Resource<typeof rolesTable> {}
 
 export const rolesTable = {
   /**
-   * Create guild role.
+   * Create a role.
    *
    * `POST /guilds/{guild_id}/roles`, counted per `guild_id`.
    */
@@ -5968,7 +5968,7 @@ export const rolesTable = {
   },
 
   /**
-   * Delete guild role.
+   * Delete a role.
    *
    * `DELETE /guilds/{guild_id}/roles/{role_id}`, counted per `guild_id`.
    */
@@ -5989,7 +5989,7 @@ export const rolesTable = {
   },
 
   /**
-   * Get guild role.
+   * Get a role.
    *
    * `GET /guilds/{guild_id}/roles/{role_id}`, counted per `guild_id`.
    */
@@ -6031,7 +6031,7 @@ export const rolesTable = {
   },
 
   /**
-   * List guild roles.
+   * List a guild's roles.
    *
    * `GET /guilds/{guild_id}/roles`, counted per `guild_id`.
    */
@@ -6077,7 +6077,7 @@ export const rolesTable = {
   },
 
   /**
-   * Update guild role.
+   * Change a role.
    *
    * `PATCH /guilds/{guild_id}/roles/{role_id}`, counted per `guild_id`.
    */
@@ -6108,7 +6108,7 @@ export interface ScheduledEventsResource extends Resource<typeof scheduledEvents
 
 export const scheduledEventsTable = {
   /**
-   * Count guild scheduled event users.
+   * Count the users who are interested in an event.
    *
    * `GET /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/users/counts`,
    * counted per `guild_id`.
@@ -6134,7 +6134,7 @@ export const scheduledEventsTable = {
   },
 
   /**
-   * Create guild scheduled event.
+   * Schedule an event.
    *
    * `POST /guilds/{guild_id}/scheduled-events`, counted per `guild_id`, in the family
    * "event-create".
@@ -6160,7 +6160,7 @@ export const scheduledEventsTable = {
   },
 
   /**
-   * Create guild scheduled event exception.
+   * Move or cancel one occurrence of a recurring event.
    *
    * `POST /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/exceptions`,
    * counted per `guild_id`, in the family "event-create".
@@ -6187,7 +6187,7 @@ export const scheduledEventsTable = {
   },
 
   /**
-   * Delete guild scheduled event.
+   * Delete an event.
    *
    * `DELETE /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}`, counted per
    * `guild_id`, in the family "event-delete".
@@ -6213,7 +6213,7 @@ export const scheduledEventsTable = {
   },
 
   /**
-   * Delete guild scheduled event exception.
+   * Put one occurrence of a recurring event back on schedule.
    *
    * `DELETE
    * /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/exceptions/{exception_id}`,
@@ -6241,7 +6241,7 @@ export const scheduledEventsTable = {
   },
 
   /**
-   * Get guild scheduled event.
+   * Get an event.
    *
    * `GET /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}`, counted per
    * `guild_id`.
@@ -6269,7 +6269,7 @@ export const scheduledEventsTable = {
   },
 
   /**
-   * List guild scheduled events.
+   * List a guild's events.
    *
    * `GET /guilds/{guild_id}/scheduled-events`, counted per `guild_id`.
    */
@@ -6294,7 +6294,7 @@ export const scheduledEventsTable = {
   },
 
   /**
-   * List guild scheduled event exception users.
+   * List the users who are interested in one occurrence of an event.
    *
    * `GET
    * /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/{guild_scheduled_event_exception_id}/users`,
@@ -6333,7 +6333,7 @@ export const scheduledEventsTable = {
   },
 
   /**
-   * List guild scheduled event users.
+   * List the users who are interested in an event.
    *
    * `GET /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/users`, counted per
    * `guild_id`, in the family "event-users".
@@ -6369,7 +6369,7 @@ export const scheduledEventsTable = {
   },
 
   /**
-   * Update guild scheduled event.
+   * Change, start, end or cancel an event.
    *
    * `PATCH /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}`, counted per
    * `guild_id`, in the family "event-update".
@@ -6397,7 +6397,7 @@ export const scheduledEventsTable = {
   },
 
   /**
-   * Update guild scheduled event exception.
+   * Change a moved or cancelled occurrence of an event.
    *
    * `PATCH
    * /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/exceptions/{exception_id}`,
@@ -6431,7 +6431,7 @@ export interface SkusResource extends Resource<typeof skusTable> {}
 
 export const skusTable = {
   /**
-   * Create SKU.
+   * Create a SKU.
    *
    * `POST /store/skus`, with one counter for all calls.
    *
@@ -6454,7 +6454,7 @@ export const skusTable = {
   },
 
   /**
-   * Get SKU.
+   * Get a SKU.
    *
    * `GET /store/skus/{sku_id}`, with one counter for all calls.
    *
@@ -6477,7 +6477,7 @@ export const skusTable = {
   },
 
   /**
-   * List Application SKUs.
+   * List what an application sells.
    *
    * `GET /applications/{application_id}/skus`, with one counter for all calls.
    *
@@ -6500,7 +6500,7 @@ export const skusTable = {
   },
 
   /**
-   * List SKU Store Listings.
+   * List a SKU's store pages.
    *
    * `GET /store/skus/{sku_id}/listings`, with one counter for all calls.
    *
@@ -6523,7 +6523,7 @@ export const skusTable = {
   },
 
   /**
-   * List Subscription Plans.
+   * List a SKU's subscription plans.
    *
    * `GET /store/skus/{sku_id}/plans`, with one counter for all calls.
    *
@@ -6546,7 +6546,7 @@ export const skusTable = {
   },
 
   /**
-   * Modify SKU.
+   * Change a SKU.
    *
    * `PATCH /store/skus/{sku_id}`, with one counter for all calls.
    *
@@ -6574,7 +6574,7 @@ export interface SoundboardResource extends Resource<typeof soundboardTable> {}
 
 export const soundboardTable = {
   /**
-   * Create guild soundboard sound.
+   * Add a sound to a guild.
    *
    * `POST /guilds/{guild_id}/soundboard-sounds`, counted per `guild_id`.
    */
@@ -6599,7 +6599,7 @@ export const soundboardTable = {
   },
 
   /**
-   * Delete guild soundboard sound.
+   * Delete a guild's sound.
    *
    * `DELETE /guilds/{guild_id}/soundboard-sounds/{sound_id}`, counted per `guild_id`.
    */
@@ -6620,7 +6620,7 @@ export const soundboardTable = {
   },
 
   /**
-   * Get guild soundboard sound.
+   * Get one of a guild's sounds.
    *
    * `GET /guilds/{guild_id}/soundboard-sounds/{sound_id}`, counted per `guild_id`.
    */
@@ -6645,7 +6645,7 @@ export const soundboardTable = {
   },
 
   /**
-   * List guild soundboard sounds.
+   * List a guild's sounds.
    *
    * `GET /guilds/{guild_id}/soundboard-sounds`, counted per `guild_id`.
    */
@@ -6666,7 +6666,7 @@ export const soundboardTable = {
   },
 
   /**
-   * Get soundboard default sounds.
+   * List the sounds that everyone has.
    *
    * `GET /soundboard-default-sounds`, with one counter for all calls.
    */
@@ -6687,7 +6687,7 @@ export const soundboardTable = {
   },
 
   /**
-   * Send soundboard sound.
+   * Play a sound in the voice channel that the bot is in.
    *
    * `POST /channels/{channel_id}/send-soundboard-sound`, counted per `channel_id`.
    */
@@ -6712,7 +6712,7 @@ export const soundboardTable = {
   },
 
   /**
-   * Update guild soundboard sound.
+   * Change a sound's name, volume or emoji.
    *
    * `PATCH /guilds/{guild_id}/soundboard-sounds/{sound_id}`, counted per `guild_id`.
    */
@@ -6743,7 +6743,7 @@ export interface StageInstancesResource extends Resource<typeof stageInstancesTa
 
 export const stageInstancesTable = {
   /**
-   * Create stage instance.
+   * Go live in a stage channel.
    *
    * `POST /stage-instances`, with one counter for all calls.
    */
@@ -6764,7 +6764,7 @@ export const stageInstancesTable = {
   },
 
   /**
-   * Delete stage instance.
+   * End a live stage.
    *
    * `DELETE /stage-instances/{channel_id}`, with one counter for all calls.
    */
@@ -6785,7 +6785,7 @@ export const stageInstancesTable = {
   },
 
   /**
-   * Get stage instance.
+   * Get a stage channel's live stage.
    *
    * `GET /stage-instances/{channel_id}`, with one counter for all calls.
    */
@@ -6806,7 +6806,7 @@ export const stageInstancesTable = {
   },
 
   /**
-   * Update stage instance.
+   * Change a live stage's topic or privacy.
    *
    * `PATCH /stage-instances/{channel_id}`, with one counter for all calls.
    */
@@ -6836,7 +6836,7 @@ export interface StickersResource extends Resource<typeof stickersTable> {}
 
 export const stickersTable = {
   /**
-   * Create guild sticker.
+   * Add a sticker to a guild.
    *
    * `POST /guilds/{guild_id}/stickers`, counted per `guild_id`.
    */
@@ -6862,7 +6862,7 @@ export const stickersTable = {
   },
 
   /**
-   * Delete guild sticker.
+   * Delete a guild's sticker.
    *
    * `DELETE /guilds/{guild_id}/stickers/{sticker_id}`, counted per `guild_id`.
    */
@@ -6883,7 +6883,7 @@ export const stickersTable = {
   },
 
   /**
-   * Get sticker.
+   * Get any sticker by its id.
    *
    * `GET /stickers/{sticker_id}`, with one counter for all calls.
    */
@@ -6904,7 +6904,7 @@ export const stickersTable = {
   },
 
   /**
-   * Get guild sticker.
+   * Get one of a guild's stickers.
    *
    * `GET /guilds/{guild_id}/stickers/{sticker_id}`, counted per `guild_id`.
    */
@@ -6929,7 +6929,7 @@ export const stickersTable = {
   },
 
   /**
-   * Get sticker pack.
+   * Get one of Discord's sticker packs.
    *
    * `GET /sticker-packs/{pack_id}`, with one counter for all calls.
    */
@@ -6950,7 +6950,7 @@ export const stickersTable = {
   },
 
   /**
-   * List guild stickers.
+   * List a guild's stickers.
    *
    * `GET /guilds/{guild_id}/stickers`, counted per `guild_id`.
    */
@@ -6971,7 +6971,7 @@ export const stickersTable = {
   },
 
   /**
-   * List sticker packs.
+   * List Discord's sticker packs.
    *
    * `GET /sticker-packs`, with one counter for all calls.
    */
@@ -6992,7 +6992,7 @@ export const stickersTable = {
   },
 
   /**
-   * Update guild sticker.
+   * Change a sticker's name, description or tags.
    *
    * `PATCH /guilds/{guild_id}/stickers/{sticker_id}`, counted per `guild_id`.
    */
@@ -7023,7 +7023,7 @@ export interface StoreResource extends Resource<typeof storeTable> {}
 
 export const storeTable = {
   /**
-   * Create Application Store Asset.
+   * Upload an image or video for an application's store pages.
    *
    * `POST /store/applications/{application_id}/assets`, with one counter for all calls.
    *
@@ -7051,7 +7051,7 @@ export const storeTable = {
   },
 
   /**
-   * Create Guild Product Listing.
+   * Put a product on sale in a guild.
    *
    * `POST /guilds/{guild_id}/products`, counted per `guild_id`.
    *
@@ -7078,7 +7078,7 @@ export const storeTable = {
   },
 
   /**
-   * Create Store Listing.
+   * Create a store page for a SKU.
    *
    * `POST /store/listings`, with one counter for all calls.
    *
@@ -7101,7 +7101,7 @@ export const storeTable = {
   },
 
   /**
-   * Delete Application Store Asset.
+   * Delete a store image or video.
    *
    * `DELETE /store/applications/{application_id}/assets/{asset_id}`, with one counter for
    * all calls.
@@ -7125,7 +7125,7 @@ export const storeTable = {
   },
 
   /**
-   * Delete Store Listing.
+   * Delete a store page.
    *
    * `DELETE /store/listings/{store_listing_id}`, with one counter for all calls.
    *
@@ -7148,7 +7148,7 @@ export const storeTable = {
   },
 
   /**
-   * Get Store Listing.
+   * Get a store page.
    *
    * `GET /store/listings/{store_listing_id}`, with one counter for all calls.
    *
@@ -7171,7 +7171,7 @@ export const storeTable = {
   },
 
   /**
-   * List Application Store Assets.
+   * List an application's store images and videos.
    *
    * `GET /store/applications/{application_id}/assets`, with one counter for all calls.
    *
@@ -7194,7 +7194,7 @@ export const storeTable = {
   },
 
   /**
-   * Modify Store Listing.
+   * Change a store page.
    *
    * `PATCH /store/listings/{store_listing_id}`, with one counter for all calls.
    *
@@ -7226,7 +7226,7 @@ export interface SubscriptionsResource extends Resource<typeof subscriptionsTabl
 
 export const subscriptionsTable = {
   /**
-   * Get sku subscription.
+   * Get a subscription to a SKU.
    *
    * `GET /skus/{sku_id}/subscriptions/{subscription_id}`, with one counter for all calls.
    */
@@ -7251,7 +7251,7 @@ export const subscriptionsTable = {
   },
 
   /**
-   * Get sku subscriptions.
+   * List a user's subscriptions to a SKU.
    *
    * `GET /skus/{sku_id}/subscriptions`, with one counter for all calls.
    */
@@ -7282,7 +7282,7 @@ export interface TemplatesResource extends Resource<typeof templatesTable> {}
 
 export const templatesTable = {
   /**
-   * Create guild template.
+   * Make a template from a guild.
    *
    * `POST /guilds/{guild_id}/templates`, counted per `guild_id`, in the family
    * "template-write".
@@ -7308,7 +7308,7 @@ export const templatesTable = {
   },
 
   /**
-   * Delete guild template.
+   * Delete a guild's template.
    *
    * `DELETE /guilds/{guild_id}/templates/{code}`, counted per `guild_id`.
    */
@@ -7329,7 +7329,7 @@ export const templatesTable = {
   },
 
   /**
-   * Get guild template.
+   * Get a template by its code.
    *
    * `GET /guilds/templates/{code}`, with one counter for all calls.
    */
@@ -7350,7 +7350,7 @@ export const templatesTable = {
   },
 
   /**
-   * List guild templates.
+   * List a guild's templates.
    *
    * `GET /guilds/{guild_id}/templates`, counted per `guild_id`.
    */
@@ -7372,7 +7372,7 @@ export const templatesTable = {
   },
 
   /**
-   * Sync guild template.
+   * Bring a template up to date with its guild.
    *
    * `PUT /guilds/{guild_id}/templates/{code}`, counted per `guild_id`, in the family
    * "template-write".
@@ -7394,7 +7394,7 @@ export const templatesTable = {
   },
 
   /**
-   * Update guild template.
+   * Change a template's name or description.
    *
    * `PATCH /guilds/{guild_id}/templates/{code}`, counted per `guild_id`.
    */
@@ -7425,7 +7425,7 @@ export interface ThreadsResource extends Resource<typeof threadsTable> {}
 
 export const threadsTable = {
   /**
-   * Add thread member.
+   * Add a user to a thread.
    *
    * `PUT /channels/{channel_id}/thread-members/{user_id}`, counted per `channel_id`.
    */
@@ -7473,7 +7473,7 @@ export const threadsTable = {
   },
 
   /**
-   * Create thread from message.
+   * Start a thread from a message.
    *
    * `POST /channels/{channel_id}/messages/{message_id}/threads`, counted per `channel_id`,
    * in the family "thread-create".
@@ -7500,7 +7500,7 @@ export const threadsTable = {
   },
 
   /**
-   * Get thread member.
+   * Get a thread's member.
    *
    * `GET /channels/{channel_id}/thread-members/{user_id}`, counted per `channel_id`.
    */
@@ -7525,7 +7525,7 @@ export const threadsTable = {
   },
 
   /**
-   * Join thread.
+   * Add the bot to a thread.
    *
    * `PUT /channels/{channel_id}/thread-members/@me`, counted per `channel_id`.
    */
@@ -7546,7 +7546,7 @@ export const threadsTable = {
   },
 
   /**
-   * Leave thread.
+   * Remove the bot from a thread.
    *
    * `DELETE /channels/{channel_id}/thread-members/@me`, counted per `channel_id`.
    */
@@ -7567,7 +7567,7 @@ export const threadsTable = {
   },
 
   /**
-   * Get active guild threads.
+   * List a guild's active threads.
    *
    * `GET /guilds/{guild_id}/threads/active`, counted per `guild_id`.
    */
@@ -7588,7 +7588,7 @@ export const threadsTable = {
   },
 
   /**
-   * List Active Threads.
+   * List a channel's active threads.
    *
    * `GET /channels/{channel_id}/threads/active`, counted per `channel_id`.
    *
@@ -7615,7 +7615,7 @@ export const threadsTable = {
   },
 
   /**
-   * List my private archived threads.
+   * List a channel's archived private threads that the bot is in.
    *
    * `GET /channels/{channel_id}/users/@me/threads/archived/private`, counted per
    * `channel_id`.
@@ -7649,7 +7649,7 @@ export const threadsTable = {
   },
 
   /**
-   * List thread members.
+   * List a thread's members.
    *
    * `GET /channels/{channel_id}/thread-members`, counted per `channel_id`.
    */
@@ -7682,7 +7682,7 @@ export const threadsTable = {
   },
 
   /**
-   * List private archived threads.
+   * List a channel's archived private threads.
    *
    * `GET /channels/{channel_id}/threads/archived/private`, counted per `channel_id`.
    */
@@ -7723,7 +7723,7 @@ export const threadsTable = {
   },
 
   /**
-   * List public archived threads.
+   * List a channel's archived public threads.
    *
    * `GET /channels/{channel_id}/threads/archived/public`, counted per `channel_id`.
    */
@@ -7764,7 +7764,7 @@ export const threadsTable = {
   },
 
   /**
-   * Delete thread member.
+   * Remove a user from a thread.
    *
    * `DELETE /channels/{channel_id}/thread-members/{user_id}`, counted per `channel_id`.
    */
@@ -7842,7 +7842,7 @@ export const usersTable = {
   },
 
   /**
-   * Get user.
+   * Get a user.
    *
    * `GET /users/{user_id}`, with one counter for all calls.
    */
@@ -7884,7 +7884,7 @@ export const usersTable = {
   },
 
   /**
-   * Get DM Channel.
+   * Get the DM channel with a user, without opening one.
    *
    * `GET /users/@me/dms/{user_id}`, with one counter for all calls.
    *
@@ -7907,7 +7907,7 @@ export const usersTable = {
   },
 
   /**
-   * List my connections.
+   * List the accounts that a user has linked to Discord.
    *
    * `GET /users/@me/connections`, with one counter for all calls.
    */
@@ -7955,7 +7955,7 @@ export interface VoiceResource extends Resource<typeof voiceTable> {}
 
 export const voiceTable = {
   /**
-   * Get self voice state.
+   * Get the bot's voice state in a guild.
    *
    * `GET /guilds/{guild_id}/voice-states/@me`, counted per `guild_id`, in the family
    * "voice-state".
@@ -7977,7 +7977,7 @@ export const voiceTable = {
   },
 
   /**
-   * Get voice state.
+   * Get a member's voice state.
    *
    * `GET /guilds/{guild_id}/voice-states/{user_id}`, counted per `guild_id`, in the family
    * "voice-state".
@@ -7999,7 +7999,7 @@ export const voiceTable = {
   },
 
   /**
-   * List guild voice regions.
+   * List the voice regions that a guild can use.
    *
    * `GET /guilds/{guild_id}/regions`, counted per `guild_id`.
    */
@@ -8021,7 +8021,7 @@ export const voiceTable = {
   },
 
   /**
-   * List voice regions.
+   * List the voice regions.
    *
    * `GET /voice/regions`, with one counter for all calls.
    */
@@ -8043,7 +8043,7 @@ export const voiceTable = {
   },
 
   /**
-   * Update self voice state.
+   * Have the bot speak, listen or raise its hand on a stage.
    *
    * `PATCH /guilds/{guild_id}/voice-states/@me`, counted per `guild_id`, in the family
    * "voice-state".
@@ -8070,7 +8070,7 @@ export const voiceTable = {
   },
 
   /**
-   * Update voice state.
+   * Make a member a speaker or a listener on a stage.
    *
    * `PATCH /guilds/{guild_id}/voice-states/{user_id}`, counted per `guild_id`, in the family
    * "voice-state".
@@ -8102,7 +8102,7 @@ export interface WebhooksResource extends Resource<typeof webhooksTable> {}
 
 export const webhooksTable = {
   /**
-   * Create webhook.
+   * Create a webhook in a channel.
    *
    * `POST /channels/{channel_id}/webhooks`, counted per `channel_id`.
    *
@@ -8130,7 +8130,7 @@ export const webhooksTable = {
   },
 
   /**
-   * Delete webhook.
+   * Delete a webhook.
    *
    * `DELETE /webhooks/{webhook_id}`, counted per `webhook_id`.
    */
@@ -8151,7 +8151,7 @@ export const webhooksTable = {
   },
 
   /**
-   * Delete webhook message.
+   * Delete a message that a webhook sent.
    *
    * `DELETE /webhooks/{webhook_id}/{webhook_token}/messages/{message_id}`, counted per
    * `webhook_id+webhook_token`, in the family "webhook-token".
@@ -8178,7 +8178,7 @@ export const webhooksTable = {
   },
 
   /**
-   * Delete original webhook message.
+   * Delete the first answer of an interaction's webhook.
    *
    * `DELETE /webhooks/{webhook_id}/{webhook_token}/messages/@original`, counted per
    * `webhook_id+webhook_token`, in the family "webhook-token".
@@ -8204,7 +8204,7 @@ export const webhooksTable = {
   },
 
   /**
-   * Delete webhook by token.
+   * Delete a webhook, with its token in place of the bot's.
    *
    * `DELETE /webhooks/{webhook_id}/{webhook_token}`, counted per `webhook_id+webhook_token`,
    * in the family "webhook-token".
@@ -8334,7 +8334,7 @@ export const webhooksTable = {
   },
 
   /**
-   * Get webhook.
+   * Get a webhook.
    *
    * `GET /webhooks/{webhook_id}`, counted per `webhook_id`.
    */
@@ -8355,7 +8355,7 @@ export const webhooksTable = {
   },
 
   /**
-   * Get webhook message.
+   * Get a message that a webhook sent.
    *
    * `GET /webhooks/{webhook_id}/{webhook_token}/messages/{message_id}`, counted per
    * `webhook_id+webhook_token`, in the family "webhook-token".
@@ -8382,7 +8382,7 @@ export const webhooksTable = {
   },
 
   /**
-   * Get original webhook message.
+   * Get the first answer of an interaction's webhook.
    *
    * `GET /webhooks/{webhook_id}/{webhook_token}/messages/@original`, counted per
    * `webhook_id+webhook_token`, in the family "webhook-token".
@@ -8408,7 +8408,7 @@ export const webhooksTable = {
   },
 
   /**
-   * Get webhook by token.
+   * Get a webhook, with its token in place of the bot's.
    *
    * `GET /webhooks/{webhook_id}/{webhook_token}`, counted per `webhook_id+webhook_token`, in
    * the family "webhook-token".
@@ -8434,7 +8434,7 @@ export const webhooksTable = {
   },
 
   /**
-   * List channel webhooks.
+   * List a channel's webhooks.
    *
    * `GET /channels/{channel_id}/webhooks`, counted per `channel_id`.
    */
@@ -8456,7 +8456,7 @@ export const webhooksTable = {
   },
 
   /**
-   * Get guild webhooks.
+   * List a guild's webhooks.
    *
    * `GET /guilds/{guild_id}/webhooks`, counted per `guild_id`.
    */
@@ -8478,7 +8478,7 @@ export const webhooksTable = {
   },
 
   /**
-   * Update webhook.
+   * Change a webhook's name, avatar or channel.
    *
    * `PATCH /webhooks/{webhook_id}`, counted per `webhook_id`.
    */
@@ -8504,7 +8504,7 @@ export const webhooksTable = {
   },
 
   /**
-   * Update webhook message.
+   * Edit a message that a webhook sent.
    *
    * `PATCH /webhooks/{webhook_id}/{webhook_token}/messages/{message_id}`, counted per
    * `webhook_id+webhook_token`, in the family "webhook-token".
@@ -8533,7 +8533,7 @@ export const webhooksTable = {
   },
 
   /**
-   * Update original webhook message.
+   * Edit the first answer of an interaction's webhook.
    *
    * `PATCH /webhooks/{webhook_id}/{webhook_token}/messages/@original`, counted per
    * `webhook_id+webhook_token`, in the family "webhook-token".
@@ -8561,7 +8561,7 @@ export const webhooksTable = {
   },
 
   /**
-   * Update webhook by token.
+   * Change a webhook's name or avatar, with its token in place of the bot's.
    *
    * `PATCH /webhooks/{webhook_id}/{webhook_token}`, counted per `webhook_id+webhook_token`,
    * in the family "webhook-token".
@@ -8593,7 +8593,7 @@ export interface WidgetConfigsResource extends Resource<typeof widgetConfigsTabl
 
 export const widgetConfigsTable = {
   /**
-   * Create Application Widget Config.
+   * Create a profile widget for an application.
    *
    * `POST /applications/{application_id}/widget-configs`, with one counter for all calls.
    *
@@ -8620,7 +8620,7 @@ export const widgetConfigsTable = {
   },
 
   /**
-   * Delete Application Widget Config.
+   * Delete a profile widget.
    *
    * `DELETE /applications/{application_id}/widget-configs/{widget_config_id}`, with one
    * counter for all calls.
@@ -8648,7 +8648,7 @@ export const widgetConfigsTable = {
   },
 
   /**
-   * List Application Widget Configs.
+   * List an application's profile widgets.
    *
    * `GET /applications/{application_id}/widget-configs`, with one counter for all calls.
    *
@@ -8671,7 +8671,7 @@ export const widgetConfigsTable = {
   },
 
   /**
-   * List Featured Application Widget Configs.
+   * List the profile widgets that Discord features.
    *
    * `GET /widget-configs/featured`, with one counter for all calls.
    *
@@ -8694,7 +8694,7 @@ export const widgetConfigsTable = {
   },
 
   /**
-   * Get Layout Definitions.
+   * List the layouts that a profile widget can have.
    *
    * `GET /widget-configs/layout-definitions`, with one counter for all calls.
    *
@@ -8717,7 +8717,7 @@ export const widgetConfigsTable = {
   },
 
   /**
-   * Get Developer Application Widget Configs.
+   * List the profile widgets of the caller's own applications.
    *
    * `GET /widget-configs/developer`, with one counter for all calls.
    *
@@ -8740,7 +8740,7 @@ export const widgetConfigsTable = {
   },
 
   /**
-   * Publish Application Widget Config.
+   * Make a profile widget public.
    *
    * `POST /applications/{application_id}/widget-configs/{widget_config_id}/publish`, with
    * one counter for all calls.
@@ -8768,7 +8768,7 @@ export const widgetConfigsTable = {
   },
 
   /**
-   * Unpublish Application Widget Config.
+   * Turn a profile widget back into a draft.
    *
    * `POST /applications/{application_id}/widget-configs/{widget_config_id}/unpublish`, with
    * one counter for all calls.
@@ -8796,7 +8796,7 @@ export const widgetConfigsTable = {
   },
 
   /**
-   * Modify Application Widget Config.
+   * Change a profile widget.
    *
    * `PATCH /applications/{application_id}/widget-configs/{widget_config_id}`, with one
    * counter for all calls.
