@@ -5,14 +5,25 @@ import type { Waiter } from "./store.ts";
 
 const BUSY_POLL_MS = 10;
 const IDLE_POLL_MS = 250;
+/** Calls far back in a queue poll less often, as Workers limits and bills a request's CPU time. */
+const POLL_MS_PER_CALL_AHEAD = 2;
 /** A call whose timer has been silent this long belonged to a request that Workers has ended. */
 const DEAD_AFTER_MS = 2_000;
+
+/** The calls to one route and major, counted so that each knows about how many are ahead of it. */
+interface Line {
+  readonly key: string;
+  joined: number;
+  left: number;
+}
 
 /** Stands in for a call, and keeps what the limiter says until the call's own request collects it. */
 interface Mailbox extends Waiter {
   mail: (() => void)[];
   polledAtMs: number;
   out: boolean;
+  readonly line: Line;
+  readonly place: number;
 }
 
 /**
@@ -21,15 +32,21 @@ interface Mailbox extends Waiter {
  */
 export class WorkersDriver extends Driver {
   readonly #mailboxes = new Map<Waiter, Mailbox>();
+  readonly #lines = new Map<string, Line>();
   #reapedAtMs = 0;
 
   override submit(waiter: Waiter): void {
+    const key = `${waiter.route.key} ${waiter.route.major}`;
+    const line = this.#lines.get(key) ?? { key, joined: 0, left: 0 };
+    this.#lines.set(key, line);
     const mailbox: Mailbox = {
       ticket: 0,
       route: waiter.route,
       mail: [],
       polledAtMs: 0,
       out: false,
+      line,
+      place: line.joined++,
       onSend: () =>
         mailbox.mail.push(() => {
           mailbox.out = true;
@@ -37,7 +54,7 @@ export class WorkersDriver extends Driver {
         }),
       onRefuse: (refusal) =>
         mailbox.mail.push(() => {
-          this.#mailboxes.delete(waiter);
+          this.#forget(waiter);
           waiter.onRefuse(refusal);
         }),
       // Only a call's own answer brings it a notice.
@@ -70,8 +87,14 @@ export class WorkersDriver extends Driver {
     const mailbox = this.#mailboxes.get(waiter);
     if (mailbox) mailbox.out = false;
     else if (retryInMs !== undefined) setTimeout(() => this.submit(waiter), retryInMs);
-    if (retryInMs === undefined) this.#mailboxes.delete(waiter);
+    if (retryInMs === undefined) this.#forget(waiter);
     return mailbox;
+  }
+
+  #forget(waiter: Waiter): void {
+    const line = this.#mailboxes.get(waiter)?.line;
+    this.#mailboxes.delete(waiter);
+    if (line && ++line.left === line.joined) this.#lines.delete(line.key);
   }
 
   #poll(waiter: Waiter, mailbox: Mailbox): void {
@@ -86,10 +109,9 @@ export class WorkersDriver extends Driver {
     mailbox.mail.shift()?.();
     const { limiter } = this;
     const busy = !mailbox.out && limiter.calls.size > limiter.waiting;
-    const inMs = Math.min(
-      busy ? BUSY_POLL_MS : IDLE_POLL_MS,
-      wakeAfter(limiter, nowMs) ?? Infinity,
-    );
+    const dueInMs = Math.min(busy ? BUSY_POLL_MS : Infinity, wakeAfter(limiter, nowMs) ?? Infinity);
+    const ahead = mailbox.place - mailbox.line.left;
+    const inMs = Math.min(Math.max(dueInMs, ahead * POLL_MS_PER_CALL_AHEAD), IDLE_POLL_MS);
     setTimeout(() => this.#poll(waiter, mailbox), inMs);
   }
 
@@ -99,7 +121,7 @@ export class WorkersDriver extends Driver {
     for (const [waiter, mailbox] of this.#mailboxes) {
       if (nowMs < mailbox.polledAtMs + DEAD_AFTER_MS) continue;
       mailbox.polledAtMs = -1;
-      this.#mailboxes.delete(waiter);
+      this.#forget(waiter);
       super.abandon(mailbox, !mailbox.out);
     }
   }
