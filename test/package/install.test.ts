@@ -1,0 +1,86 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import { pathToFileURL } from "node:url";
+import { beforeAll, describe, expect, inject, test } from "vitest";
+import manifest from "../../package.json" with { type: "json" };
+import { run } from "../run.ts";
+import { ROOT } from "../types/compile.ts";
+import { createProject, type Project } from "./project.ts";
+
+const { directory, repository, tarball, files } = inject("packed");
+
+const ENTRY_POINTS = Object.keys(manifest.exports)
+  .filter((entry) => !entry.endsWith(".json"))
+  .map((entry) => posix.join("routecord", entry));
+
+const program = (load: string) => `
+  const load = (name) => ${load}(name);
+  (async () => {
+    for (const name of ${JSON.stringify(ENTRY_POINTS)}) await load(name);
+    const fake = await (await load("routecord/testing")).createFakeDiscord();
+    const discord = (await load("routecord")).createClient({ token: "t", baseUrl: fake.baseUrl });
+    const message = await discord.messages.create("1", { content: "hi", files: [new File(["a"], "a.txt")] });
+    console.log(message.content, message.attachments[0].filename);
+    await fake.close();
+  })();`;
+
+describe.each([
+  ["the tarball", tarball],
+  ["a git URL", `git+${pathToFileURL(repository).href}`],
+])("installed from %s", (_, source) => {
+  let project: Project;
+  beforeAll(async () => void (project = await createProject(directory, source)));
+
+  test.each([
+    ["import", "main.mjs"],
+    ["require", "main.cjs"],
+  ])("%s loads every entry point, and makes a call", async (load, file) => {
+    project.write(file, program(load));
+    expect(await project.node(file)).toBe("hi a.txt\n");
+  });
+
+  test("import and require share one copy, and so one limiter", async () => {
+    const script = `import("routecord").then((esm) => console.log(esm.createClient === require("routecord").createClient))`;
+    expect(await project.node("--input-type=commonjs", "-e", script)).toBe("true\n");
+  });
+
+  test("the command runs", async () => {
+    expect((await project.routecord("--version")).stdout).toBe(`${manifest.version}\n`);
+  });
+
+  test("no optional peer comes with it", () => {
+    const peers = Object.keys(manifest.peerDependencies);
+    expect(peers.filter((name) => existsSync(project.path(`node_modules/${name}`)))).toEqual([]);
+  });
+});
+
+describe("the tarball", () => {
+  const tool = (name: string, ...args: string[]) =>
+    run(join(ROOT, "node_modules/.bin", name), args);
+
+  test("holds no test, no leftover and nothing of refresh", () => {
+    expect(files).toContain("LICENSE");
+    expect(files.filter((file) => /^test\/|stale|\/refresh\//.test(file))).toEqual([]);
+  });
+
+  test("holds the source of every declaration, for go-to-definition", () => {
+    const declarations = files.filter((file) => /^dist\/.*\.d\.ts$/.test(file));
+    const sources = declarations.map((file) => {
+      const map = JSON.parse(readFileSync(join(repository, `${file}.map`), "utf8"));
+      return posix.join(posix.dirname(file), map.sources[0]);
+    });
+    expect(sources).toContain("generated/resources.ts");
+    const needed = [...sources, ...declarations.map((file) => `${file}.map`)];
+    expect(needed.filter((file) => !files.includes(file))).toEqual([]);
+  });
+
+  test("passes publint", async () => {
+    expect(await tool("publint", "run", tarball, "--strict")).toMatchObject({ status: 0 });
+  });
+
+  test("passes attw", async () => {
+    // That rule assumes a Node that cannot require ES modules, as every version that we support can.
+    const args = [tarball, "--no-definitely-typed", "--ignore-rules", "cjs-resolves-to-esm"];
+    expect(await tool("attw", ...args)).toMatchObject({ status: 0 });
+  });
+});

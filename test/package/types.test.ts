@@ -1,0 +1,73 @@
+import { join } from "node:path";
+import { beforeAll, describe, expect, inject, test } from "vitest";
+import { run } from "../run.ts";
+import { ROOT } from "../types/compile.ts";
+import { createProject, type Project } from "./project.ts";
+
+const { directory, tarball } = inject("packed");
+
+const ANYWHERE = `
+  import { ChannelTypes, createClient, type MessageResponse } from "routecord";
+  import { match } from "routecord/routes";
+  import { createLimiter } from "routecord/limiter";
+  export async function main(): Promise<MessageResponse> {
+    const discord = createClient({ token: "t", fetch });
+    const channel = await discord.channels.create("1", { name: "a", type: ChannelTypes.GuildText });
+    const guild = await discord.guilds.get("1", { signal: AbortSignal.timeout(1) });
+    // @ts-expect-error
+    await discord.channels.get(guild.id);
+    console.log(match("GET", "/gateway")?.path, createLimiter());
+    const stream = { name: "b.txt", data: new Blob(["b"]).stream() };
+    return discord.messages.create(channel.id, { files: [new File(["a"], "a.txt"), stream] });
+  }`;
+
+const ON_NODE = `${ANYWHERE}
+  export * as probe from "routecord/probe";
+  export * as redis from "routecord/redis";
+  export * as runtime from "routecord/runtime";
+  export * as testing from "routecord/testing";`;
+
+const node = { types: ["node"], module: "nodenext" };
+const bundler = { module: "esnext", moduleResolution: "bundler" };
+const workers = { ...bundler, types: ["@cloudflare/workers-types"] };
+
+let project: Project;
+beforeAll(async () => {
+  const types = ["@types/node@20", "@cloudflare/workers-types@5.20261229.1"];
+  project = await createProject(directory, tarball, "typescript@5.9.3", ...types);
+});
+
+const tscOf = (root: string) => join(root, "node_modules/typescript/bin/tsc");
+
+async function check(root: string, file: string, program: string, options: object) {
+  project.write(file, program);
+  const shared = { strict: true, noEmit: true, target: "es2022", lib: ["es2022"] };
+  const compilerOptions = { ...shared, skipLibCheck: false, ...options };
+  project.write("tsconfig.json", { compilerOptions, files: [file] });
+  const args = [tscOf(root), "--pretty", "false", "--listFiles"];
+  const { status, stdout } = await run(process.execPath, args, project.options);
+  expect(stdout.match(/^.*error TS.*$/gm)).toBeNull();
+  expect(status).toBe(0);
+  return stdout;
+}
+
+// None of the optional peers is installed.
+describe.each(["5.9", "7"])("TypeScript %s, without skipLibCheck, compiles", (version) => {
+  const root = () => (version === "7" ? ROOT : project.root);
+
+  test("an ES module on Node", () => check(root(), "main.mts", ON_NODE, node));
+
+  test("a CommonJS module on Node", () => check(root(), "main.cts", ON_NODE, node));
+
+  test("a Worker, with no types of Node", async () => {
+    expect(await check(root(), "worker.ts", ANYWHERE, workers)).not.toContain("@types/node");
+  });
+
+  test("a program with only the web's types", async () => {
+    const web = { ...bundler, types: [], lib: ["es2022", "dom"] };
+    expect(await check(root(), "web.ts", ANYWHERE, web)).not.toContain("@types/node");
+  });
+});
+
+test('TypeScript 5.9 compiles with "module": "commonjs", which ignores exports', () =>
+  check(project.root, "old.ts", ON_NODE, { ...node, module: "commonjs" }));

@@ -1,0 +1,19 @@
+import { type Client, DiscordError } from "routecord";
+
+/** Every byte value, so that a transport that treats a file as text is caught. */
+export const BYTES = Uint8Array.from({ length: 300_000 }, (_, at) => at % 256);
+
+/** Two uploads, an error and a paged read. */
+export async function everyday({ channels, messages }: Client, channelId: string) {
+  const stream = { name: "é.txt", data: new Blob(["streamed"]).stream() };
+  await Promise.all([
+    messages.create(channelId, { content: "first", files: [new File([BYTES], "a.bin")] }),
+    messages.create(channelId, { content: "second", files: [stream] }),
+  ]);
+  const code = await channels
+    .delete(channelId, { reason: "naïve" })
+    .catch((error: unknown) => error instanceof DiscordError && error.code);
+  const contents = [];
+  for await (const { content } of messages.list.all(channelId)) contents.push(content);
+  return { code, contents };
+}
