@@ -62,7 +62,7 @@ describe.each(["2024-01-01", "2026-12-01"])("workerd, as of %s", (date) => {
     return {
       fake,
       worker,
-      post(contents: string[], { path = "/post", deadline = "" } = {}) {
+      post: (contents: string[], { path = "/post", deadline = "" } = {}) => {
         const query = contents.map((content) => `&content=${content}`).join("");
         return worker.get(`${path}?channel=${channelId}&deadline=${deadline}${query}`);
       },

@@ -39,7 +39,10 @@ export async function startWorker(project: Project, fake: FakeDiscord, compatibi
   let log = "";
   child.stderr!.on("data", (chunk) => (log += chunk));
   const exited = once(child, "close");
-  onTestFinished(async () => void (child.kill("SIGKILL"), await exited));
+  onTestFinished(async () => {
+    child.kill("SIGKILL");
+    await exited;
+  });
 
   const [line] = await Promise.race([
     once(createInterface(child.stdio[3] as Readable), "line"),

@@ -117,7 +117,7 @@ export async function createPeer(name: PeerName | "undici", connection: Connecti
           method: request.method,
           path: `/api/v10${withQuery(request)}`,
           headers,
-          body: request.body && JSON.stringify(request.body),
+          body: request.body ? JSON.stringify(request.body) : null,
         });
         if (statusCode >= 300) throw new Error(`${statusCode}: ${await body.text()}`);
         return statusCode === 204 ? body.dump() : body.json();
