@@ -1,5 +1,11 @@
 import { readStream } from "./read-stream.ts";
-import { ANSWER_TOO_LARGE, MAX_ANSWER_BYTES, PIECE_BYTES, sizeOf } from "./transport.ts";
+import {
+  ANSWER_TOO_LARGE,
+  MAX_ANSWER_BYTES,
+  PIECE_BYTES,
+  sizeOf,
+  UnreadableBody,
+} from "./transport.ts";
 import type { Answer, Flight, Transport } from "./transport.ts";
 
 /** `fetch` reports no upload progress, so an upload is given the time it would take at 32 kB/s. */
@@ -40,10 +46,11 @@ export function fetchTransport(custom?: typeof fetch): Transport {
 
     exchange().then(
       (answer) => signal.aborted || receiver.onAnswer(answer),
-      (error?: { code?: unknown; cause?: { code?: unknown } }) => {
-        if (NEVER_CONNECTED.test(String(error?.cause?.code ?? error?.code)))
-          flight.reach = "unsent";
-        if (!signal.aborted) receiver.onFailure(error);
+      (error?: { cause?: unknown }) => {
+        const { code, name } = Object(error?.cause ?? error) as Record<string, unknown>;
+        if (NEVER_CONNECTED.test(String(code))) flight.reach = "unsent";
+        if (signal.aborted) return;
+        receiver.onFailure(name === "NotReadableError" ? new UnreadableBody() : error);
       },
     );
     return flight;

@@ -18,7 +18,7 @@ async function* chunksOf(blob: Blob): AsyncGenerator<Uint8Array> {
   try {
     if (blob.size > WHOLE_BLOB_BYTES) yield* blob.stream();
     else yield new Uint8Array(await blob.arrayBuffer());
-  } catch (cause) {
-    throw new UnreadableBody("a file could not be read; it may have changed on disk", { cause });
+  } catch {
+    throw new UnreadableBody();
   }
 }

@@ -1,6 +1,6 @@
 import { isAscii, isUtf8, transcode } from "node:buffer";
-import type { Client, Dispatcher } from "undici";
-import { releaseConnection, takeConnection } from "./connections.ts";
+import type { Dispatcher } from "undici";
+import { type Connection, releaseConnection, takeConnection } from "./connections.ts";
 import { decompress } from "./decompress.ts";
 import { piecesOf } from "./pieces.ts";
 import { RawHeaders } from "./raw-headers.ts";
@@ -33,7 +33,7 @@ class UndiciFlight implements Flight {
   progressAtMs = 0;
   #receiver: Receiver | undefined;
   #abort: ((error: Error) => void) | undefined;
-  #connection: Client | undefined;
+  #connection: Connection | undefined;
   readonly #origin: string;
   #inPieces = false;
   #startedAtMs = 0;
@@ -60,10 +60,18 @@ class UndiciFlight implements Flight {
       }
     }
     // The caller's own timeout covers both waits.
-    const options = { origin, method, path, headers, body, headersTimeout: 0, bodyTimeout: 0 };
+    const options = {
+      origin,
+      method,
+      path,
+      headers,
+      body,
+      headersTimeout: 0,
+      bodyTimeout: 0,
+    } as Dispatcher.DispatchOptions;
     try {
-      dispatcher ??= this.#connection = takeConnection(origin);
-      dispatcher.dispatch(options as Dispatcher.DispatchOptions, this);
+      if (dispatcher) dispatcher.dispatch(options, this);
+      else (this.#connection = takeConnection(origin)).send(options, this);
     } catch (error) {
       this.onError(error);
     }
@@ -110,16 +118,25 @@ class UndiciFlight implements Flight {
       encoding && encoding !== "identity" ? decompress(bytes, encoding) : Promise.resolve(bytes);
     plain.then(
       (whole) =>
-        this.#receiver?.onAnswer(new BufferAnswer(this.head as Head, whole, this.#roundTripMs)),
-      (error: unknown) => this.#receiver?.onFailure(error),
+        this.#takeReceiver()?.onAnswer(
+          new BufferAnswer(this.head as Head, whole, this.#roundTripMs),
+        ),
+      (error: unknown) => this.#takeReceiver()?.onFailure(error),
     );
   }
 
   onError(error: unknown): void {
     queueMicrotask(() => {
       this.#dropConnection();
-      this.#receiver?.onFailure(error);
+      this.#takeReceiver()?.onFailure(error);
     });
+  }
+
+  /** A dispatcher may report twice: ProxyAgent follows its error for a 407 with the answer's end. */
+  #takeReceiver(): Receiver | undefined {
+    const receiver = this.#receiver;
+    this.#receiver = undefined;
+    return receiver;
   }
 
   #dropConnection(): void {

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
-import { expect, onTestFinished, test } from "vitest";
+import { stat } from "node:fs/promises";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { connect as connectWeb } from "../../src/runtime/web.ts";
 import { api, failure, ok, reply, scripted } from "./scripted-server.ts";
 
@@ -48,4 +49,30 @@ test("the web entry reaches no package, Node module or Node global", () => {
     }
   }
   expect(files.size).toBeGreaterThan(30);
+});
+
+test("a write avoids a socket that was closed while the process was busy", async () => {
+  const sockets = [];
+  const { call, seen } = await scripted([
+    (response) => (sockets.push(response.socket), ok(response)),
+  ]);
+  await call(api.hook, ["1", "t"], {});
+  // What follows runs in an I/O callback, as a bot's event handler does.
+  await stat(".");
+  sockets[0].destroy();
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30);
+  await call(api.hook, ["1", "t"], {});
+  expect(seen).toHaveLength(2);
+});
+
+test("a connection that slept through its keep-alive time is not used again", async () => {
+  const sockets = new Set();
+  const { call } = await scripted([(response) => (sockets.add(response.socket), ok(response))]);
+  await call(api.getChannel, ["1"]);
+  await call(api.getChannel, ["1"]);
+  expect(sockets.size).toBe(1);
+  vi.setSystemTime(Date.now() + 600_000);
+  onTestFinished(() => void vi.useRealTimers());
+  await call(api.getChannel, ["1"]);
+  expect(sockets.size).toBe(2);
 });
