@@ -16,7 +16,7 @@ export interface EncodedBody {
   readonly buffering?: Buffering;
   /** Discord will drop a second copy. */
   readonly hasNonce?: boolean;
-  /** An edit that adds files to those already there would add them again. */
+  /** A second copy would add something again, even on a route that is otherwise safe to repeat. */
   readonly appends?: boolean;
 }
 
@@ -31,7 +31,7 @@ export function encodeBody(plan: Plan, given: unknown, mentions?: DefaultMention
   const { wire, key } = plan;
   if (given === undefined && wire.body !== "object" && !wire.fields) return NO_BODY;
   if (plan.route.method === "GET") throw new ArgumentError("body", "cannot go with a GET", key);
-  const plain: unknown = (given as { toJSON?(): unknown } | undefined)?.toJSON?.() ?? given ?? {};
+  const plain = plainOf(given);
   // A FormData, Blob, Map or the like has a tag, and would be sent as `{}`.
   if (typeof plain !== "object" || Symbol.toStringTag in (plain as object)) {
     throw new ArgumentError("body", "must be a plain object or an array", key);
@@ -52,7 +52,11 @@ export function encodeBody(plan: Plan, given: unknown, mentions?: DefaultMention
   const { upload } = wire;
   const files =
     typeof upload === "object" ? takePart(key, upload, fields) : takeFiles(plan, fields);
-  if (!files?.length) return { type: JSON_TYPE, body: toJson(key, fields), hasNonce };
+  if (!files?.length) {
+    // A DM is opened once however often it is asked for, but each group DM is new.
+    const appends = !!fields.access_tokens;
+    return { type: JSON_TYPE, body: toJson(key, fields), hasNonce, appends };
+  }
 
   const form: FormPart[] =
     typeof upload === "object" && upload.plain
@@ -64,6 +68,11 @@ export function encodeBody(plan: Plan, given: unknown, mentions?: DefaultMention
   return files.some((file) => file.stream)
     ? { type, hasNonce, appends, buffering: bufferStreams(key, form, files, boundary) }
     : { type, hasNonce, appends, body: encodeMultipart([...form, ...files], boundary) };
+}
+
+/** Builders say what they hold through `toJSON`. */
+function plainOf(given: unknown): unknown {
+  return (given as { toJSON?(): unknown } | undefined)?.toJSON?.() ?? given ?? {};
 }
 
 function toJson(route: string, value: unknown): string {
@@ -92,12 +101,15 @@ function encodeForm(plan: Plan, fields: Fields): EncodedBody {
 function carriesMessage({ wire: { message } }: Plan, fields: Fields): boolean {
   if (message === "data" && fields.type !== NEW_MESSAGE && fields.type !== UPDATE_MESSAGE)
     return false;
-  return message === true || (!!message && !!fields[message]);
+  if (message !== true) return !!message && !!fields[message];
+  // Another author's message takes an edit of its flags alone: anything more gets error 50005.
+  return Object.keys(fields).some((name) => name !== "flags" && fields[name] !== undefined);
 }
 
 /** The part of the body that is the message, as a copy that is ours to change. */
 function messageOf({ wire: { message } }: Plan, fields: Fields): Fields {
-  return typeof message === "string" ? (fields[message] = { ...Object(fields[message]) }) : fields;
+  if (typeof message !== "string") return fields;
+  return (fields[message] = { ...(plainOf(fields[message]) as Fields) });
 }
 
 /** Moves `files` out of the body, and lists them in the message's `attachments`. */
@@ -123,9 +135,11 @@ function takeFiles(plan: Plan, fields: Fields): FilePart[] | undefined {
     const problem = "must list the files to keep ([] for none) when an edit describes a new one";
     throw new ArgumentError("attachments", problem, key);
   }
-  const attachments = [...((message.attachments ?? []) as Fields[])];
+  const listed = message.attachments ?? [];
+  if (!Array.isArray(listed)) throw new ArgumentError("attachments", "must be an array", key);
+  const attachments: (Fields | null)[] = [...listed];
   files.forEach(({ filename, description }, id) => {
-    const at = attachments.findIndex((entry) => String(entry.id) === String(id));
+    const at = attachments.findIndex((entry) => String(entry?.id) === String(id));
     attachments[at < 0 ? attachments.length : at] = {
       id,
       filename,

@@ -18,11 +18,12 @@ export class Call extends Exchange {
 
   protected decode(answer: Answer): unknown {
     const { result } = this.plan.wire;
-    if (answer.bytes.length === 0) {
+    // A 200 that announces JSON and holds nothing was cut short.
+    if (answer.bytes.length === 0 && (answer.status !== 200 || !typeOf(answer).includes("json"))) {
       return result === "list" ? [] : result === "text" && answer.status === 200 ? "" : undefined;
     }
     if (result === "bytes" || result === "text") {
-      const type = answer.headers.get("content-type") ?? "";
+      const type = typeOf(answer);
       if (!type.includes("json")) {
         // A copy, as the transport's bytes may be a view of a larger buffer.
         const isText = result === "text" || type.startsWith("text/");
@@ -56,6 +57,10 @@ export class Call extends Exchange {
   protected onError(error: unknown): void {
     this.onResult(rejectWithCallersStack(error));
   }
+}
+
+function typeOf(answer: Answer): string {
+  return answer.headers.get("content-type") ?? "";
 }
 
 /**

@@ -1,7 +1,7 @@
 import type { Transport } from "../http/transport.ts";
 import { memoryStore } from "../limiter/memory-store.ts";
 import type { Snapshot } from "../limiter/protocol.ts";
-import type { Store } from "../limiter/store.ts";
+import type { Membership, Store } from "../limiter/store.ts";
 import { JSON_TYPE } from "./body.ts";
 import { ANONYMOUS, callerOf } from "./caller.ts";
 import type { Endpoint, Method, Route } from "./endpoint.ts";
@@ -161,7 +161,13 @@ function configure(transport: Transport, options: ClientOptions): Client {
   const maxWaitMs = numberOption("maxWaitMs", options.maxWaitMs, 0, DEFAULT_MAX_WAIT_MS);
   // Joined last, so that a bad option leaves no membership behind.
   const store = options.store ?? (processStore ??= memoryStore());
-  const membership = store.join(origin + basePath, own.identity, options.limits);
+  let membership: Membership;
+  try {
+    membership = store.join(origin + basePath, own.identity, options.limits);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new ArgumentError("limits", `cannot be used: ${error.message}`);
+  }
   return {
     scheduler: membership.scheduler,
     transport,
@@ -186,7 +192,7 @@ function splitPath(method: string, url: string): [path: string, query: string] {
   if (!/^(GET|POST|PUT|PATCH|DELETE)$/i.test(method)) {
     throw new ArgumentError("method", "must be GET, POST, PUT, PATCH or DELETE");
   }
-  const [, path, query] = /^(?!\/api\/)(\/[^?]+)(?:\?(.+)?)?$/s.exec(url) ?? [];
+  const [, path, query] = /^(?!\/(?:api|v\d+)\/)(\/[^?]+)(?:\?(.+)?)?$/s.exec(url) ?? [];
   if (
     !path
       ?.slice(1)
@@ -196,7 +202,7 @@ function splitPath(method: string, url: string): [path: string, query: string] {
   ) {
     throw new ArgumentError(
       "path",
-      'must be like /users/@me: no origin, /api, or empty, "." or ".." segment',
+      'must be like /users/@me: no origin, /api, version, or empty, "." or ".." segment',
     );
   }
   return [path, query ? `&${String(new URLSearchParams(query))}` : ""];

@@ -10,6 +10,7 @@ import {
   OutcomeUnknownError,
   RateLimitError,
   RefusedError,
+  RoutecordError,
   TimeoutError,
 } from "./errors.ts";
 import type { ClientEvent, EventDetail, RetryCause } from "./events.ts";
@@ -162,7 +163,10 @@ export abstract class Exchange implements Waiter, Receiver {
     if (this.#sender.onEvent) this.#emit({ type: "sent", waitedMs: nowMs - past.sinceMs });
     past.sinceMs = nowMs;
     this.#arm(this.#timeoutMs);
-    past.flight = this.launch();
+    const flight = this.launch();
+    // The caller's own code, such as a bearer function, has run and may have ended the call.
+    if (past.timer) past.flight = flight;
+    else flight.cancel();
   }
 
   /** Starts one attempt. A subclass may first wait for something, inside a flight of its own. */
@@ -187,7 +191,7 @@ export abstract class Exchange implements Waiter, Receiver {
   }
 
   onStoreError(error: Error): void {
-    this.#fail(error);
+    this.#fail(new RoutecordError(this.plan.key, error.message, { cause: error }));
   }
 
   onAnswer(answer: Answer): void {
@@ -221,7 +225,7 @@ export abstract class Exchange implements Waiter, Receiver {
   onFailure(error: unknown): void {
     const { key } = this.plan;
     if (error instanceof UnreadableBody) {
-      const cause = new ArgumentError("files", `cannot be sent: ${error.message}`, key);
+      const cause = new ArgumentError("files", "cannot be read; one may have changed on disk", key);
       return this.abort(this.#withDoubt(cause));
     }
     const cause = redactedCause(error, this.secrets());

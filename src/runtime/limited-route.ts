@@ -51,9 +51,11 @@ export function limitedRoute(
   const { name, topic } = wire.hidden === "rename" ? Object(body) : NO_FIELDS;
   const sublimit = name === undefined && topic === undefined ? undefined : "rename";
   let lane: string | undefined;
-  if (route.method !== "GET" && ordered !== false && wire.lane !== false && !plan.isCallback) {
-    const isWholePath = values.length < 2 && tokenAt < 0;
-    lane = isWholePath ? target.path : fillPath(plan, values, Math.min(values.length, 2));
+  if (route.method !== "GET" && ordered !== false && wire.lane !== false) {
+    // An interaction's answer and its follow-ups have only the token in common.
+    if (interaction) lane = values[tokenAt];
+    else if (values.length < 2 && tokenAt < 0) lane = target.path;
+    else lane = fillPath(plan, values, Math.min(values.length, 2));
     const laneName = sublimit ?? wire.lane;
     if (laneName) lane += ` ${laneName}`;
   }

@@ -24,7 +24,8 @@ export async function* walkPages<Item>(
   const turn =
     paging.by[0] === "offset" ? byOffset(route, paging, options) : byCursor(paging, options);
   while (left > 0 && turn.query) {
-    const limit = Math.min(left, paging.size);
+    // The lists of archived threads refuse a limit of 1.
+    const limit = Math.min(Math.max(left, 2), paging.size);
     const answer = (await fetchPage({ ...options, ...turn.query, limit })) as Query | undefined;
     const list = (paging.items ? answer?.[paging.items] : answer) as unknown[] | undefined;
     // Search wraps each message in an array of its own.
@@ -55,7 +56,8 @@ function byCursor(paging: Paging, options: Query): Turn {
   const end = forward && before != null ? String(before) : undefined;
   const queryAt = (cursor: unknown): Query =>
     forward ? { after: cursor, before: null } : { before: cursor };
-  let last: string | undefined;
+  // Thread members come unpaged, whatever the cursor, unless `with_member` is set.
+  let last = SNOWFLAKE.test(String(start)) ? String(start) : undefined;
   const turn: Turn = {
     query: queryAt(start),
     read({ items, more }, limit, left) {

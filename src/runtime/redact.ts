@@ -4,6 +4,8 @@ import { decodeText } from "./target.ts";
 
 /** A secret's field in a form, a query or JSON. */
 const SECRET_FIELD = /(?:token|secret|verifier|\bcode)(?:=|":")([^"&]+)/g;
+/** `{value}` stands for a long segment of a path that the index lacks. */
+const SECRET_PARAM = /(token|\{value)\}/;
 /** Anything shorter is no real secret, and would be found inside ordinary words. */
 const SHORTEST_SECRET = 6;
 
@@ -15,10 +17,10 @@ export function secretsOf(
   body: Body | undefined,
 ): string[] {
   const fields = `${path}&${typeof body === "string" ? body : ""}`.matchAll(SECRET_FIELD);
-  const tokenSegment = plan.route.path.split("/").indexOf(`{${plan.names[plan.tokenAt]}}`);
+  const template = plan.route.path.split("/");
   return [
     authorization?.split(" ").at(-1),
-    path.split(/[/?]/)[tokenSegment],
+    ...path.split(/[/?]/).filter((_, at) => SECRET_PARAM.test(template[at] ?? "")),
     ...Array.from(fields, (field) => field[1]),
   ].flatMap((secret = "") => (secret.length < SHORTEST_SECRET ? [] : [secret, decodeText(secret)]));
 }
@@ -30,7 +32,7 @@ export function redact(text: string, secrets: readonly string[]): string {
 /** A transport's error can hold the URL or the headers anywhere, so only its text and code go on. */
 export function redactedCause(error: unknown, secrets: readonly string[]): Error {
   const outer = Object(error) as { cause?: unknown };
-  const { message = String(error), code } = Object(outer.cause ?? outer) as Record<string, string>;
-  const safe = new Error(redact(String(message || code), secrets));
+  const { message, code } = Object(outer.cause ?? outer) as Record<string, string>;
+  const safe = new Error(redact(String(message || code || error), secrets));
   return code ? Object.assign(safe, { code }) : safe;
 }

@@ -39,7 +39,8 @@ function encodeParam(plan: Plan, name: string, at: number, value: unknown): stri
   } else if (kind === "emoji" && /^:\w+:$/.test(value)) {
     problem = "must be the emoji itself or name:id, not a :shortcode:";
   } else {
-    const text = kind === "emoji" ? decodeText(value.trim()).replace(CUSTOM_EMOJI, "$1") : value;
+    let text = kind === "text" ? value : value.trim();
+    if (kind === "emoji") text = decodeText(text).replace(CUSTOM_EMOJI, "$1");
     // Servers may decode %2F before they route, so only a file's name may hold a slash.
     const segments = name.endsWith("filename") ? text.split("/") : [text];
     if (segments.every(isSafeSegment)) return encodeText(text);

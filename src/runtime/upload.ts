@@ -59,11 +59,21 @@ export function filePart(route: string, field: string, input: unknown): FilePart
   if (!whole && !stream?.[Symbol.asyncIterator]) {
     throw new ArgumentError(field, "needs data: bytes, a string, a Blob or a stream", route);
   }
-  // A Node stream that has ended would upload as an empty file.
-  if ((stream as { readableEnded?: boolean } | undefined)?.readableEnded) {
-    throw new ArgumentError(field, "is a stream that was already read", route);
-  }
   return { field, filename: name, type, description, stream, content: whole ? [whole] : [] };
+}
+
+const takenStreams = new WeakSet<Stream>();
+
+/** A second reader would get part of the file, or none of it, and upload that as the whole. */
+async function readOnce(stream: Stream, onChunk: (bytes: number) => void): Promise<Body> {
+  // Only a Node stream can tell being empty from having been read.
+  const isUnread = (stream as { readableEnded?: boolean }).readableEnded === false;
+  if (!takenStreams.has(stream)) {
+    takenStreams.add(stream);
+    const chunks = await readStream(stream, onChunk);
+    if (isUnread || chunks.length > 0) return chunks;
+  }
+  throw new Error("the stream is empty or was already read; bytes or a Blob can be sent again");
 }
 
 /** Starts to read the files' streams, since a retry could not read them again. */
@@ -81,7 +91,7 @@ export function bufferStreams(
   };
   const read = async (file: FilePart): Promise<FormPart> => {
     try {
-      return file.stream ? { ...file, content: await readStream(file.stream, onChunk) } : file;
+      return file.stream ? { ...file, content: await readOnce(file.stream, onChunk) } : file;
     } catch (cause) {
       throw new ArgumentError(file.field, `cannot be read (${String(cause)})`, route, { cause });
     }

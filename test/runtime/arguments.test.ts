@@ -223,3 +223,32 @@ test("request cannot leave its base URL", async () => {
   expect((await failure(request("TRACE", "/a"))).argument).toBe("method");
   expect([...seen, ...other.seen]).toEqual([]);
 });
+
+test("an edit of flags alone gets no default mentions, which another author's message refuses", async () => {
+  const { call, seen } = await scripted([ok], { allowedMentions: { parse: [] } });
+  await call(api.edit, ["1", "2"], { flags: 4, content: undefined });
+  await call(api.edit, ["1", "2"], { flags: 4, content: "@everyone" });
+  expect(seen.map(({ json }) => json.allowed_mentions)).toEqual([undefined, { parse: [] }]);
+});
+
+test("a builder inside an interaction's answer is sent as its JSON", async () => {
+  const { call, seen } = await scripted([ok], { allowedMentions: {} });
+  class Builder {
+    toJSON() {
+      return { content: "hi" };
+    }
+  }
+  await call(api.respond, ["1", HOOK_TOKEN], { type: 4, data: new Builder() });
+  expect(seen[0].json.data).toEqual({ content: "hi", allowed_mentions: {} });
+});
+
+test("a webhook's token may have stray whitespace", async () => {
+  const { call, seen } = await scripted();
+  await call(api.hook, ["1", ` ${HOOK_TOKEN}\r\n`], {});
+  expect(seen[0].url).toBe(`/webhooks/1/${HOOK_TOKEN}`);
+});
+
+test("request refuses a second version, under which a webhook would get the bot's token", async () => {
+  const { request } = await scripted();
+  expect((await failure(request("POST", `/v10/webhooks/1/${HOOK_TOKEN}`))).argument).toBe("path");
+});

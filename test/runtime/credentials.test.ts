@@ -151,3 +151,9 @@ test("a grant's constant fields are added to the form", async () => {
   await call(refresh, [], { refresh_token: "a", grant_type: "other" });
   expect(String(seen[0].bytes)).toBe("refresh_token=a&grant_type=refresh_token");
 });
+
+test("a long segment of an unknown path is a secret, even when the answer echoes it", async () => {
+  const { request } = await scripted([(response, { url }) => reply(404, url)(response)]);
+  const error = await failure(request("GET", `/novelties/${HOOK_TOKEN.repeat(3)}`));
+  expect(error.message).toBe("GET /novelties/{value}: 404 /novelties/[secret]");
+});

@@ -1,12 +1,13 @@
 import { execFile } from "node:child_process";
 import { getEventListeners } from "node:events";
 import { promisify } from "node:util";
-import { Agent, interceptors, MockAgent } from "undici";
-import { describe, expect, test, vi } from "vitest";
+import { Agent, interceptors, MockAgent, ProxyAgent } from "undici";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { connect, memoryStore } from "../../src/runtime/node.ts";
 import {
   api,
   failure,
+  HOOK_TOKEN,
   ok,
   reply,
   scripted,
@@ -151,5 +152,56 @@ test("a process exits without close, sets no global dispatcher, and frees droppe
   expect(JSON.parse(stdout)).toEqual({
     alive: expect.toSatisfy((count) => count < 3),
     globals: [],
+  });
+});
+
+test("a proxy's 407, which ProxyAgent reports twice, fails its call and nothing else", async () => {
+  const proxy = await scripted([reply(407, {}), ok]);
+  const dispatcher = new ProxyAgent({ uri: new URL(proxy.baseUrl).origin, proxyTunnel: false });
+  onTestFinished(() => dispatcher.destroy());
+  const { call } = await scripted([], { dispatcher, retries: 0 });
+  expect((await failure(call(api.getChannel, ["1"]))).message).toContain("(407)");
+  expect(await call(api.getChannel, ["1"])).toEqual({ id: "1" });
+});
+
+test("a call that its own bearer function aborts is not sent", async () => {
+  const { call, seen } = await scripted();
+  const controller = new AbortController();
+  const auth = { identity: "user", bearer: () => (controller.abort("logged out"), "stale") };
+  const options = { auth, signal: controller.signal };
+  expect(await failure(call(api.editChannel, ["1"], { nsfw: true }, options))).toBe("logged out");
+  await call(api.getChannel, ["1"]);
+  await call(api.getChannel, ["1"]);
+  expect(seen.map(({ method }) => method)).toEqual(["GET", "GET"]);
+});
+
+test("a follow-up waits for its interaction's first answer, and for no other's", async () => {
+  const { call, seen } = await scripted([stall, ok]);
+  const controller = new AbortController();
+  const answer = failure(
+    call(api.respond, ["7", HOOK_TOKEN], { type: 5 }, { signal: controller.signal }),
+  );
+  const followUp = call(api.followUp, ["1", HOOK_TOKEN], {});
+  await vi.waitFor(() => expect(seen).not.toHaveLength(0), 10_000);
+  await call(api.followUp, ["1", "other"], {});
+  controller.abort();
+  await Promise.all([answer, followUp]);
+  expect(seen.map(({ url }) => url)).toEqual([
+    `/interactions/7/${HOOK_TOKEN}/callback`,
+    "/webhooks/1/other",
+    `/webhooks/1/${HOOK_TOKEN}`,
+  ]);
+});
+
+test("bad limits and a failing store give errors of this package", async () => {
+  expect(await failure(scripted([], { limits: { maxPending: 0 } }))).toMatchObject({
+    name: "ArgumentError",
+    message: expect.stringContaining("limits.maxPending must be a positive number"),
+  });
+  const scheduler = { submit: (waiter) => waiter.onStoreError(new Error("WRONGPASS")) };
+  const { call } = await scripted([], { store: { join: () => ({ scheduler, leave() {} }) } });
+  expect(await failure(call(api.getChannel, ["1"]))).toMatchObject({
+    name: "RoutecordError",
+    message: "GET /channels/{channel_id}: WRONGPASS",
   });
 });

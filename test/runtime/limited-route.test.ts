@@ -18,8 +18,8 @@ test.each([
   [api.react, ["1", "2", "👍"], "/channels/1/messages/2 reactions"],
   [api.addRole, ["1", "2", "3"], "/guilds/1/members/2"],
   [api.hook, ["1", HOOK_TOKEN], `/webhooks/1/${print}`],
-  [api.followUp, ["1", HOOK_TOKEN], `/webhooks/1/${print}`],
-  [api.respond, ["1", HOOK_TOKEN], undefined],
+  [api.followUp, ["1", HOOK_TOKEN], print],
+  [api.respond, ["7", HOOK_TOKEN], print],
   [api.openDm, [], undefined],
 ])("a lane is a write's path up to its second parameter (%#)", (endpoint, params, lane) => {
   expect(routeOf(endpoint, params).lane).toBe(lane);

@@ -1,5 +1,6 @@
 import { createClient, memoryStore } from "routecord";
-import { expect, test } from "vitest";
+import { createFakeDiscord } from "routecord/testing";
+import { expect, onTestFinished, test } from "vitest";
 import { endpoints } from "../../generated/endpoints.ts";
 import { listen, reply } from "./scripted-server.ts";
 
@@ -49,4 +50,15 @@ test.each(names)("%s.%s.all yields each item once", async (resource, verb) => {
   const seen = [];
   for await (const { n } of list.all(...params)) seen.push(n);
   expect(paging.by[0] === "before" ? seen.reverse() : seen).toEqual(all.map(({ n }) => n));
+});
+
+test.each(names)("%s.%s.all finds the one item of the fake's list", async (resource, verb) => {
+  const fake = await createFakeDiscord();
+  onTestFinished(() => fake.close());
+  fake.addMessage("1");
+  const list = createClient({ token: "token", baseUrl: fake.baseUrl })[resource][verb];
+  const seen = [];
+  for await (const item of list.all(...(list.route.path.match(/\{/g)?.map(() => "1") ?? [])))
+    seen.push(item);
+  expect(seen).toEqual([expect.any(Object)]);
 });

@@ -88,3 +88,16 @@ test("a search that Discord cuts off says so, unless the limit was reached first
 test("around cannot be paged", async () => {
   expect((await failure(walk(both, messages, { around: "5" }))).argument).toBe("around");
 });
+
+test("no page asks for one item, which the lists of archived threads refuse", async () => {
+  expect(await walk(both, messages, { limit: 11 })).toEqual({
+    ids: range(25, 15),
+    queries: ["limit=10", "limit=2&before=16"],
+  });
+});
+
+test("after holds on a list that comes unpaged, as thread members do", async () => {
+  const everyone = () => messages({ limit: 99 });
+  const { ids } = await walk({ by: ["after"], size: 10 }, everyone, { after: "20" });
+  expect(ids).toEqual(range(21, 25));
+});

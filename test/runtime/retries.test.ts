@@ -206,3 +206,27 @@ test("time in the queue is not part of the timeout", async () => {
   const { call } = await scripted([tooMany(1.2), ok], { timeoutMs: 1000, retries: 0 });
   expect(await call(api.getChannel, ["1"])).toEqual({ id: "1" });
 });
+
+test("opening a DM is repeated, but making a group DM is not", async () => {
+  const { call, seen } = await scripted([reset, ok, reset, ok]);
+  const open = { ...api.openDm, wire: { idempotent: true } };
+  await call(open, [], { recipient_id: "1" });
+  const error = await failure(call(open, [], { access_tokens: ["a", "b"] }));
+  expect([error.name, seen.length]).toEqual(["OutcomeUnknownError", 3]);
+});
+
+test.each(transports)(
+  "over %s, JSON cut before its first byte is no result",
+  async (_, connect) => {
+    const cut = ({ socket }) =>
+      socket.end("HTTP/1.1 200 OK\r\ncontent-type: application/json\r\n\r\n");
+    const { call } = await scripted([cut, reply(200, [{ id: "1" }])], {}, connect);
+    expect(await call(api.list, ["1"])).toEqual([{ id: "1" }]);
+  },
+);
+
+test("a fetch failure whose cause says nothing is named by the failure itself", async () => {
+  const fetch = () => Promise.reject(new TypeError("fetch failed", { cause: new Error() }));
+  const { call } = await scripted([], { fetch, retries: 0 });
+  expect((await failure(call(api.getChannel, ["1"]))).message).toContain("fetch failed");
+});

@@ -214,3 +214,43 @@ test("a stream that never ends times out", async () => {
   );
   expect(error.name).toBe("TimeoutError");
 });
+
+test.each([
+  ["a Node stream", () => Readable.from(["a", "b", "c"])],
+  ["a web stream", () => new Blob(["abc"]).stream()],
+  ["a generator", () => Readable.from(["a", "b", "c"])[Symbol.asyncIterator]()],
+])("%s goes whole to its first call, and is refused by any other", async (_, open) => {
+  const { call, seen } = await scripted();
+  const post = (channel, data) => call(api.post, [channel], { files: [{ name: "a", data }] });
+  const [shared, spent] = [open(), open()];
+  await Readable.from(spent).toArray();
+  const [, during] = await Promise.all([post("1", shared), failure(post("2", shared))]);
+  for (const error of [during, await failure(post("3", shared)), await failure(post("4", spent))])
+    expect(error.message).toContain("already read");
+  expect(seen).toHaveLength(1);
+  expect(await (await seen[0].form()).get("files[0]").text()).toBe("abc");
+});
+
+test("an empty Node stream is an empty file", async () => {
+  const { call, seen } = await scripted();
+  await call(api.post, ["1"], { files: [{ name: "a", data: Readable.from([]) }] });
+  expect((await seen[0].form()).get("files[0]").size).toBe(0);
+});
+
+test.each(transports)(
+  "over %s, a file that changed on disk is named as the cause",
+  async (_, connect) => {
+    const { call, seen } = await scripted([ok], {}, connect);
+    const path = await fileOnDisk("before");
+    const files = [{ name: "a", data: await openAsBlob(path) }];
+    await writeFile(path, "longer than before");
+    expect((await failure(call(api.hook, ["1", "t"], { files }))).argument).toBe("files");
+    expect(seen).toHaveLength(0);
+  },
+);
+
+test("attachments that are no array are refused by name", async () => {
+  const { call } = await scripted();
+  const error = await failure(call(api.edit, ["1", "2"], { attachments: {}, files: [text] }));
+  expect(error.argument).toBe("attachments");
+});
