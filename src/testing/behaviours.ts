@@ -109,9 +109,10 @@ const deleteWebhook: Behaviour = ({ world, call }) => {
   return empty();
 };
 
-/** A thread is a channel too, but not the one in the path. */
+/** A thread is a channel too, but not the one in the path. A forum post's message shares its id. */
 const createThread: Behaviour = ({ world, route, call, body }) => {
   const { channel_id: parent_id, message_id: id = world.nextId() } = call.params;
+  if (isFields(body.message)) world.messages.create(id, body.message, call, { id });
   return json(world.result(route, call, { type: PUBLIC_THREAD, ...body, id, parent_id }));
 };
 

@@ -81,16 +81,28 @@ export class World {
   sample(route: KnownRoute, call: Call): Answer {
     const { result, resultOptional, wire } = route.operation;
     if (wire?.result === "bytes") return content("image/png", PNG);
-    if (wire?.result === "text") return content("text/csv", `user_id\n${this.botId}\n`);
+    if (wire?.result === "text") {
+      const isSlack = route.method === "POST";
+      return isSlack
+        ? content("text/plain", "ok")
+        : content("text/csv", `user_id\n${this.botId}\n`);
+    }
     if (!result || (typeof resultOptional === "object" && !call.query[resultOptional.unless])) {
       return empty();
     }
     const { body, query } = call;
-    if (this.#samples.resolve(result).kind !== "array") {
-      return json(this.result(route, call, isFields(body) ? body : {}));
-    }
     // A list has one item, and nothing beyond it, so that paging ends.
-    const later = query.before ?? query.after ?? query.offset;
-    return json(this.result(route, call, Array.isArray(body) ? body : later ? [] : [{}]));
+    const items = (query.before ?? (Number(query.after) || query.offset)) ? [] : [{}];
+    const shape = this.#samples.resolve(result);
+    if (shape.kind === "array") {
+      return json(this.result(route, call, Array.isArray(body) ? body : items));
+    }
+    const { items: field, by } = wire?.paging ?? {};
+    if (!field) return json(this.result(route, call, isFields(body) ? body : {}));
+    // A thread is not the path's channel, and message search wraps each result in an array.
+    const thread = { id: this.nextId(), parent_id: call.params.channel_id };
+    const page = items.map((item) => ({ threads: thread, messages: [item] })[field] ?? item);
+    const total = by?.[0] === "offset" ? { total_results: 1 } : {};
+    return json(this.result(route, call, { [field]: page, ...total }));
   }
 }

@@ -132,7 +132,7 @@ test("what a call creates has an id of its own", async () => {
   expect(thread.body.id).not.toBe("11");
   expect(thread.body.parent_id).toBe("11");
   const { body } = await send("GET /channels/11/threads/archived/public");
-  expect(body.threads).toEqual([]);
+  expect(body.threads).toMatchObject([{ id: expect.not.stringMatching(/^11$/), parent_id: "11" }]);
   expect((await send("GET /channels/11")).body.parent_id).toBeUndefined();
 });
 

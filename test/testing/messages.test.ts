@@ -150,3 +150,17 @@ test("with recording and storing off, only the counts are kept", async () => {
   expect((await send(POST, upload({}, new File(["b"], "b.txt")))).status).toBe(200);
   expect([fake.calls, fake.messages("1"), fake.stats.requests]).toEqual([[], [], 2]);
 });
+
+test("a forum post's message is stored under the thread's id, with its files", async () => {
+  const { fake, send } = await startFake();
+  const post = upload({ name: "a", message: { content: "hi" } }, new File(["x"], "a.txt"));
+  const { id } = (await send("POST /channels/1/threads", post)).body;
+  expect(fake.messages(id)).toMatchObject([
+    { id, content: "hi", attachments: [{ filename: "a.txt" }] },
+  ]);
+});
+
+test("Slack's webhook answers ok", async () => {
+  const { send } = await startFake();
+  expect((await send("POST /webhooks/1/token/slack", { text: "hi" })).body).toBe("ok");
+});
