@@ -33,7 +33,7 @@ const AUTH_KINDS: AuthKind[] = ["bot", "oauth2", "none"];
 const MODELS: Model[] = ["token_bucket", "fixed_window", "single", "global_only"];
 
 const LITERAL = /^(?!\.+$)[\w@.~:-]+$/;
-const PLACEHOLDER = /^\{[a-z][\w-]*\}$/i;
+const PLACEHOLDER = /^\{[a-z][\w.-]*\}$/i;
 
 const Text = v.pipe(
   v.string("must be a string"),
@@ -46,9 +46,10 @@ const Path = v.pipe(
   v.trim(),
   v.maxLength(MAX_PATH_LENGTH, `must be at most ${MAX_PATH_LENGTH} characters`),
   v.startsWith("/", "must start with /"),
+  v.check((path) => !/^\/api\/v\d+\//.test(path), "must leave out /api and the version"),
   v.check(
     (path) => segmentsOf(path).every((part) => LITERAL.test(part) || PLACEHOLDER.test(part)),
-    "must be made of plain segments and whole {parameter} segments",
+    "must be made of plain segments (ASCII letters, digits and _@.~:-) and whole {parameter} segments",
   ),
   // The runtime tells ids and secrets by their names' endings, so it needs one spelling.
   v.transform((path) => path.replaceAll(/(?<=\{)[^}]+/g, snakeCase)),

@@ -24,3 +24,15 @@ export function camelCase(text: string): string {
   const [first = "", ...rest] = words(text);
   return first + rest.map(capitalize).join("");
 }
+
+/** These stay in capitals, as they do in the names of flags and error codes. */
+const ACRONYMS = new Set(["API", "APNG", "DM", "GIF", "NSFW", "PNG", "RPC", "TTS", "URL"]);
+
+/** `GUILD_TEXT` is `GuildText`, `GROUP_DM` is `GroupDM` and `en-US` is `EnUS`. */
+export function memberKey(name: string): string {
+  const isUpperCase = name === name.toUpperCase();
+  const words = name.match(/[\p{L}\p{N}]+/gu) ?? [name];
+  return words
+    .map((word) => capitalize(isUpperCase && !ACRONYMS.has(word) ? word.toLowerCase() : word))
+    .join("");
+}

@@ -1,6 +1,6 @@
 import { InputError, quote } from "../format/input-error.ts";
 import type { Constants, Schemas } from "../format/schemas.ts";
-import { capitalize } from "../format/words.ts";
+import { memberKey } from "../format/words.ts";
 import type { Module, Modules } from "./module.ts";
 import { docComment, literal, propertyName } from "./source-text.ts";
 import { openCases, typeText } from "./type-text.ts";
@@ -48,18 +48,6 @@ export function emitConstants(modules: Modules, schemas: Schemas): void {
     ]);
     addObject(modules, module, { name, doc: rule.doc, members, others: [] });
   }
-}
-
-/** These stay in capitals, as they do in the names of flags and error codes. */
-const ACRONYMS = new Set(["API", "APNG", "DM", "GIF", "NSFW", "PNG", "RPC", "TTS", "URL"]);
-
-/** `GUILD_TEXT` is `GuildText`, `GROUP_DM` is `GroupDM` and `en-US` is `EnUS`. */
-function memberKey(name: string): string {
-  const isUpperCase = name === name.toUpperCase();
-  const words = name.match(/[\p{L}\p{N}]+/gu) ?? [name];
-  return words
-    .map((word) => capitalize(isUpperCase && !ACRONYMS.has(word) ? word.toLowerCase() : word))
-    .join("");
 }
 
 interface ConstObject {

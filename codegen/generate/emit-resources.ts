@@ -79,7 +79,8 @@ function functionText(planned: PlannedFunction, scope: Scope): string {
   const answer = result ? receivedText(result, scope) : "void";
   const either =
     result && resultOptional && answer !== "unknown" ? `${answer} | undefined` : answer;
-  const general = `(${parametersOf(planned, scope)}): Promise<${either}>`;
+  const open = hasUnknownBody(planned) ? "<T>(" : "(";
+  const general = `${open}${parametersOf(planned, scope)}): Promise<${either}>`;
   const body = planned.body ? "body" : "undefined";
   const call = `call([${argumentNames(planned).join(", ")}], ${body}, options)`;
   if (typeof resultOptional !== "object") return `${general} => ${call}`;
@@ -88,8 +89,8 @@ function functionText(planned: PlannedFunction, scope: Scope): string {
   const asked = parametersOf(planned, scope, { narrow: `{ ${flag}: true }`, required: true });
   const unasked = parametersOf(planned, scope, { narrow: `{ ${flag}?: false | undefined }` });
   return `{
-    function send(${asked}): Promise<${answer}>;
-    function send(${unasked}): Promise<undefined>;
+    function send${open}${asked}): Promise<${answer}>;
+    function send${open}${unasked}): Promise<undefined>;
     function send${general};
     function send${general} { return ${call}; }
     return send;
@@ -117,7 +118,9 @@ function parametersOf(
 
   const needsOptions = variant.required ?? hasRequiredQuery(planned, schemas);
   if (planned.body && !variant.withoutBody) {
-    const type = sentText(planned.body);
+    const type = hasUnknownBody(planned)
+      ? `${module.type("NotOptions")}<T>`
+      : sentText(planned.body);
     if (!planned.bodyOptional) list.push(`body: ${type}`);
     else list.push(needsOptions ? `body: ${type} | undefined` : `body?: ${type}`);
   }
@@ -127,6 +130,10 @@ function parametersOf(
 
 function receivedText(shape: Shape, { schemas, module }: Scope): string {
   return typeText(shape, { schemas, module, sent: false, received: true });
+}
+
+function hasUnknownBody({ body }: PlannedFunction): boolean {
+  return body?.kind === "unknown";
 }
 
 function hasRequiredQuery({ query }: PlannedFunction, { types }: Schemas): boolean {

@@ -1,7 +1,8 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { InputError } from "../format/input-error.ts";
-import { headerOf } from "./header.ts";
+import { readText } from "../format/json-file.ts";
+import { headerOf, MARKDOWN_HEADER } from "./header.ts";
 
 /** Lists what the generator wrote to a directory, so that it never touches anything else. */
 const MANIFEST = "routecord-files.txt";
@@ -17,11 +18,10 @@ export interface Changes {
 
 /** A file's text, if there is one. Git may have checked it out with CRLF, which is no change. */
 export function currentText(path: string): string | undefined {
-  if (!statSync(path, { throwIfNoEntry: false })) return undefined;
-  return readFileSync(path, "utf8").replaceAll("\r\n", "\n");
+  return existsSync(path) ? readText(path).replaceAll("\r\n", "\n") : undefined;
 }
 
-/** Compares the SDK's files, and any `others` by absolute path, with what is on disk. */
+/** Compares the SDK's files, and any `others` (Markdown, by absolute path), with what is on disk. */
 export function findChanges(
   out: string,
   files: ReadonlyMap<string, string>,
@@ -37,6 +37,12 @@ export function findChanges(
     throw new InputError(
       `${join(out, foreign)} was not written by routecord. Move it, or choose another --out.`,
     );
+  }
+  for (const path of others.keys()) {
+    const text = currentText(path);
+    if (text && !text.includes(MARKDOWN_HEADER)) {
+      throw new InputError(`${path} was not written by routecord. Choose another --reference.`);
+    }
   }
 
   const wanted = new Map([

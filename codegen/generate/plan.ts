@@ -21,11 +21,7 @@ export interface PlannedResource {
   readonly functions: readonly PlannedFunction[];
 }
 
-const MAJOR_KINDS = new Map([
-  ["channel_id", "channel"],
-  ["guild_id", "guild"],
-  ["webhook_id", "webhook"],
-]);
+const MAJOR_KINDS = ["channel", "guild", "webhook"];
 
 /** Decides the SDK's functions, in an order that does not depend on the index's. */
 export function planResources(
@@ -115,8 +111,10 @@ function withMajorKinds(entry: IndexEntry, params: Parameter[]): Parameter[] {
   const majors = entry.major?.split("+") ?? [];
   return params.map((param, position) => {
     const placeholder = placeholders[position] ?? "";
-    const of = majors.includes(placeholder) ? MAJOR_KINDS.get(placeholder) : undefined;
-    return of ? { ...param, shape: { kind: "id", of } } : param;
+    const of = MAJOR_KINDS.find(
+      (kind) => placeholder === `${kind}_id` || entry.path.startsWith(`/${kind}s/{${placeholder}}`),
+    );
+    return of && majors.includes(placeholder) ? { ...param, shape: { kind: "id", of } } : param;
   });
 }
 

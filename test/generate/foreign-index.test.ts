@@ -47,6 +47,7 @@ test("a cut-down index with a new route compiles and runs", async () => {
   const index = [
     ...ours("index.json").filter(({ path }) => path === "/channels/{channel_id}"),
     { method: "GET", path: "/guilds/{id}", major: "id" },
+    { method: "POST", path: "/channels/{id}/zap", major: "id" },
     {
       method: "PUT",
       path: "/guilds/{guild_id}/gizmos/{gizmo_id}/{slot}",
@@ -71,12 +72,23 @@ test("a cut-down index with a new route compiles and runs", async () => {
     // @ts-expect-error
     await discord.channels.get(guild.id);
     // @ts-expect-error
+    await discord.channels.createZap(guild.id);
+    // @ts-expect-error
+    await discord.channels.createZap("1", { reason: "why" });
+    await discord.channels.createZap("1", { reason: "why" } as unknown);
+    await discord.channels.createZap("1", { reason: "why", volts: 5 });
+    await discord.channels.createZap("1", {}, { reason: "why" });
+    await discord.channels.createZap("1", undefined, { reason: "why" });
+    await discord.channels.createZap("1", [1]);
+    await discord.channels.createZap("1");
+    // @ts-expect-error
     discord.messages;`,
   );
   expect(await project.errors()).toBe("");
 
   const { discord, sent } = await clientOf(project);
   expect(namesOf(discord)).toEqual([
+    "channels.createZap",
     "channels.delete",
     "channels.get",
     "channels.update",
@@ -161,7 +173,7 @@ test("names and notes stay text, whatever they hold", async () => {
   const { sdk, discord } = await clientOf(project);
   expect(globalThis).not.toHaveProperty("escaped");
   expect(discord.widgets.list.route.family).toBe(hostile);
-  expect(Object.keys(sdk.Odd)).toEqual([hostile, "__proto__"]);
+  expect(Object.values(sdk.Odd)).toEqual([hostile, "__proto__"]);
   expect(sdk.Bits).toEqual({ [hostile]: 8 });
   expect(project.read("sdk/resources.ts").match(/^ +\* .*(?<!\\)@deprecated/gm)).toHaveLength(1);
   const row = project.read("routes.md").match(/^\| `widgets\.list`.*/m)[0];

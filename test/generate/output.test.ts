@@ -88,6 +88,20 @@ test("a user's file is never overwritten", async () => {
   expect(project.output()).toEqual({ "index.ts": "mine" });
 });
 
+test("nor is one named as the reference", async () => {
+  const project = createProject();
+  project.write("README.md", "mine");
+  const run = project.generate({ reference: project.path("README.md") });
+  await expect(run).rejects.toThrow("README.md was not written by routecord");
+  expect(project.read("README.md")).toBe("mine");
+});
+
+test("a directory in a file's place is named", async () => {
+  const project = createProject();
+  project.write("sdk/index.ts/note.txt", "mine");
+  await expect(project.generate()).rejects.toThrow("index.ts: expected a file");
+});
+
 test.each([
   ["not JSON", "[{"],
   ["a duplicate", [...WIDGETS, WIDGETS[0]]],

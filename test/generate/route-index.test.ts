@@ -26,6 +26,7 @@ describe("a readable index", () => {
     ["an unknown model", { model: "leaky_bucket" }],
     ["a model that is no string", { model: 7 }],
     ["empty values", { major: "", family: "", notes: [], auth: [] }],
+    ["a parameter spelt as Discord's docs do", { path: "/channels/{channel.id}" }],
     ["nulls", { major: null, family: null, notes: null, auth: null }],
   ])("reads the same with %s", (_, more) => {
     expect(read([{ ...channel, ...more }])).toEqual(read([channel]));
@@ -52,6 +53,7 @@ test.each([
   [[{ method: "GET" }], "entry 1 (GET): path is missing"],
   [[{ method: "BREW", path: "/pot" }], "entry 1 (BREW /pot): method must be one of GET,"],
   [[{ method: "GET", path: "pot" }], "path must start with /"],
+  [[{ method: "GET", path: "/api/v10/pot" }], "path must leave out /api and the version"],
   [[{ method: "GET", path: "/a/../b" }], "path must be made of plain segments"],
   [[{ method: "GET", path: "/a?b=1" }], "path must be made of plain segments"],
   [[{ method: "GET", path: "/a/`${b}`" }], "path must be made of plain segments"],
