@@ -155,6 +155,7 @@ import type {
   InteractionsRespondOptions,
 } from "./types/interactions.js";
 import type {
+  GuildInviteResponse,
   InviteCreateRequest,
   InviteListFriendMembersResponse,
   InviteResponse,
@@ -208,10 +209,12 @@ import type {
 import type {
   OAuth2ClientCredentialsRequest,
   OAuth2ExchangeCodeRequest,
+  OAuth2ExchangeCodeResponse,
   OAuth2GetAuthorizationResponse,
   OAuth2GetKeys,
   OAuth2GetOpenIDConnectUserInfoResponse,
   OAuth2RefreshTokenRequest,
+  OAuth2RefreshTokenResponse,
   OAuth2RevokeRequest,
   OAuth2TokenRequest,
   OAuth2TokenResponse,
@@ -1446,7 +1449,7 @@ export const channelsTable = {
     wire: { result: "list" },
     bind:
       (call: Call) =>
-      (guildId: GuildId, options?: CallOptions): Promise<ChannelResponse[]> =>
+      (guildId: GuildId, options?: CallOptions): Promise<GuildChannelResponse[]> =>
         call([guildId], undefined, options),
   },
 
@@ -3877,7 +3880,7 @@ export const invitesTable = {
     wire: { result: "list" },
     bind:
       (call: Call) =>
-      (channelId: ChannelId, options?: CallOptions): Promise<InviteResponse[]> =>
+      (channelId: ChannelId, options?: CallOptions): Promise<GuildInviteResponse[]> =>
         call([channelId], undefined, options),
   },
 
@@ -3899,7 +3902,7 @@ export const invitesTable = {
     wire: { result: "list" },
     bind:
       (call: Call) =>
-      (guildId: GuildId, options?: CallOptions): Promise<InviteResponse[]> =>
+      (guildId: GuildId, options?: CallOptions): Promise<GuildInviteResponse[]> =>
         call([guildId], undefined, options),
   },
 
@@ -4428,7 +4431,7 @@ export interface MembersResource extends Resource<typeof membersTable> {}
 
 export const membersTable = {
   /**
-   * Add a user to a guild, with their access token.
+   * Make a user a member, given their access token.
    *
    * `PUT /guilds/{guild_id}/members/{user_id}`, counted per `guild_id`.
    */
@@ -5001,7 +5004,10 @@ export const oauth2Table = {
     wire: { body: "form", fields: { grant_type: "authorization_code" }, lane: false },
     bind:
       (call: Call) =>
-      (body: OAuth2ExchangeCodeRequest, options?: CallOptions): Promise<OAuth2TokenResponse> =>
+      (
+        body: OAuth2ExchangeCodeRequest,
+        options?: CallOptions,
+      ): Promise<OAuth2ExchangeCodeResponse> =>
         call([], body, options),
   },
 
@@ -5110,7 +5116,10 @@ export const oauth2Table = {
     wire: { body: "form", fields: { grant_type: "refresh_token" }, lane: false },
     bind:
       (call: Call) =>
-      (body: OAuth2RefreshTokenRequest, options?: CallOptions): Promise<OAuth2TokenResponse> =>
+      (
+        body: OAuth2RefreshTokenRequest,
+        options?: CallOptions,
+      ): Promise<OAuth2RefreshTokenResponse> =>
         call([], body, options),
   },
 

@@ -1,3 +1,4 @@
+import { visit } from "jsonc-parser";
 import * as v from "valibot";
 import { isReservedResource, isReservedVerb } from "../generate/derive.ts";
 import { InputError } from "./input-error.ts";
@@ -41,6 +42,8 @@ const Alias = v.strictObject({
   body: v.exactOptional(TypeName),
   /** Fields of the route's body that this function lacks. */
   omit: v.exactOptional(Patterns),
+  /** Optional fields of the route's result that this function always gets. */
+  alwaysGets: v.exactOptional(Patterns),
   alwaysAnswers: v.exactOptional(v.literal(true)),
   wire: v.exactOptional(WireSchema),
 });
@@ -101,14 +104,30 @@ export function readEdited<Schema extends v.GenericSchema>(
   file: string,
   schema: Schema,
 ): v.InferOutput<Schema> {
-  const result = v.safeParse(schema, parseJson(readText(file), file));
-  if (result.success) return result.output;
-  const faults = result.issues.map((issue) => {
+  const text = readText(file);
+  const result = v.safeParse(schema, parseJson(text, file));
+  const repeats = repeatedKeys(text).map((place) => `${file}: ${place}: is given twice`);
+  if (result.success && repeats.length === 0) return result.output;
+  const faults = (result.issues ?? []).map((issue) => {
     const place = issue.path?.map(({ key }) => String(key)).join(" > ") ?? "the top level";
     const unknownKey = issue.type === "strict_object" && issue.expected === "never";
     return `${file}: ${place}: ${unknownKey ? "no such setting" : issue.message}`;
   });
-  throw new InputError(faults.join("\n"));
+  throw new InputError([...repeats, ...faults].join("\n"));
+}
+
+/** JSON.parse would keep the last of two entries, and lose the other without a word. */
+function repeatedKeys(text: string): string[] {
+  const seen = new Set<string>();
+  const repeats: string[] = [];
+  visit(text, {
+    onObjectProperty(key, _offset, _length, _line, _column, path) {
+      const place = [...path(), key].join(" > ");
+      if (seen.has(place)) repeats.push(place);
+      seen.add(place);
+    },
+  });
+  return repeats;
 }
 
 export function readAnnotations(file: string): Annotations {

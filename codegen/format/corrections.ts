@@ -38,6 +38,7 @@ const Correction = v.variant("fix", [
   correction("auth", { auth: AuthSchema }),
   correction("nullIsEmpty", {}),
   correction("noResult", {}),
+  correction("narrowResult", { member: v.string() }),
   correction("types", { body: v.exactOptional(ShapeSchema), result: v.exactOptional(ShapeSchema) }),
 ]);
 

@@ -8,7 +8,7 @@ import { renameClashingTypes } from "./names.ts";
 import { applyCorrections } from "./correct.ts";
 import { assignIdKinds, splitByType } from "./id-kinds.ts";
 import { indexEntries } from "./index-entries.ts";
-import { openResponseEnums } from "./open-enums.ts";
+import { openResponseEnums, openReturningEnums } from "./open-enums.ts";
 import { draftOperation } from "./operations.ts";
 import type { Output } from "./output.ts";
 import type { Problem } from "./problem.ts";
@@ -65,6 +65,7 @@ export function build(inputs: Inputs): { output: Output; problems: Problem[] } {
 
   const signatures = Object.values(operations).flatMap(signaturesOf);
   splitByType(annotations.idsByType, types, problems);
+  openReturningEnums(signatures, types);
   assignIdKinds(
     annotations.ids,
     types,

@@ -3,10 +3,12 @@ import type { Field, Shape } from "../format/schemas.ts";
 import type { Draft } from "./operations.ts";
 import { matcher } from "./pattern.ts";
 import { stale, type Problem } from "./problem.ts";
-import { allFields, become, layers, objectsIn, unionOf, type Types } from "./shapes.ts";
+import { allFields, become, layers, objectsIn, resolve, unionOf, type Types } from "./shapes.ts";
 import { routeLabel } from "./source-route.ts";
 
-type RouteFix = Correction & { fix: "auth" | "nullIsEmpty" | "noResult" | "types" };
+type RouteFix = Correction & {
+  fix: "auth" | "nullIsEmpty" | "noResult" | "narrowResult" | "types";
+};
 type ShapeFix = Exclude<Correction, RouteFix | { fix: "define" | "remove" }>;
 
 /** Applies each correction at each of its places. One that changes nothing there is stale. */
@@ -62,10 +64,11 @@ function apply(correction: Correction, at: string, types: Types, drafts: Draft[]
     case "auth":
     case "nullIsEmpty":
     case "noResult":
+    case "narrowResult":
     case "types":
       return drafts
         .filter(({ route }) => fits(routeLabel(route)))
-        .map((draft) => changes(draft.operation, () => correctRoute(draft, correction)));
+        .map((draft) => changes(draft.operation, () => correctRoute(draft, correction, types)));
     default: {
       const places = at.includes(".")
         ? allFields(types)
@@ -83,7 +86,7 @@ function changes(target: object, edit: () => void): boolean {
   return JSON.stringify(target) !== before;
 }
 
-function correctRoute({ route, operation }: Draft, correction: RouteFix): void {
+function correctRoute({ route, operation }: Draft, correction: RouteFix, types: Types): void {
   switch (correction.fix) {
     case "auth":
       if (route.auth.toSorted().join() !== correction.auth.toSorted().join())
@@ -99,6 +102,14 @@ function correctRoute({ route, operation }: Draft, correction: RouteFix): void {
       delete operation.result;
       delete operation.resultOptional;
       return;
+    case "narrowResult":
+      for (const layer of operation.result ? layers(operation.result) : []) {
+        const union = resolve(layer, types);
+        const members = union?.kind === "union" ? union.members : [];
+        const kept = members.find((member) => labelOf(member) === correction.member);
+        if (kept) become(layer, kept);
+      }
+      return;
     case "types":
       if (operation.result?.kind !== "unknown") return;
       for (const part of ["body", "result"] as const) {
@@ -112,7 +123,9 @@ function correctRoute({ route, operation }: Draft, correction: RouteFix): void {
 function correctShape(field: Field, correction: ShapeFix, types: Types): void {
   switch (correction.fix) {
     case "replace":
-      if (field.kind === correction.was) become(field, correction.with);
+      for (const shape of field.kind === "union" ? [field, ...field.members] : [field]) {
+        if (shape.kind === correction.was) become(shape, correction.with);
+      }
       return;
     case "optional":
     case "nullable":
@@ -135,8 +148,12 @@ function correctShape(field: Field, correction: ShapeFix, types: Types): void {
 function addMember(field: Field, member: Shape): void {
   const { nullable: _null, optional: _absent, ...own } = field;
   const members = own.kind === "union" ? own.members : [own];
-  const label = (shape: Shape): string => (shape.kind === "ref" ? shape.name : shape.kind);
-  if (!members.map(label).includes(label(member))) become(field, unionOf([...members, member]));
+  if (!members.map(labelOf).includes(labelOf(member))) become(field, unionOf([...members, member]));
+}
+
+/** What a correction calls a union's member. */
+function labelOf(member: Shape): string {
+  return member.kind === "ref" ? member.name : member.kind;
 }
 
 /** The fixes that reach into arrays, maps and unions. */
@@ -156,9 +173,7 @@ function correctLayer(shape: Shape, correction: ShapeFix, types: Types): void {
     }
   }
   if (fix === "dropMember" && shape.kind === "union") {
-    const kept = shape.members.filter(
-      (member) => member.kind !== "ref" || member.name !== correction.member,
-    );
+    const kept = shape.members.filter((member) => labelOf(member) !== correction.member);
     if (kept.length < shape.members.length) become(shape, unionOf(kept));
   }
 }

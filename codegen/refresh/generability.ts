@@ -1,6 +1,7 @@
 import { CALL_OPTION_NAMES } from "../../src/runtime/endpoint.ts";
 import type { Shape, Signature } from "../format/schemas.ts";
 import { shapesIn, shapesOf, signaturesOf } from "../format/shapes.ts";
+import { memberKey } from "../format/words.ts";
 import type { Draft } from "./operations.ts";
 import type { Problem } from "./problem.ts";
 import { annotationPlace } from "./routes.ts";
@@ -18,6 +19,7 @@ export function checkGenerates(drafts: Draft[], types: Types, problems: Problem[
       ...dropOptionNames(draft, types),
       ...findLooseFiles(draft, types),
     ]),
+    ...numberRepeatedMembers(types),
     ...dropPrototypeFields(types),
     ...blankDanglingRefs(drafts, types),
   );
@@ -38,6 +40,26 @@ function* numberRepeatedNames(drafts: Draft[]): Generator<Problem> {
       for (let number = 2; names.has(signature.name); number++)
         signature.name = `${wanted}${number}`;
       names.add(signature.name);
+    }
+  }
+}
+
+function* numberRepeatedMembers(types: Types): Generator<Problem> {
+  for (const [place, shape] of Object.entries(types)) {
+    const keys = new Set<string>();
+    for (const member of shape.kind === "enum" ? shape.members : []) {
+      if (member.name === undefined) continue;
+      const wanted = memberKey(member.name);
+      if (keys.has(wanted)) {
+        yield {
+          place,
+          cause: `two of its values would be called ${wanted}`,
+          fix: 'Add a "replace" correction that names them apart.',
+        };
+      }
+      for (let number = 2; keys.has(memberKey(member.name)); number++)
+        member.name = `${wanted}${number}`;
+      keys.add(memberKey(member.name));
     }
   }
 }

@@ -69,6 +69,7 @@ function aliasOf(
     if (!params.some((param) => param.name === from)) complain(`the path has no {${from}}`);
   }
   const ownBody = aliasBody(body, annotation, types, complain);
+  const ownResult = aliasResult(result, annotation, types, complain);
   return {
     name,
     summary,
@@ -76,7 +77,7 @@ function aliasOf(
     params: params.map((param) => ({ ...param, name: rename[param.name] ?? param.name })),
     ...(ownBody && { body: ownBody }),
     ...(query && annotation.query !== false && { query }),
-    ...(result && { result }),
+    ...(ownResult && { result: ownResult }),
     ...(resultOptional && !annotation.alwaysAnswers && { resultOptional }),
     wire: { ...wire, ...annotation.wire },
   };
@@ -100,4 +101,20 @@ function aliasBody(
     delete fields[name];
   }
   return define(`${typeStemOf(annotation.function)}Request`, { kind: "object", fields }, types);
+}
+
+function aliasResult(
+  result: Shape | undefined,
+  annotation: AliasAnnotation,
+  types: Types,
+  complain: (cause: string) => void,
+): Shape | undefined {
+  if (!annotation.alwaysGets) return result;
+  const own = structuredClone(resolve(result, types));
+  for (const name of annotation.alwaysGets) {
+    const field = own?.kind === "object" ? own.fields[name] : undefined;
+    if (field?.optional) delete field.optional;
+    else complain(`the result has no optional field ${name}`);
+  }
+  return own && define(`${typeStemOf(annotation.function)}Response`, own, types);
 }

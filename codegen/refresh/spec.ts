@@ -71,7 +71,7 @@ function readPath(
       auth: readAuth(operation.security),
       place: `spec ${pointer}`,
       deprecated: operation.deprecated,
-      ...readParameters(path, parameters as OpenApi.ParameterObject[], pointer, context),
+      ...readParameters(path, parameters, pointer, context),
       ...readBody(operation.requestBody, `${pointer}/requestBody`, context),
       ...readAnswers(operation.responses ?? {}, `${pointer}/responses`, context),
     } satisfies SourceRoute;
@@ -88,13 +88,17 @@ function readAuth(security: OpenApi.SecurityRequirementObject[] = []): AuthKind[
 
 function readParameters(
   path: string,
-  parameters: OpenApi.ParameterObject[],
+  parameters: (OpenApi.ParameterObject | OpenApi.ReferenceObject)[],
   pointer: string,
   context: SchemaContext,
 ): Pick<SourceRoute, "params" | "query"> {
   const inPath = new Map<string, Shape>();
   const query: [string, Field][] = [];
   for (const parameter of parameters) {
+    if ("$ref" in parameter) {
+      unsupported("a parameter given by $ref", `${pointer}/parameters`, context);
+      continue;
+    }
     const { name, required, style, explode } = parameter;
     const place = `${pointer}/parameters/${name}`;
     const shape = readSchema((parameter.schema ?? {}) as JsonSchema, place, context);

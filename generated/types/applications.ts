@@ -47,10 +47,11 @@ export interface ApplicationFormPartial extends NoCallOptions {
   flags?: number | null | undefined;
   /** At most 2048 characters. */
   interactions_endpoint_url?: string | null | undefined;
-  explicit_content_filter?: ApplicationExplicitContentFilterTypes | null | undefined;
+  explicit_content_filter?:
+    ApplicationExplicitContentFilterTypes | (number & {}) | null | undefined;
   /** At least -1. */
   max_participants?: number | null | undefined;
-  type?: ApplicationTypes | null | undefined;
+  type?: ApplicationTypes | (number & {}) | null | undefined;
   /** At most 5 items. */
   tags?: readonly string[] | null | undefined;
   /** At most 2048 characters. */
@@ -79,6 +80,7 @@ export interface ApplicationFormPartial extends NoCallOptions {
         | "LOBBY_MESSAGE_DELETE"
         | "LOBBY_MESSAGE_UPDATE"
         | "QUEST_USER_ENROLLMENT"
+        | (string & {})
       )[]
     | null
     | undefined;
@@ -90,7 +92,7 @@ export interface ApplicationIntegrationTypeConfiguration {
 
 export interface ApplicationOAuth2InstallParams {
   /** At least 1 item. */
-  scopes?: readonly ("applications.commands" | "bot")[] | null | undefined;
+  scopes?: readonly ("applications.commands" | "bot" | (string & {}))[] | null | undefined;
   /** Permission bits. */
   permissions?: string | bigint | null | undefined;
 }

@@ -34,13 +34,13 @@ export interface BlockMessageActionMetadata {
 export interface DefaultKeywordListTriggerMetadata {
   /** At most 1000 items. */
   allow_list?: readonly string[] | null | undefined;
-  presets?: readonly AutomodKeywordPresetType[] | null | undefined;
+  presets?: readonly (AutomodKeywordPresetType | (number & {}))[] | null | undefined;
 }
 
 export interface DefaultKeywordListUpsertRequest extends NoCallOptions {
   /** At most 100 characters. */
   name: string;
-  event_type: AutomodEventType;
+  event_type: AutomodEventType | (number & {});
   /** From 1 to 5 items. */
   actions?: readonly AutoModerationAction[] | null | undefined;
   enabled?: boolean | null | undefined;
@@ -55,7 +55,7 @@ export interface DefaultKeywordListUpsertRequest extends NoCallOptions {
 export interface DefaultKeywordListUpsertRequestPartial extends NoCallOptions {
   /** At most 100 characters. */
   name?: string | undefined;
-  event_type?: AutomodEventType | undefined;
+  event_type?: AutomodEventType | (number & {}) | undefined;
   /** From 1 to 5 items. */
   actions?: readonly AutoModerationAction[] | null | undefined;
   enabled?: boolean | null | undefined;
@@ -88,7 +88,7 @@ export interface KeywordTriggerMetadata {
 export interface KeywordUpsertRequest extends NoCallOptions {
   /** At most 100 characters. */
   name: string;
-  event_type: AutomodEventType;
+  event_type: AutomodEventType | (number & {});
   /** From 1 to 5 items. */
   actions?: readonly AutoModerationAction[] | null | undefined;
   enabled?: boolean | null | undefined;
@@ -103,7 +103,7 @@ export interface KeywordUpsertRequest extends NoCallOptions {
 export interface KeywordUpsertRequestPartial extends NoCallOptions {
   /** At most 100 characters. */
   name?: string | undefined;
-  event_type?: AutomodEventType | undefined;
+  event_type?: AutomodEventType | (number & {}) | undefined;
   /** From 1 to 5 items. */
   actions?: readonly AutoModerationAction[] | null | undefined;
   enabled?: boolean | null | undefined;
@@ -120,7 +120,7 @@ export type MLSpamTriggerMetadata = Record<string, unknown>;
 export interface MLSpamUpsertRequest extends NoCallOptions {
   /** At most 100 characters. */
   name: string;
-  event_type: AutomodEventType;
+  event_type: AutomodEventType | (number & {});
   /** From 1 to 5 items. */
   actions?: readonly AutoModerationAction[] | null | undefined;
   enabled?: boolean | null | undefined;
@@ -135,7 +135,7 @@ export interface MLSpamUpsertRequest extends NoCallOptions {
 export interface MLSpamUpsertRequestPartial extends NoCallOptions {
   /** At most 100 characters. */
   name?: string | undefined;
-  event_type?: AutomodEventType | undefined;
+  event_type?: AutomodEventType | (number & {}) | undefined;
   /** From 1 to 5 items. */
   actions?: readonly AutoModerationAction[] | null | undefined;
   enabled?: boolean | null | undefined;
@@ -156,7 +156,7 @@ export interface MentionSpamTriggerMetadata {
 export interface MentionSpamUpsertRequest extends NoCallOptions {
   /** At most 100 characters. */
   name: string;
-  event_type: AutomodEventType;
+  event_type: AutomodEventType | (number & {});
   /** From 1 to 5 items. */
   actions?: readonly AutoModerationAction[] | null | undefined;
   enabled?: boolean | null | undefined;
@@ -171,7 +171,7 @@ export interface MentionSpamUpsertRequest extends NoCallOptions {
 export interface MentionSpamUpsertRequestPartial extends NoCallOptions {
   /** At most 100 characters. */
   name?: string | undefined;
-  event_type?: AutomodEventType | undefined;
+  event_type?: AutomodEventType | (number & {}) | undefined;
   /** From 1 to 5 items. */
   actions?: readonly AutoModerationAction[] | null | undefined;
   enabled?: boolean | null | undefined;
@@ -212,7 +212,7 @@ export interface UserProfileMetadata {
 export interface UserProfileUpsertRequest extends NoCallOptions {
   /** At most 100 characters. */
   name: string;
-  event_type: AutomodEventType;
+  event_type: AutomodEventType | (number & {});
   /** From 1 to 5 items. */
   actions?: readonly AutoModerationAction[] | null | undefined;
   enabled?: boolean | null | undefined;
@@ -227,7 +227,7 @@ export interface UserProfileUpsertRequest extends NoCallOptions {
 export interface UserProfileUpsertRequestPartial extends NoCallOptions {
   /** At most 100 characters. */
   name?: string | undefined;
-  event_type?: AutomodEventType | undefined;
+  event_type?: AutomodEventType | (number & {}) | undefined;
   /** From 1 to 5 items. */
   actions?: readonly AutoModerationAction[] | null | undefined;
   enabled?: boolean | null | undefined;

@@ -91,14 +91,14 @@ export interface CreateGuildChannelRequest extends NoCallOptions {
   /** At most 100 items. */
   permission_overwrites?: readonly ChannelPermissionOverwriteRequest[] | null | undefined;
   rtc_region?: string | null | undefined;
-  video_quality_mode?: VideoQualityModes | null | undefined;
-  default_auto_archive_duration?: ThreadAutoArchiveDuration | null | undefined;
+  video_quality_mode?: VideoQualityModes | (number & {}) | null | undefined;
+  default_auto_archive_duration?: ThreadAutoArchiveDuration | (number & {}) | null | undefined;
   default_reaction_emoji?: UpdateDefaultReactionEmojiRequest | null | undefined;
   /** From 0 to 21600. */
   default_thread_rate_limit_per_user?: number | null | undefined;
-  default_sort_order?: ThreadSortOrder | null | undefined;
-  default_forum_layout?: ForumLayout | null | undefined;
-  default_tag_setting?: ThreadSearchTagSetting | null | undefined;
+  default_sort_order?: ThreadSortOrder | (number & {}) | null | undefined;
+  default_forum_layout?: ForumLayout | (number & {}) | null | undefined;
+  default_tag_setting?: ThreadSearchTagSetting | (string & {}) | null | undefined;
   /** At most 20 items. */
   available_tags?: readonly CreateOrUpdateThreadTagRequest[] | null | undefined;
   /** Bits of `ChannelFlags`. */
@@ -150,14 +150,14 @@ export interface UpdateGuildChannelRequestPartial extends NoCallOptions {
   /** At most 100 items. */
   permission_overwrites?: readonly ChannelPermissionOverwriteRequest[] | null | undefined;
   rtc_region?: string | null | undefined;
-  video_quality_mode?: VideoQualityModes | null | undefined;
-  default_auto_archive_duration?: ThreadAutoArchiveDuration | null | undefined;
+  video_quality_mode?: VideoQualityModes | (number & {}) | null | undefined;
+  default_auto_archive_duration?: ThreadAutoArchiveDuration | (number & {}) | null | undefined;
   default_reaction_emoji?: UpdateDefaultReactionEmojiRequest | null | undefined;
   /** From 0 to 21600. */
   default_thread_rate_limit_per_user?: number | null | undefined;
-  default_sort_order?: ThreadSortOrder | null | undefined;
-  default_forum_layout?: ForumLayout | null | undefined;
-  default_tag_setting?: ThreadSearchTagSetting | null | undefined;
+  default_sort_order?: ThreadSortOrder | (number & {}) | null | undefined;
+  default_forum_layout?: ForumLayout | (number & {}) | null | undefined;
+  default_tag_setting?: ThreadSearchTagSetting | (string & {}) | null | undefined;
   /** Bits of `ChannelFlags`. */
   flags?: number | null | undefined;
   /** At most 20 items. */
@@ -170,7 +170,7 @@ export interface UpdateThreadRequestPartial extends NoCallOptions {
   archived?: boolean | null | undefined;
   locked?: boolean | null | undefined;
   invitable?: boolean | null | undefined;
-  auto_archive_duration?: ThreadAutoArchiveDuration | null | undefined;
+  auto_archive_duration?: ThreadAutoArchiveDuration | (number & {}) | null | undefined;
   /** From 0 to 21600. */
   rate_limit_per_user?: number | null | undefined;
   /** Bits of `ChannelFlags`. */
@@ -182,7 +182,7 @@ export interface UpdateThreadRequestPartial extends NoCallOptions {
   /** From 0 to 99. */
   user_limit?: number | null | undefined;
   rtc_region?: string | null | undefined;
-  video_quality_mode?: VideoQualityModes | null | undefined;
+  video_quality_mode?: VideoQualityModes | (number & {}) | null | undefined;
 }
 
 export interface UpdateThreadTagRequest {

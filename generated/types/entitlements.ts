@@ -15,13 +15,13 @@ export interface CreateEntitlementRequestData extends NoCallOptions {
 }
 
 export interface EntitlementListForCurrentUserQuery {
-  sku_ids?: string | readonly SkuId[] | undefined;
+  sku_ids?: SkuId | readonly SkuId[] | undefined;
   exclude_consumed?: boolean | undefined;
 }
 
 export interface EntitlementListQuery {
   user_id?: UserId | undefined;
-  sku_ids?: string | readonly SkuId[] | undefined;
+  sku_ids?: SkuId | readonly SkuId[] | undefined;
   guild_id?: GuildId | undefined;
   before?: EntitlementId | undefined;
   after?: EntitlementId | undefined;

@@ -42,7 +42,7 @@ export interface GuildGetMemberVerificationQuery {
 export interface GuildGetPruneCountQuery {
   /** From 1 to 30. */
   days?: number | undefined;
-  include_roles?: string | readonly RoleId[] | undefined;
+  include_roles?: RoleId | readonly RoleId[] | undefined;
 }
 
 export interface GuildGetQuery {
@@ -93,11 +93,11 @@ export interface GuildPatchRequestPartial extends NoCallOptions {
   description?: string | null | undefined;
   region?: string | null | undefined;
   icon?: DataUri | null | undefined;
-  verification_level?: VerificationLevels | null | undefined;
-  default_message_notifications?: UserNotificationSettings | null | undefined;
-  explicit_content_filter?: GuildExplicitContentFilterTypes | null | undefined;
-  preferred_locale?: AvailableLocalesEnum | null | undefined;
-  afk_timeout?: AfkTimeouts | null | undefined;
+  verification_level?: VerificationLevels | (number & {}) | null | undefined;
+  default_message_notifications?: UserNotificationSettings | (number & {}) | null | undefined;
+  explicit_content_filter?: GuildExplicitContentFilterTypes | (number & {}) | null | undefined;
+  preferred_locale?: AvailableLocalesEnum | (string & {}) | null | undefined;
+  afk_timeout?: AfkTimeouts | (number & {}) | null | undefined;
   afk_channel_id?: ChannelId | null | undefined;
   system_channel_id?: ChannelId | null | undefined;
   splash?: DataUri | null | undefined;
@@ -356,7 +356,7 @@ export interface PruneGuildRequest extends NoCallOptions {
   /** From 1 to 30. */
   days?: number | null | undefined;
   compute_prune_count?: boolean | null | undefined;
-  include_roles?: string | readonly RoleId[] | null | undefined;
+  include_roles?: RoleId | readonly RoleId[] | null | undefined;
 }
 
 export interface ResourceChannelResponse {
@@ -379,7 +379,7 @@ export interface UpdateGuildOnboardingRequest extends NoCallOptions {
   enabled?: boolean | null | undefined;
   /** At most 500 items. */
   default_channel_ids?: readonly ChannelId[] | null | undefined;
-  mode?: GuildOnboardingMode | null | undefined;
+  mode?: GuildOnboardingMode | (number & {}) | null | undefined;
 }
 
 export interface UpdateOnboardingPromptRequest {
@@ -390,7 +390,7 @@ export interface UpdateOnboardingPromptRequest {
   single_select?: boolean | null | undefined;
   required?: boolean | null | undefined;
   in_onboarding?: boolean | null | undefined;
-  type?: OnboardingPromptType | null | undefined;
+  type?: OnboardingPromptType | (number & {}) | null | undefined;
   id: string;
 }
 

@@ -9,9 +9,6 @@ import type {
 } from "../constants.js";
 import type { ChannelId, GuildId, InteractionId, MessageId } from "../ids.js";
 import type {
-  ApplicationCommandOptionIntegerChoice,
-  ApplicationCommandOptionNumberChoice,
-  ApplicationCommandOptionStringChoice,
   ChannelSelectDefaultValue,
   MessageAllowedMentionsRequest,
   MessageAttachmentRequest,
@@ -38,10 +35,17 @@ export interface ActivityInstanceCallbackResponse {
 
 export interface ApplicationCommandAutocompleteCallbackRequest extends NoCallOptions {
   type: 8;
-  data:
-    | InteractionApplicationCommandAutocompleteCallbackIntegerData
-    | InteractionApplicationCommandAutocompleteCallbackNumberData
-    | InteractionApplicationCommandAutocompleteCallbackStringData;
+  data: {
+    /** At most 25 items. */
+    choices?: readonly AutocompleteChoice[] | null | undefined;
+  };
+}
+
+export interface AutocompleteChoice {
+  /** From 1 to 100 characters. */
+  name: string;
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  value: string | number;
 }
 
 export interface ChannelSelectComponentForModalRequest {
@@ -151,21 +155,6 @@ export interface IncomingWebhookUpdateForInteractionCallbackRequestPartial {
   attachments?: readonly MessageAttachmentRequest[] | null | undefined;
   /** Bits of `MessageFlags`. */
   flags?: number | null | undefined;
-}
-
-export interface InteractionApplicationCommandAutocompleteCallbackIntegerData {
-  /** At most 25 items. */
-  choices?: readonly ApplicationCommandOptionIntegerChoice[] | null | undefined;
-}
-
-export interface InteractionApplicationCommandAutocompleteCallbackNumberData {
-  /** At most 25 items. */
-  choices?: readonly ApplicationCommandOptionNumberChoice[] | null | undefined;
-}
-
-export interface InteractionApplicationCommandAutocompleteCallbackStringData {
-  /** At most 25 items. */
-  choices?: readonly ApplicationCommandOptionStringChoice[] | null | undefined;
 }
 
 export interface InteractionCallbackResponse {

@@ -50,7 +50,7 @@ export interface CreateGuildInviteRequest extends NoCallOptions {
   target_user_id?: UserId | null | undefined;
   target_application_id?: ApplicationId | null | undefined;
   target_type?: 1 | 2 | null | undefined;
-  role_ids?: string | readonly RoleId[] | null | undefined;
+  role_ids?: RoleId | readonly RoleId[] | null | undefined;
   target_users_file?: FileInput | undefined;
   /** At most 1000 items. */
   target_user_ids?: readonly UserId[] | undefined;

@@ -40,6 +40,17 @@ export interface OAuth2ExchangeCodeRequest extends NoCallOptions {
   code_verifier?: string | undefined;
 }
 
+export interface OAuth2ExchangeCodeResponse {
+  access_token: string;
+  token_type: string;
+  expires_in: number;
+  scope: string;
+  refresh_token: string;
+  id_token?: string;
+  guild?: GuildResponse;
+  webhook?: GuildIncomingWebhookResponse;
+}
+
 export interface OAuth2GetAuthorizationResponse {
   application: ApplicationResponse;
   /** An ISO 8601 timestamp. */
@@ -82,6 +93,17 @@ export interface OAuth2RefreshTokenRequest extends NoCallOptions {
   client_id: ApplicationId;
   client_secret?: string | undefined;
   refresh_token: string;
+}
+
+export interface OAuth2RefreshTokenResponse {
+  access_token: string;
+  token_type: string;
+  expires_in: number;
+  scope: string;
+  refresh_token: string;
+  id_token?: string;
+  guild?: GuildResponse;
+  webhook?: GuildIncomingWebhookResponse;
 }
 
 export interface OAuth2RevokeRequest extends NoCallOptions {

@@ -4,7 +4,7 @@ import type { NoCallOptions } from "routecord/runtime";
 import type { MetadataItemTypes } from "../constants.js";
 
 export interface ApplicationRoleConnectionsMetadataItemRequest {
-  type: MetadataItemTypes;
+  type: MetadataItemTypes | (number & {});
   /** From 1 to 50 characters. */
   key: string;
   /** From 1 to 100 characters. */

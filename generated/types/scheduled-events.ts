@@ -13,7 +13,7 @@ import type { ChannelId, ScheduledEventExceptionId, UserId } from "../ids.js";
 export interface ByNWeekday {
   /** From 1 to 5. */
   n: number;
-  day: RecurrenceRuleWeekdays;
+  day: RecurrenceRuleWeekdays | (number & {});
 }
 
 export interface EntityMetadataExternal {
@@ -35,7 +35,7 @@ export interface ExternalScheduledEventCreateRequest extends NoCallOptions {
   scheduled_start_time: string;
   /** An ISO 8601 timestamp. */
   scheduled_end_time?: string | null | undefined;
-  privacy_level: GuildScheduledEventPrivacyLevels;
+  privacy_level: GuildScheduledEventPrivacyLevels | (number & {});
   entity_type: 3;
   channel_id?: ChannelId | null | undefined;
   recurrence_rule?: RecurrenceRule | null | undefined;
@@ -43,7 +43,7 @@ export interface ExternalScheduledEventCreateRequest extends NoCallOptions {
 }
 
 export interface ExternalScheduledEventPatchRequestPartial extends NoCallOptions {
-  status?: GuildScheduledEventStatuses | null | undefined;
+  status?: GuildScheduledEventStatuses | (number & {}) | null | undefined;
   /** At most 100 characters. */
   name?: string | undefined;
   /** At most 1000 characters. */
@@ -54,7 +54,7 @@ export interface ExternalScheduledEventPatchRequestPartial extends NoCallOptions
   /** An ISO 8601 timestamp. */
   scheduled_end_time?: string | null | undefined;
   entity_type?: 3 | null | undefined;
-  privacy_level?: GuildScheduledEventPrivacyLevels | undefined;
+  privacy_level?: GuildScheduledEventPrivacyLevels | (number & {}) | undefined;
   channel_id?: ChannelId | null | undefined;
   recurrence_rule?: RecurrenceRule | null | undefined;
   entity_metadata?: EntityMetadataExternal | undefined;
@@ -83,14 +83,14 @@ export interface RecurrenceRule {
   start: string;
   /** An ISO 8601 timestamp. */
   end?: string | null | undefined;
-  frequency: RecurrenceRuleFrequencies;
+  frequency: RecurrenceRuleFrequencies | (number & {});
   interval?: number | null | undefined;
   /** At most 7 items. */
-  by_weekday?: readonly RecurrenceRuleWeekdays[] | null | undefined;
+  by_weekday?: readonly (RecurrenceRuleWeekdays | (number & {}))[] | null | undefined;
   /** At most 7 items. */
   by_n_weekday?: readonly ByNWeekday[] | null | undefined;
   /** At most 12 items. */
-  by_month?: readonly RecurrenceRuleMonths[] | null | undefined;
+  by_month?: readonly (RecurrenceRuleMonths | (number & {}))[] | null | undefined;
   /** At most 33 items. */
   by_month_day?: readonly number[] | null | undefined;
   /** At most 367 items. */
@@ -152,7 +152,7 @@ export interface StageScheduledEventCreateRequest extends NoCallOptions {
   scheduled_start_time: string;
   /** An ISO 8601 timestamp. */
   scheduled_end_time?: string | null | undefined;
-  privacy_level: GuildScheduledEventPrivacyLevels;
+  privacy_level: GuildScheduledEventPrivacyLevels | (number & {});
   entity_type: 1;
   channel_id?: ChannelId | null | undefined;
   recurrence_rule?: RecurrenceRule | null | undefined;
@@ -160,7 +160,7 @@ export interface StageScheduledEventCreateRequest extends NoCallOptions {
 }
 
 export interface StageScheduledEventPatchRequestPartial extends NoCallOptions {
-  status?: GuildScheduledEventStatuses | null | undefined;
+  status?: GuildScheduledEventStatuses | (number & {}) | null | undefined;
   /** At most 100 characters. */
   name?: string | undefined;
   /** At most 1000 characters. */
@@ -171,7 +171,7 @@ export interface StageScheduledEventPatchRequestPartial extends NoCallOptions {
   /** An ISO 8601 timestamp. */
   scheduled_end_time?: string | null | undefined;
   entity_type?: 1 | null | undefined;
-  privacy_level?: GuildScheduledEventPrivacyLevels | undefined;
+  privacy_level?: GuildScheduledEventPrivacyLevels | (number & {}) | undefined;
   channel_id?: ChannelId | null | undefined;
   recurrence_rule?: RecurrenceRule | null | undefined;
   entity_metadata?: EntityMetadataStageInstance | null | undefined;
@@ -187,7 +187,7 @@ export interface VoiceScheduledEventCreateRequest extends NoCallOptions {
   scheduled_start_time: string;
   /** An ISO 8601 timestamp. */
   scheduled_end_time?: string | null | undefined;
-  privacy_level: GuildScheduledEventPrivacyLevels;
+  privacy_level: GuildScheduledEventPrivacyLevels | (number & {});
   entity_type: 2;
   channel_id?: ChannelId | null | undefined;
   recurrence_rule?: RecurrenceRule | null | undefined;
@@ -195,7 +195,7 @@ export interface VoiceScheduledEventCreateRequest extends NoCallOptions {
 }
 
 export interface VoiceScheduledEventPatchRequestPartial extends NoCallOptions {
-  status?: GuildScheduledEventStatuses | null | undefined;
+  status?: GuildScheduledEventStatuses | (number & {}) | null | undefined;
   /** At most 100 characters. */
   name?: string | undefined;
   /** At most 1000 characters. */
@@ -206,7 +206,7 @@ export interface VoiceScheduledEventPatchRequestPartial extends NoCallOptions {
   /** An ISO 8601 timestamp. */
   scheduled_end_time?: string | null | undefined;
   entity_type?: 2 | null | undefined;
-  privacy_level?: GuildScheduledEventPrivacyLevels | undefined;
+  privacy_level?: GuildScheduledEventPrivacyLevels | (number & {}) | undefined;
   channel_id?: ChannelId | null | undefined;
   recurrence_rule?: RecurrenceRule | null | undefined;
   entity_metadata?: EntityMetadataVoice | null | undefined;

@@ -219,11 +219,11 @@ export interface ApplicationCommandCreateRequest extends NoCallOptions {
   default_member_permissions?: string | bigint | null | undefined;
   dm_permission?: boolean | null | undefined;
   /** At least 1 item. */
-  contexts?: readonly InteractionContextType[] | null | undefined;
+  contexts?: readonly (InteractionContextType | (number & {}))[] | null | undefined;
   /** At least 1 item. */
-  integration_types?: readonly ApplicationIntegrationType[] | null | undefined;
-  handler?: ApplicationCommandHandler | null | undefined;
-  type?: ApplicationCommandType | null | undefined;
+  integration_types?: readonly (ApplicationIntegrationType | (number & {}))[] | null | undefined;
+  handler?: ApplicationCommandHandler | (number & {}) | null | undefined;
+  type?: ApplicationCommandType | (number & {}) | null | undefined;
   nsfw?: boolean | null | undefined;
 }
 
@@ -403,10 +403,10 @@ export interface ApplicationCommandPatchRequestPartial extends NoCallOptions {
   default_member_permissions?: string | bigint | null | undefined;
   dm_permission?: boolean | null | undefined;
   /** At least 1 item. */
-  contexts?: readonly InteractionContextType[] | null | undefined;
+  contexts?: readonly (InteractionContextType | (number & {}))[] | null | undefined;
   /** At least 1 item. */
-  integration_types?: readonly ApplicationIntegrationType[] | null | undefined;
-  handler?: ApplicationCommandHandler | null | undefined;
+  integration_types?: readonly (ApplicationIntegrationType | (number & {}))[] | null | undefined;
+  handler?: ApplicationCommandHandler | (number & {}) | null | undefined;
   nsfw?: boolean | null | undefined;
 }
 
@@ -616,11 +616,11 @@ export interface ApplicationIncomingWebhookResponse {
 }
 
 export interface ApplicationIntegrationTypeConfigurationResponse {
-  oauth2_install_params?: ApplicationOAuth2InstallParamsResponse | undefined;
+  oauth2_install_params?: ApplicationOAuth2InstallParamsResponse;
 }
 
 export interface ApplicationOAuth2InstallParamsResponse {
-  scopes: readonly ("applications.commands" | "bot" | (string & {}))[];
+  scopes: ("applications.commands" | "bot" | (string & {}))[];
   /** Permission bits. */
   permissions: string;
 }
@@ -631,26 +631,25 @@ export interface ApplicationResponse {
   icon: string | null;
   description: string;
   type: ApplicationTypes | (number & {}) | null;
-  cover_image?: string | undefined;
-  primary_sku_id?: SkuId | undefined;
-  bot?: UserResponse | undefined;
-  slug?: string | undefined;
-  guild_id?: GuildId | undefined;
-  rpc_origins?: readonly string[] | undefined;
-  bot_public?: boolean | undefined;
-  bot_require_code_grant?: boolean | undefined;
-  terms_of_service_url?: string | undefined;
-  privacy_policy_url?: string | undefined;
-  custom_install_url?: string | undefined;
-  install_params?: ApplicationOAuth2InstallParamsResponse | undefined;
-  integration_types_config?:
-    { [key: string]: ApplicationIntegrationTypeConfigurationResponse | undefined } | undefined;
+  cover_image?: string;
+  primary_sku_id?: SkuId;
+  bot?: UserResponse;
+  slug?: string;
+  guild_id?: GuildId;
+  rpc_origins?: string[];
+  bot_public?: boolean;
+  bot_require_code_grant?: boolean;
+  terms_of_service_url?: string;
+  privacy_policy_url?: string;
+  custom_install_url?: string;
+  install_params?: ApplicationOAuth2InstallParamsResponse;
+  integration_types_config?: { [key: string]: ApplicationIntegrationTypeConfigurationResponse };
   verify_key: string;
   /** Bits of `ApplicationFlags`. */
   flags: number;
   flags_new: string;
-  max_participants?: number | null | undefined;
-  tags?: readonly string[] | undefined;
+  max_participants?: number | null;
+  tags?: string[];
 }
 
 export interface AttachmentResponse {
@@ -954,7 +953,7 @@ export interface CustomClientThemeShareRequest {
   gradient_angle: number;
   /** From 0 to 100. */
   base_mix: number;
-  base_theme?: MessageShareCustomUserThemeBaseTheme | null | undefined;
+  base_theme?: MessageShareCustomUserThemeBaseTheme | (number & {}) | null | undefined;
 }
 
 export interface DefaultKeywordListTriggerMetadataResponse {
@@ -1622,7 +1621,7 @@ export interface MessageReferenceRequest {
   channel_id?: ChannelId | null | undefined;
   message_id: MessageId;
   fail_if_not_exists?: boolean | null | undefined;
-  type?: MessageReferenceType | null | undefined;
+  type?: MessageReferenceType | (number & {}) | null | undefined;
 }
 
 export interface MessageReferenceResponse {
@@ -1767,7 +1766,7 @@ export interface PollCreateRequest {
   /** From 1 to 10 items. */
   answers: readonly PollAnswerCreateRequest[];
   allow_multiselect?: boolean | null | undefined;
-  layout_type?: PollLayoutTypes | null | undefined;
+  layout_type?: PollLayoutTypes | (number & {}) | null | undefined;
   /** From 1 to 768. */
   duration?: number | null | undefined;
 }
@@ -1892,6 +1891,7 @@ export interface PrivateChannelResponse {
   /** An ISO 8601 timestamp. */
   last_pin_timestamp?: string | null;
   recipients: UserResponse[];
+  name?: string | null;
 }
 
 export interface PrivateGroupChannelResponse {
@@ -2561,13 +2561,13 @@ export interface UserResponse {
   public_flags: number;
   /** Bits of `UserFlags`. */
   flags: number;
-  bot?: boolean | undefined;
-  system?: boolean | undefined;
-  banner?: string | null | undefined;
-  accent_color?: number | null | undefined;
+  bot?: boolean;
+  system?: boolean;
+  banner?: string | null;
+  accent_color?: number | null;
   global_name: string | null;
-  avatar_decoration_data?: UserAvatarDecorationResponse | null | undefined;
-  collectibles?: UserCollectiblesResponse | null | undefined;
+  avatar_decoration_data?: UserAvatarDecorationResponse | null;
+  collectibles?: UserCollectiblesResponse | null;
   primary_guild: UserPrimaryGuildResponse | null;
 }
 

@@ -18,7 +18,7 @@ export interface CountryPrices {
 }
 
 export interface SkuCreateRequest extends NoCallOptions {
-  type: SkuType;
+  type: SkuType | (number & {});
   application_id: ApplicationId;
   name: LocalizedString;
   /** Bits of `SkuFlags`. */
@@ -26,11 +26,11 @@ export interface SkuCreateRequest extends NoCallOptions {
   legal_notice?: LocalizedString | undefined;
   dependent_sku_id?: SkuId | undefined;
   bundled_skus?: readonly SkuId[] | undefined;
-  access_type?: SkuAccessType | undefined;
+  access_type?: SkuAccessType | (number & {}) | undefined;
   manifest_labels?: readonly string[] | undefined;
-  features?: readonly SkuFeature[] | undefined;
-  locales?: readonly AvailableLocalesEnum[] | undefined;
-  genres?: readonly SkuGenre[] | undefined;
+  features?: readonly (SkuFeature | (number & {}))[] | undefined;
+  locales?: readonly (AvailableLocalesEnum | (string & {}))[] | undefined;
+  genres?: readonly (SkuGenre | (number & {}))[] | undefined;
   content_ratings?: { [key: string]: ContentRating | undefined } | undefined;
   system_requirements?: { [key: string]: SystemRequirements | undefined } | undefined;
   price_tier?: number | undefined;
@@ -63,11 +63,11 @@ export interface SkuUpdateRequest extends NoCallOptions {
   legal_notice?: LocalizedString | undefined;
   dependent_sku_id?: SkuId | undefined;
   bundled_skus?: readonly SkuId[] | undefined;
-  access_type?: SkuAccessType | undefined;
+  access_type?: SkuAccessType | (number & {}) | undefined;
   manifest_labels?: readonly string[] | undefined;
-  features?: readonly SkuFeature[] | undefined;
-  locales?: readonly AvailableLocalesEnum[] | undefined;
-  genres?: readonly SkuGenre[] | undefined;
+  features?: readonly (SkuFeature | (number & {}))[] | undefined;
+  locales?: readonly (AvailableLocalesEnum | (string & {}))[] | undefined;
+  genres?: readonly (SkuGenre | (number & {}))[] | undefined;
   content_ratings?: { [key: string]: ContentRating | undefined } | undefined;
   system_requirements?: { [key: string]: SystemRequirements | undefined } | undefined;
   price_tier?: number | undefined;

@@ -8,7 +8,7 @@ export interface StageInstanceCreateRequest extends NoCallOptions {
   /** From 1 to 120 characters. */
   topic: string;
   channel_id: ChannelId;
-  privacy_level?: StageInstancesPrivacyLevels | null | undefined;
+  privacy_level?: StageInstancesPrivacyLevels | (number & {}) | null | undefined;
   guild_scheduled_event_id?: ScheduledEventId | null | undefined;
   send_start_notification?: boolean | null | undefined;
 }
@@ -26,5 +26,5 @@ export interface StageInstanceResponse {
 export interface StageInstanceUpdateRequest extends NoCallOptions {
   /** From 1 to 120 characters. */
   topic?: string | undefined;
-  privacy_level?: StageInstancesPrivacyLevels | undefined;
+  privacy_level?: StageInstancesPrivacyLevels | (number & {}) | undefined;
 }

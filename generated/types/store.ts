@@ -3,13 +3,11 @@
 import type { CallOptions, DataUri, FileInput, NoCallOptions } from "routecord/runtime";
 import type { ApplicationId, GuildId, RoleId, SkuId, UserId } from "../ids.js";
 import type {
-  ApplicationResponse,
   AttachmentResponse,
   LocalizedString,
   StoreAsset,
   StoreCarouselItem,
   UnitPrice,
-  UserResponse,
 } from "./shared.js";
 
 export interface GuildProductListing {
@@ -61,10 +59,7 @@ export interface PartialAttachment {
   clip_created_at?: string | undefined;
   /** At most 100 items. */
   clip_participant_ids?: readonly UserId[] | undefined;
-  /** At most 100 items. */
-  clip_participants?: readonly UserResponse[] | undefined;
   application_id?: ApplicationId | undefined;
-  application?: ApplicationResponse | null | undefined;
 }
 
 export interface StoreCreateAssetRequest extends NoCallOptions {

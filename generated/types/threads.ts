@@ -43,7 +43,7 @@ export interface BaseCreateMessageCreateRequest {
 export interface CreateForumThreadRequest extends NoCallOptions {
   /** From 1 to 100 characters. */
   name: string;
-  auto_archive_duration?: ThreadAutoArchiveDuration | null | undefined;
+  auto_archive_duration?: ThreadAutoArchiveDuration | (number & {}) | null | undefined;
   /** From 0 to 21600. */
   rate_limit_per_user?: number | null | undefined;
   /** At most 5 items. */
@@ -55,7 +55,7 @@ export interface CreateForumThreadRequest extends NoCallOptions {
 export interface CreateTextThreadWithMessageRequest extends NoCallOptions {
   /** From 1 to 100 characters. */
   name: string;
-  auto_archive_duration?: ThreadAutoArchiveDuration | null | undefined;
+  auto_archive_duration?: ThreadAutoArchiveDuration | (number & {}) | null | undefined;
   /** From 0 to 21600. */
   rate_limit_per_user?: number | null | undefined;
 }
@@ -63,7 +63,7 @@ export interface CreateTextThreadWithMessageRequest extends NoCallOptions {
 export interface CreateTextThreadWithoutMessageRequest extends NoCallOptions {
   /** From 1 to 100 characters. */
   name: string;
-  auto_archive_duration?: ThreadAutoArchiveDuration | null | undefined;
+  auto_archive_duration?: ThreadAutoArchiveDuration | (number & {}) | null | undefined;
   /** From 0 to 21600. */
   rate_limit_per_user?: number | null | undefined;
   type?: 10 | 11 | 12 | null | undefined;
@@ -95,6 +95,7 @@ export interface CreatedThreadResponse {
   total_message_sent: number;
   applied_tags?: ForumTagId[];
   member?: ThreadMemberResponse;
+  message?: MessageResponse;
 }
 
 export type ThreadCreateRequest = CreateForumThreadRequest | CreateTextThreadWithoutMessageRequest;
@@ -142,7 +143,7 @@ export interface ThreadSearchQuery {
   slop?: number | undefined;
   min_id?: ChannelId | undefined;
   max_id?: ChannelId | undefined;
-  tag?: string | readonly ForumTagId[] | undefined;
+  tag?: ForumTagId | readonly ForumTagId[] | undefined;
   tag_setting?: ThreadSearchTagSetting | undefined;
   archived?: boolean | undefined;
   sort_by?: ThreadSortingMode | undefined;

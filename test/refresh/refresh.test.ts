@@ -189,6 +189,34 @@ describe("a refresh fails", () => {
     );
   });
 
+  test("on an entry that is given twice, of which JSON would keep one", async () => {
+    const { options } = await createProject();
+    const routes = '"GET /a": { "model": "single" }, "GET /a": {}';
+    writeFileSync(options.annotations, `{ "version": 1, "routes": { ${routes} } }`);
+    expect(() => readAnnotations(options.annotations)).toThrow("routes > GET /a: is given twice");
+  });
+
+  test("on values that the SDK would give one name, which --force numbers", async () => {
+    const project = await createProject();
+    project.spec.components.schemas.Mood.oneOf.push({ title: "calm", const: 2 });
+    expect((await project.run()).verdict).toContain("Mood: two of its values would be called Calm");
+    await project.run({ force: true });
+    expect(project.schemas().types.Mood.members[2]).toEqual({ name: "Calm2", value: 2 });
+  });
+
+  test("on a parameter given by reference", async () => {
+    const project = await createProject();
+    project.spec.paths[ROOM].get.parameters = [{ $ref: "#/components/parameters/Page" }];
+    expect((await project.run()).verdict).toContain("a parameter given by $ref is not understood");
+  });
+
+  test("not on keywords that change no type", async () => {
+    const project = await createProject();
+    const { topic } = project.spec.components.schemas.Room.properties;
+    Object.assign(topic, { deprecated: true, default: "", examples: ["news"] });
+    expect((await project.run({ check: true })).ok).toBe(true);
+  });
+
   test("on a file that is no OpenAPI document", async () => {
     const project = await createProject();
     project.spec = [];
@@ -218,8 +246,36 @@ test("the report lists breaking changes first, by which way each type travels", 
 Other changes (4):
 - gizmos.get: added, for GET /gizmos/{gizmo_id}
 - ChannelUpdateRequest.name: is now nullable
-- Mood: value SHY (2) added
+- Mood.Shy=2: value added
 - Room.size: required field added`);
+});
+
+test("the report calls breaking only what can break a caller, and groups what is alike", async () => {
+  const project = await createProject();
+  const { schemas } = project.spec.components;
+  const { get, patch } = project.spec.paths[ROOM];
+  const name = (maxLength) => json(object({ name: { type: "string", maxLength } }));
+  patch.requestBody = name(100);
+  schemas.Room.properties.level = { type: "integer" };
+  await project.run({ force: true });
+
+  patch.requestBody = name(50);
+  get.parameters = [{ name: "key", in: "query", required: true, schema: { type: "string" } }];
+  schemas.Room.properties.level = ref("Mood");
+  schemas.Room.required.push("level", "topic");
+  schemas.Mood.oneOf[0].title = "Calm";
+  schemas.Hall = object({ ...schemas.Room.properties, seats: {} }, schemas.Room.required);
+  patch.responses[200] = json(ref("Hall"));
+  project.annotations.ids.channel.push("Hall.id");
+  expect((await project.run({ force: true })).changes).toBe(`Breaking changes (2):
+- channels.get.query: required field added
+- ChannelUpdateRequest.name: max was 100, is now 50
+
+Other changes (4):
+- channels.update.result: was Room, is now Hall
+- Room.{topic, level}: is no longer optional
+- Room.level: was number, is now Mood
+- type added: ChannelGetQuery, Hall`);
 });
 
 test("check passes on current files, and otherwise fails without writing", async () => {
@@ -229,7 +285,7 @@ test("check passes on current files, and otherwise fails without writing", async
   project.spec.components.schemas.Mood.oneOf.push({ title: "SHY", const: 2 });
   expect(await project.run({ check: true })).toMatchObject({
     ok: false,
-    changes: expect.stringContaining("SHY"),
+    changes: expect.stringContaining("Shy"),
   });
   expect(project.text("schemas.json")).toBe(before);
 });

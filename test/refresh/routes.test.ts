@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { signaturesOf } from "../../codegen/format/shapes.ts";
 import { readOutput } from "../../codegen/refresh/output.ts";
+import { reachable } from "../../codegen/refresh/shapes.ts";
 import { FINDERS, planProbe, TEST_GUILD } from "../../src/probe/plan.ts";
 
 const BUCKETMAP = "../shared/data/bucketmap-index.json";
@@ -92,4 +93,16 @@ test("every major parameter is an id of its own kind", () => {
 
 test("no type hides a global", () => {
   expect(Object.keys(schemas.types).filter((name) => name in globalThis)).toEqual([]);
+});
+
+test("every function has a summary of our own", () => {
+  expect(signatures.filter(({ summary }) => !summary).map(({ name }) => name)).toEqual([]);
+});
+
+test("no body holds an answer's type, which would make its lists readonly for readers", () => {
+  const sent = reachable(
+    signatures.map(({ body }) => body),
+    schemas.types,
+  );
+  expect([...sent].filter((name) => name.endsWith("Response"))).toEqual([]);
 });

@@ -14,14 +14,20 @@ async function refreshed(edit) {
   return project.schemas();
 }
 
-test("an answer's enums are open, and its discriminants and a request's enums are closed", async () => {
+test("an answer's enums are open, and its discriminants are closed", async () => {
   const { types } = (await createProject()).schemas();
   expect(types.Room.fields.mood).toEqual({ kind: "ref", name: "Mood", nullable: true, open: true });
   expect(types.Room.fields.type).toEqual({ kind: "enum", members: MOODS });
-  expect(types.ChannelUpdateRequest.fields.mood).toEqual({
-    kind: "ref",
-    name: "Mood",
-    optional: true,
+});
+
+test("a body's enum is closed, unless an answer has the same field to send back", async () => {
+  const { types } = await refreshed(({ spec }) => {
+    const fields = { mood: ref("Mood"), next_mood: ref("Mood") };
+    spec.paths[ROOM].patch.requestBody = json(object(fields, Object.keys(fields)));
+  });
+  expect(types.ChannelUpdateRequest.fields).toEqual({
+    mood: { kind: "ref", name: "Mood", open: true },
+    next_mood: { kind: "ref", name: "Mood" },
   });
 });
 
@@ -97,6 +103,21 @@ test.each(["Error", "DiscordError", "ChannelId", "ChannelsGetOptions"])(
 );
 
 const room = (project) => project.spec.components.schemas.Room;
+test("a result that is a union can be narrowed, until the spec narrows it", async () => {
+  const project = await createProject();
+  const { get } = project.spec.paths[ROOM];
+  get.responses[200] = json({ oneOf: [ref("Room"), ref("Mood")] });
+  project.corrections.push({
+    reason: "Docs.",
+    at: [`GET ${ROOM}`],
+    fix: "narrowResult",
+    member: "Room",
+  });
+  expect((await project.run({ check: true })).ok).toBe(true);
+  get.responses[200] = json(ref("Room"));
+  expect((await project.run()).verdict).toContain("stale: it changes nothing");
+});
+
 test.each([
   {
     correction: { fix: "addValues", at: ["Mood"], values: { SHY: 2 } },
