@@ -10,7 +10,6 @@ import {
   OutcomeUnknownError,
   RateLimitError,
   RefusedError,
-  RoutecordError,
   TimeoutError,
 } from "./errors.ts";
 import type { ClientEvent, EventDetail, RetryCause } from "./events.ts";
@@ -191,7 +190,7 @@ export abstract class Exchange implements Waiter, Receiver {
   }
 
   onStoreError(error: Error): void {
-    this.#fail(new RoutecordError(this.plan.key, error.message, { cause: error }));
+    this.#fail(error);
   }
 
   onAnswer(answer: Answer): void {

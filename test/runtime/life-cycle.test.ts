@@ -193,15 +193,9 @@ test("a follow-up waits for its interaction's first answer, and for no other's",
   ]);
 });
 
-test("bad limits and a failing store give errors of this package", async () => {
+test("bad limits are an ArgumentError that names the limit", async () => {
   expect(await failure(scripted([], { limits: { maxPending: 0 } }))).toMatchObject({
     name: "ArgumentError",
     message: expect.stringContaining("limits.maxPending must be a positive number"),
-  });
-  const scheduler = { submit: (waiter) => waiter.onStoreError(new Error("WRONGPASS")) };
-  const { call } = await scripted([], { store: { join: () => ({ scheduler, leave() {} }) } });
-  expect(await failure(call(api.getChannel, ["1"]))).toMatchObject({
-    name: "RoutecordError",
-    message: "GET /channels/{channel_id}: WRONGPASS",
   });
 });
