@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import tsconfig from "./tsconfig.json" with { type: "json" };
@@ -23,6 +24,8 @@ export default defineConfig(({ mode }) => ({
     : {
         include: ["test/**/*.test.ts"],
         exclude: ["**/node_modules/**", ...PACKED.map((folder) => `test/${folder}/**`)],
+        // Much of the time goes on waiting out limits, so even two cores can run three files.
+        maxWorkers: Math.max(3, availableParallelism() - 1),
         testTimeout: 30_000,
         hookTimeout: 60_000,
       },
