@@ -44,9 +44,9 @@ export class Backlog {
   readonly #byRoute = new Lines(({ route }) => route.key);
   readonly #waits: (call: Call) => boolean;
 
-  constructor(calls: Limiter["calls"]) {
+  constructor(calls: Limiter["calls"], waiting: Call[]) {
     this.#waits = (call) => call.sentAtMs === undefined && calls.get(call.ticket) === call;
-    for (const call of calls.values()) if (this.#waits(call)) this.count(call, 1);
+    for (const call of waiting) this.count(call, 1);
   }
 
   count(call: Call, change: 1 | -1): void {

@@ -43,6 +43,7 @@ export function knownRoute(limiter: Limiter, route: LimitedRoute): KnownRoute {
     if (limiter.routes.size >= MAX_KNOWN_ROUTES + limiter.forgetRoutesAt) forgetIdleRoutes(limiter);
     known = {
       group: groupNamed(limiter, route.family ?? route.key),
+      staysUntilMs: 0,
       unmetered: route.model === "global_only",
       early: true,
       blocks: 0,
@@ -56,9 +57,11 @@ export function knownRoute(limiter: Limiter, route: LimitedRoute): KnownRoute {
 
 function forgetIdleRoutes(limiter: Limiter): void {
   for (const [name, group] of limiter.groups) if (!group.buckets.size) limiter.groups.delete(name);
-  for (const [key, known] of limiter.routes)
-    if (!known.group.buckets.size) limiter.routes.delete(key);
-  limiter.hashes = new Map([...limiter.hashes].filter(([key]) => limiter.routes.has(key)));
+  for (const [key, known] of limiter.routes) {
+    if (known.group.buckets.size) continue;
+    limiter.routes.delete(key);
+    limiter.hashes.delete(key);
+  }
   limiter.forgetRoutesAt = 2 * limiter.routes.size;
 }
 

@@ -2,20 +2,35 @@ import { retire } from "./buckets.ts";
 import { dequeue, patienceOf } from "./gates.ts";
 import { countInvalid } from "./invalid-budget.ts";
 import { leaveLane } from "./lanes.ts";
+import { PatienceIndex, type Suspects } from "./patience.ts";
 import type { Notice, Refusal } from "./protocol.ts";
-import type { Call, Limiter } from "./state.ts";
+import type { Call, Limiter, Pool } from "./state.ts";
+
+/** So many calls are quicker to search than to index. */
+const FEW_CALLS = 256;
 
 export function note(limiter: Limiter, notice: Notice): void {
   limiter.outputs.push({ type: "note", notice });
 }
 
+export function poolOf(limiter: Limiter, call: Call): Pool {
+  const { maxPending } = call.route.limits ?? limiter.limits;
+  let pool = limiter.pools.get(maxPending);
+  if (!pool) limiter.pools.set(maxPending, (pool = { maxPending, waiting: 0, backlog: undefined }));
+  return pool;
+}
+
 export function countWaiting(limiter: Limiter, call: Call, change: 1 | -1): void {
-  limiter.waiting += change;
-  limiter.backlog?.count(call, change);
   const { identity } = call;
+  const pool = poolOf(limiter, call);
+  limiter.waiting += change;
   identity.waiting += change;
+  pool.waiting += change;
+  pool.backlog?.count(call, change);
+  limiter.byPatience?.count(call, change);
   if (change > 0) identity.patienceMs = Math.min(identity.patienceMs, patienceOf(call));
-  else if (limiter.waiting < identity.limits.maxPending / 2) limiter.backlog = undefined;
+  if (limiter.waiting < pool.maxPending / 2) pool.backlog = undefined;
+  if (limiter.waiting < FEW_CALLS / 2) limiter.byPatience = undefined;
 }
 
 /** Forgets a call. One that was out must have been taken off its bucket first. */
@@ -54,10 +69,24 @@ export function refuseIfBarred(limiter: Limiter, call: Call): boolean {
   return true;
 }
 
-/** Refuses those of `calls` that will not sit through this pause. Returns the least patience left. */
-export function refuseImpatient(limiter: Limiter, calls: Iterable<Call>, pauseMs: number): number {
-  let leastMs = Infinity;
-  for (const call of calls) {
+/** Undefined where searching a queue of `size` calls is quicker. */
+export function suspectsOf(limiter: Limiter, pauseMs: number, size: number): Suspects | undefined {
+  if (limiter.waiting <= FEW_CALLS) return undefined;
+  limiter.byPatience ??= new PatienceIndex(waitingCalls(limiter));
+  return limiter.byPatience.suspects(pauseMs, Math.max(size, FEW_CALLS));
+}
+
+/** Refuses the suspects that `meets` this pause and will not sit through it. Returns the least patience left. */
+export function refuseImpatient(
+  limiter: Limiter,
+  { calls, othersMs }: Suspects,
+  pauseMs: number,
+  meets: (call: Call) => boolean,
+): number {
+  let leastMs = othersMs;
+  // Oldest first: whoever moves up behind a refused call may belong elsewhere.
+  for (const call of calls.sort((a, b) => a.sequence - b.sequence)) {
+    if (!meets(call)) continue;
     const patienceMs = patienceOf(call);
     if (patienceMs < pauseMs) refuse(limiter, call, "wait_too_long", pauseMs);
     else leastMs = Math.min(leastMs, patienceMs);

@@ -92,12 +92,19 @@ export function update(counter: Counter, outcome: Outcome, nowMs = 0, sentAtMs?:
     // A success that a 429 overtook describes a bucket that no longer is.
   } else if (outcome.type !== "opaque" && outcome.counters) {
     learn(next, outcome.counters, nowMs, sentAtMs);
-  } else if (outcome.type === "opaque" && outcome.unmetered && next.remaining === undefined) {
+  } else if (outcome.type === "opaque" && outcome.unmetered && isUncounted(next)) {
     next.unmetered = true;
+    next.remaining = undefined;
+    next.lost = 0;
   } else {
     lose(next, nowMs, arrivedByMs(outcome, nowMs, sentAtMs ?? -Infinity));
   }
   return next;
+}
+
+/** There is no count, or a whole allowance has gone by since an answer last gave one. */
+function isUncounted({ limit, remaining, lost }: Counter): boolean {
+  return remaining === undefined || lost >= Math.max(1, limit ?? remaining);
 }
 
 /** When a call had reached Discord, if it ever did. One with no answer may still be on its way. */

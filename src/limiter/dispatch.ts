@@ -1,5 +1,11 @@
 import { knownRoute, retire } from "./buckets.ts";
-import { countWaiting, refuse, refuseIfBarred, refuseImpatient, waitingCalls } from "./calls.ts";
+import {
+  countWaiting,
+  refuseIfBarred,
+  refuseImpatient,
+  suspectsOf,
+  waitingCalls,
+} from "./calls.ts";
 import { claim, waitMs } from "./counter.ts";
 import {
   dequeue,
@@ -10,8 +16,6 @@ import {
   holdOn,
   identityPauseMs,
   joinTurn,
-  lowerPatience,
-  patienceOf,
   touch,
   touchIdentity,
 } from "./gates.ts";
@@ -89,22 +93,25 @@ function bucketWaitMs(limiter: Limiter, bucket: Bucket, call: Call): number {
 
 /** Refuses the calls at a gate, and behind them in their lanes, that will not sit through its pause. */
 function shedImpatient(limiter: Limiter, gate: Gate, pauseMs: number): void {
-  // Whoever moves up behind a refused call may belong elsewhere, so followers come second.
-  for (let call of itemsOf(gate.first).sort((a, b) => a.sequence - b.sequence) as (
-    Call | undefined
-  )[]) {
-    for (; call?.gate === gate && patienceOf(call) < pauseMs; call = call.behind) {
-      refuse(limiter, call, "wait_too_long", pauseMs);
-    }
-  }
-  gate.patienceMs = undefined;
-  for (const leader of itemsOf(gate.first)) {
-    const calls = [leader];
-    for (let call = leader.behind; call; call = call.behind) calls.push(call);
-    const patienceMs = refuseImpatient(limiter, calls, pauseMs);
-    if (leader.lane) leader.lane.patienceMs = patienceMs;
-    lowerPatience(gate, patienceMs);
-  }
+  const meets = (call: Call): boolean => {
+    const leader = call.lane?.first ?? call;
+    return leader.gate === gate && leader.sentAtMs === undefined;
+  };
+  const size = gate.size + (gate.first!.lane?.size ?? 0);
+  const suspects = suspectsOf(limiter, pauseMs, size) ?? {
+    calls: callsAt(gate),
+    othersMs: Infinity,
+  };
+  const patienceMs = refuseImpatient(limiter, suspects, pauseMs, meets);
+  gate.patienceMs = patienceMs;
+  for (const call of suspects.calls)
+    if (call.lane && meets(call)) call.lane.patienceMs = patienceMs;
+}
+
+function callsAt(gate: Gate): Call[] {
+  const calls = itemsOf(gate.first);
+  for (const { behind } of calls) if (behind) calls.push(behind);
+  return calls;
 }
 
 function serve(limiter: Limiter, identity: Identity): void {
@@ -130,10 +137,13 @@ export function shedIdentity(limiter: Limiter, identity: Identity, global: boole
   const pauseMs = identityPauseMs(limiter, identity, global);
   // A freeze is rare, and reaches calls that `patienceMs` has left out.
   if (global && pauseMs <= identity.patienceMs) return;
-  const calls = waitingCalls(limiter).filter(
-    (call) => call.identity === identity && (call.route.global || !global),
-  );
-  identity.patienceMs = refuseImpatient(limiter, calls, pauseMs);
+  const suspects = suspectsOf(limiter, pauseMs, Infinity) ?? {
+    calls: waitingCalls(limiter),
+    othersMs: Infinity,
+  };
+  const meets = (call: Call): boolean =>
+    call.identity === identity && (call.route.global || !global);
+  identity.patienceMs = refuseImpatient(limiter, suspects, pauseMs, meets);
 }
 
 function send(limiter: Limiter, bucket: Bucket, call: Call): void {

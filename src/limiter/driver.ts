@@ -5,6 +5,7 @@ import { createLimiter, step } from "./step.ts";
 import type { Scheduler, Waiter } from "./store.ts";
 
 const SWEEP_MS = 1_000;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 const TICK = { type: "tick" } as const;
 
 /** Runs a limiter on the monotonic clock, with one timer. */
@@ -91,7 +92,8 @@ export class Driver implements Scheduler {
     if (atMs < this.#timerAtMs - 1 || (inMs === undefined && this.#timer !== undefined)) {
       clearTimeout(this.#timer);
       this.#timerAtMs = atMs;
-      this.#timer = inMs === undefined ? undefined : setTimeout(this.#onTimer, inMs);
+      this.#timer =
+        inMs === undefined ? undefined : setTimeout(this.#onTimer, Math.min(inMs, MAX_TIMER_MS));
     }
     if (!this.#sweeping && this.limiter.expiries.first) {
       this.#sweeping = true;

@@ -1,6 +1,6 @@
 import { bucketOf, bucketsOf, groupNamed } from "./buckets.ts";
 import { note } from "./calls.ts";
-import { associate, claim, hashOf, pause } from "./counter.ts";
+import { claim, hashOf, pause } from "./counter.ts";
 import { dequeue, enqueue, touch } from "./gates.ts";
 import type { Outcome } from "./protocol.ts";
 import { Bucket, type Call, type Group, type KnownRoute, type Limiter } from "./state.ts";
@@ -8,19 +8,23 @@ import { Bucket, type Call, type Group, type KnownRoute, type Limiter } from "./
 /** Keeps hashes apart from families and route keys in `groups`. */
 const groupName = (hash: string): string => `#${hash}`;
 
+/** A move visits every call, so a hash that flaps is followed less often the more there are. */
+const STAY_MS_PER_CALL = 0.05;
+
 /** Files a route under the bucket that an answer names. */
 export function rekey(limiter: Limiter, call: Call, known: KnownRoute, outcome: Outcome): void {
   const { key } = call.route;
   const { group } = known;
+  const hash = hashOf(outcome);
   const before = limiter.hashes.get(key);
-  // A 429 can name a hidden bucket, and a slow answer a hash that has since been replaced.
-  const doubtful = outcome.type === "throttled" || call.sentAtMs! < group.renamedAtMs;
-  if (doubtful && group.hash !== undefined && group.hash !== hashOf(outcome)) return;
-  const hashes = associate(limiter.hashes, key, outcome);
-  if (hashes === limiter.hashes) return;
-  limiter.hashes = hashes;
-  const hash = hashes.get(key)!;
-  note(limiter, { type: "bucket_learned", routeKey: key, bucket: hash });
+  if (hash === undefined || (hash === before && hash === group.hash)) return;
+  if (hash !== group.hash && group.hash !== undefined) {
+    // A 429 can name a hidden bucket, and a slow answer a hash that has since been replaced.
+    if (outcome.type === "throttled" || call.sentAtMs! < group.renamedAtMs) return;
+    if (limiter.nowMs < known.staysUntilMs) return;
+  }
+  limiter.hashes.set(key, hash);
+  if (hash !== before) note(limiter, { type: "bucket_learned", routeKey: key, bucket: hash });
   if (hash === group.hash) return;
 
   if (before === group.hash && !limiter.groups.has(groupName(hash))) {
@@ -40,6 +44,7 @@ export function rekey(limiter: Limiter, call: Call, known: KnownRoute, outcome: 
 function move(limiter: Limiter, key: string, known: KnownRoute, to: Group): void {
   const from = known.group;
   known.group = to;
+  known.staysUntilMs = limiter.nowMs + limiter.calls.size * STAY_MS_PER_CALL;
   for (const { identity, major, counter } of bucketsOf(from)) {
     if (counter.pausedUntilMs <= limiter.nowMs) continue;
     const bucket = bucketOf(limiter, known, identity, major);

@@ -4,6 +4,7 @@ import type { Counter } from "./counter.ts";
 import { createGlobalWindow, type GlobalWindow } from "./global-window.ts";
 import { HeapItem } from "./heap.ts";
 import type { InvalidLog } from "./invalid-budget.ts";
+import type { PatienceIndex } from "./patience.ts";
 import type { LimitedRoute, Limits, Model, Output } from "./protocol.ts";
 import { RoundTrips } from "./round-trips.ts";
 import { Timed, Timeline } from "./timeline.ts";
@@ -17,14 +18,16 @@ export class Limiter {
   /** Every call, waiting or out. */
   readonly calls = new ChurnMap<number, Call>();
   waiting = 0;
-  /** Kept only while the limiter is nearly full. */
-  backlog: Backlog | undefined = undefined;
+  /** By `maxPending`, so that one client's low limit costs no other client a call. */
+  readonly pools = new Map<number, Pool>();
+  /** Kept only while many calls wait, and once a pause has been too long for one. */
+  byPatience: PatienceIndex | undefined = undefined;
 
   readonly identities = new Map<string, Identity>();
   readonly routes = new Map<string, KnownRoute>();
   /** By hash, and by family or route key while the hash is unknown. */
   readonly groups = new Map<string, Group>();
-  hashes: ReadonlyMap<string, string> = new Map();
+  readonly hashes = new Map<string, string>();
   forgetRoutesAt = 0;
   bucketCount = 0;
   readonly holds = new Map<string, Hold>();
@@ -71,6 +74,14 @@ export class Call extends HeapItem {
     this.identity = identity;
     this.sequence = sequence;
   }
+}
+
+/** The waiting calls that count against one `maxPending`. */
+export interface Pool {
+  readonly maxPending: number;
+  waiting: number;
+  /** Kept only while it is nearly full. */
+  backlog: Backlog | undefined;
 }
 
 /** Calls that go one at a time. Only the first is at a gate. */
@@ -175,6 +186,8 @@ export interface Group {
 /** What has been learnt of a route, whatever its major or identity. */
 export interface KnownRoute {
   group: Group;
+  /** Until then it stays in its group, whatever hash it is answered with. */
+  staysUntilMs: number;
   /** It has no limit of its own, so a new bucket needs no probe. */
   unmetered: boolean;
   /** False for good once a send on an inferred token was refused. */

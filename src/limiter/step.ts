@@ -1,6 +1,6 @@
 import { Backlog } from "./backlog.ts";
 import { freeExpired, identityOf } from "./buckets.ts";
-import { countWaiting, finish, refuse, refuseIfBarred } from "./calls.ts";
+import { countWaiting, finish, poolOf, refuse, refuseIfBarred, waitingCalls } from "./calls.ts";
 import { dispatch } from "./dispatch.ts";
 import { enqueue, patienceOf, pauseAheadMs } from "./gates.ts";
 import { joinLane } from "./lanes.ts";
@@ -46,15 +46,7 @@ export function begin(limiter: Limiter, nowMs: number): Output[] {
 export function conclude(limiter: Limiter, newcomer?: Call): void {
   dispatch(limiter);
   // Only now is it known who still waits: a call that could go at once takes no room.
-  if (
-    newcomer &&
-    limiter.waiting > newcomer.identity.limits.maxPending &&
-    newcomer.sentAtMs === undefined
-  ) {
-    limiter.backlog ??= new Backlog(limiter.calls);
-    refuse(limiter, limiter.backlog.victim(newcomer), "backlogged");
-    dispatch(limiter);
-  }
+  if (newcomer && newcomer.sentAtMs === undefined) makeRoom(limiter, newcomer);
   const { sent, outputs } = limiter;
   if (sent.length) {
     limiter.sent = [];
@@ -63,6 +55,17 @@ export function conclude(limiter: Limiter, newcomer?: Call): void {
   }
   const inMs = wakeAfter(limiter, limiter.nowMs);
   if (inMs !== undefined) outputs.push({ type: "wake", inMs });
+}
+
+function makeRoom(limiter: Limiter, newcomer: Call): void {
+  const pool = poolOf(limiter, newcomer);
+  if (pool.waiting <= pool.maxPending) return;
+  pool.backlog ??= new Backlog(
+    limiter.calls,
+    waitingCalls(limiter).filter((call) => poolOf(limiter, call) === pool),
+  );
+  refuse(limiter, pool.backlog.victim(newcomer), "backlogged");
+  dispatch(limiter);
 }
 
 function sendOrder(a: Call, b: Call): number {

@@ -177,6 +177,22 @@ describe("routes", () => {
     expect(s.submit(0, 4, remove)).toBe("wake 9000");
   });
 
+  test("leave their family when only one of them gets a new hash", () => {
+    const s = script();
+    const answers = [
+      [add, 9, "a"],
+      [remove, 8, "a"],
+      [add, 9, "b"],
+      [remove, 0, "a"],
+    ];
+    for (const [index, [on, remaining, hash]] of answers.entries()) {
+      s.submit(index, 1, on);
+      s.settle(index, 1, learned(10, remaining, 9000, hash));
+    }
+    expect(s.submit(3, 2, add)).toBe("send 2");
+    expect(s.submit(3, 3, remove)).toBe("wake 9000");
+  });
+
   test("share a counter once they name one hash, with their probes still counted", () => {
     const s = script();
     const other = (major) => route({ key: "GET /b", major });

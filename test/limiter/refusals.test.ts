@@ -81,6 +81,25 @@ describe("maxWaitMs", () => {
     ]);
   });
 
+  test.each([
+    ["a bucket's pause", "user", {}],
+    ["a lane's pause", "user", { lane: "l" }],
+    ["a freeze", "global", {}],
+  ])("is kept for each of a thousand calls in %s, as it grows", (_, scope, fields) => {
+    const s = script();
+    const waitOf = (ticket) => (ticket === 1 ? Infinity : (ticket * 7919) % 5000);
+    const tickets = Array.from({ length: 1000 }, (_, index) => index + 1);
+    s.burst(0, 1, 1000, (ticket) => route({ ...fields, maxWaitMs: waitOf(ticket) }));
+    let [nowMs, beforeMs] = [0, 0];
+    for (const pauseMs of [10, 100, 101, 127, 128, 1000, 3000, 4900]) {
+      const outputs = s.settle(nowMs, 1, throttled(pauseMs, scope), { retryInMs: 0 });
+      expect([...outputs.matchAll(/refuse (\d+)/g)].map(([, ticket]) => Number(ticket))).toEqual(
+        tickets.filter((ticket) => waitOf(ticket) >= beforeMs && waitOf(ticket) < pauseMs),
+      );
+      expect(s.tick((nowMs += beforeMs = pauseMs))).toBe("send 1");
+    }
+  });
+
   test("lets a call on another bucket go when the one ahead in its lane is refused", () => {
     const s = script();
     s.burst(0, 1, 3, (ticket) => route({ key: ticket < 3 ? "a" : "b", lane: "l", maxWaitMs: 100 }));
