@@ -52,15 +52,12 @@ export function redisStore({ url, client, prefix = "routecord" }: RedisStoreOpti
   });
 
   let members = 0;
-  async function close(): Promise<void> {
-    await Promise.all(drivers.map((driver) => driver.drain()));
-    if (members === 0) link.close();
-  }
+  const drain = () => Promise.all(drivers.map((driver) => driver.drain()));
 
   return {
-    close() {
-      members = 0;
-      return close();
+    async close() {
+      await drain();
+      link.close();
     },
     join(baseUrl, identity, limits): Membership {
       const membership = store.join(baseUrl, identity, limits);
@@ -75,7 +72,9 @@ export function redisStore({ url, client, prefix = "routecord" }: RedisStoreOpti
           if (left) return;
           left = true;
           await membership.leave();
-          if (members > 0 && --members === 0) await close();
+          if (--members > 0) return;
+          await drain();
+          if (members === 0) link.close();
         },
       };
     },

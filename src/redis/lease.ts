@@ -36,6 +36,7 @@ export class Lease {
   #canGrow = true;
   #processes = 1;
   #closing = false;
+  #ended = false;
   #timer: NodeJS.Timeout | undefined;
   readonly #link: Link;
   readonly #holder: LeaseHolder;
@@ -67,7 +68,7 @@ export class Lease {
     if (identity.waiting) this.#timer?.ref();
     else this.#timer?.unref();
     if (this.#flusher.busy) return;
-    if (!this.#timer || (identity.nextTurn && this.#canGrow)) this.#flusher.request();
+    if (!this.#timer || this.#isShort(identity)) this.#flusher.request();
   }
 
   /** Gives up all but the slots that are still occupied. */
@@ -77,7 +78,14 @@ export class Lease {
     await this.#flusher.idle();
   }
 
+  /** A call is ready, and would go with a larger share. In a freeze, calls are ready and slots free. */
+  #isShort(identity: Identity): boolean {
+    return !!identity.nextTurn && this.#canGrow && slotsInUse(identity) >= (identity.share ?? 0);
+  }
+
   async #renew(): Promise<void> {
+    if (this.#ended) return;
+    const closing = this.#closing;
     clearTimeout(this.#timer);
     this.#timer = undefined;
     const startedAtMs = performance.now();
@@ -91,18 +99,20 @@ export class Lease {
       this.#holder.onFailure();
     }
     const identity = this.#holder.identity();
-    if (!identity || (!identity.waiting && (this.#closing || !slotsInUse(identity)))) {
+    // A call that is out may come back for another attempt.
+    const idle = !identity?.waiting && !identity?.window.inFlight;
+    if (!identity || (idle && (closing || !slotsInUse(identity)))) {
+      this.#ended = true;
       this.#usableUntilMs = 0;
       this.#holder.onShare();
       return this.#holder.onEnd();
     }
-    this.#closing = false;
+    if (closing) this.#closing = false;
     this.#timer = setTimeout(() => this.#flusher.request(), RENEW_MS);
     this.#holder.onShare();
     if (!identity.waiting) this.#timer.unref();
     // Calls that came during the write were not in its demand.
-    else if (identity.nextTurn && this.#canGrow && identity.share === this.#share)
-      this.#flusher.request();
+    else if (this.#isShort(identity) && identity.share === this.#share) this.#flusher.request();
   }
 
   #decide(members: readonly Member[]) {

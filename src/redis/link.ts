@@ -4,12 +4,15 @@ import { CONNECT_TIMEOUT_MS, type Connection } from "./connection.ts";
 import { StoreError } from "./store-error.ts";
 
 /**
- * The only script: compare and set. A value is a stamp, unique to its write, then JSON. Without a
- * new value it only reads. It returns Redis's time and, if the stamp differs, the current value.
+ * The only script: compare and set. A value is a stamp, then a JSON array; anything else counts as
+ * nothing. Without a new value it only reads. It returns Redis's time and, if the stamp differs,
+ * the current value.
  */
 const SWAP = `
 local time = redis.call('TIME')
-local current = redis.call('GET', KEYS[1]) or ''
+local current = redis.pcall('GET', KEYS[1])
+if type(current) == 'table' and not string.find(current.err, 'WRONGTYPE') then return current end
+if type(current) ~= 'string' or string.find(current, '[^0-9a-z]') ~= 17 then current = '' end
 if string.sub(current, 1, 16) ~= ARGV[1] then return {time[1], time[2], current} end
 if ARGV[2] then redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3]) end
 return {time[1], time[2]}`;
@@ -35,7 +38,9 @@ export class Link {
   readonly #connection: Connection;
   readonly #probeKey: string;
   readonly #listeners: (() => void)[] = [];
-  #writes = 0;
+  #closes = 0;
+  /** The next command may have to connect first. */
+  #unopened = true;
   #retryTimer: NodeJS.Timeout | undefined;
 
   constructor(connection: Connection, probeKey: string) {
@@ -48,10 +53,6 @@ export class Link {
     this.#listeners.push(listener);
   }
 
-  nextStamp(): string {
-    return this.id + (this.#writes++).toString(36).padStart(STAMP_LENGTH - this.id.length, "0");
-  }
-
   /** Resolves to undefined if the key's stamp was `stamp`, and otherwise to its value. */
   async swap(
     key: string,
@@ -59,12 +60,15 @@ export class Link {
     ...write: [] | [value: string, ttlMs: number]
   ): Promise<string | undefined> {
     if (this.state === "down") throw this.failure;
+    const closes = this.#closes;
     try {
-      const limitMs = this.state === "new" ? CONNECT_TIMEOUT_MS : STALL_MS;
+      const limitMs = this.#unopened ? CONNECT_TIMEOUT_MS : STALL_MS;
       const current = await within(limitMs, this.#run(key, stamp, write));
       if (this.state === "new") this.state = "up";
       return current;
     } catch (error) {
+      // We cut it off ourselves, and a client that is still open needs the answer.
+      if (closes !== this.#closes) return this.swap(key, stamp, ...write);
       throw this.#fail(error);
     }
   }
@@ -73,7 +77,9 @@ export class Link {
   close(): void {
     clearTimeout(this.#retryTimer);
     this.#retryTimer = undefined;
-    this.state = "new";
+    this.#closes++;
+    this.#unopened = true;
+    if (this.state === "down") this.state = "up";
     this.#connection.close();
   }
 
@@ -84,6 +90,7 @@ export class Link {
       if (!error.message.startsWith("NOSCRIPT")) throw error;
       return client.eval(SWAP, 1, key, stamp, ...write);
     });
+    this.#unopened = false;
     const [seconds, microseconds, current] = reply as [string, string, string?];
     this.clock.sample(
       Number(seconds) * 1_000 + Number(microseconds) / 1_000,
@@ -118,7 +125,7 @@ export class Link {
         this.restoredAtMs = performance.now();
         this.#become("up");
       };
-      this.#run(`${this.#probeKey}:${this.nextStamp()}`, "", ["", 1]).then(
+      this.#run(`${this.#probeKey}:${this.id}`, "", ["", 1]).then(
         () => conclude(true),
         () => conclude(false),
       );

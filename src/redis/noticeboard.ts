@@ -1,4 +1,9 @@
-import { type InvalidLog, INVALID_WINDOW_MS, recordInvalid } from "../limiter/invalid-budget.ts";
+import {
+  countInvalid,
+  type InvalidLog,
+  INVALID_WINDOW_MS,
+  recordInvalid,
+} from "../limiter/invalid-budget.ts";
 import type { Directory } from "./directory.ts";
 import { Flusher } from "./flusher.ts";
 import type { Link } from "./link.ts";
@@ -19,8 +24,8 @@ const MAX_BARS = 512;
 export class Noticeboard {
   hasBars = false;
   #readAtMs = -Infinity;
-  #invalid = 0;
-  /** Until instants on the local clock. */
+  /** What Redis has yet to be told, on the local clock. */
+  #invalid: InvalidLog = [];
   #bars = new Map<string, number>();
   readonly #link: Link;
   readonly #record: SharedRecord<Notices>;
@@ -34,6 +39,9 @@ export class Noticeboard {
     this.#record = new SharedRecord<Notices>(link, key, { invalid: [], bars: {} });
     this.#directory = directory;
     this.#onSynced = onSynced;
+    link.onChange(() => {
+      if (link.state === "up" && (this.#bars.size || this.#invalid.length)) this.flush();
+    });
   }
 
   /** False while it is being read afresh. */
@@ -62,7 +70,7 @@ export class Noticeboard {
   }
 
   countInvalid(): void {
-    this.#invalid++;
+    this.#invalid = recordInvalid(this.#invalid, performance.now());
     this.#flusher.request();
   }
 
@@ -77,21 +85,22 @@ export class Noticeboard {
   async #sync(): Promise<void> {
     const invalid = this.#invalid;
     const bars = this.#bars;
-    this.#invalid = 0;
+    this.#invalid = [];
     this.#bars = new Map();
-    try {
-      await Promise.all([
-        this.#record.change((notices) => ({
-          result: undefined,
-          write: this.#post(notices, invalid, bars),
-        })),
-        this.#directory.sync(),
-      ]);
-    } catch {
-      // They count towards a ban whether or not Redis is there to hear of them.
-      this.#invalid += invalid;
-      return this.#onSynced(false);
+    const count = countInvalid(invalid, performance.now());
+    const [posted, synced] = await Promise.allSettled([
+      this.#record.change((notices) => ({
+        result: undefined,
+        write: this.#post(notices, count, bars),
+      })),
+      this.#directory.sync(),
+    ]);
+    if (posted.status === "rejected") {
+      // They hold whether or not Redis is there to hear of them.
+      this.#invalid = [...invalid, ...this.#invalid];
+      this.#bars = new Map(longest([...bars, ...this.#bars], performance.now()));
     }
+    if (posted.status === "rejected" || synced.status === "rejected") return this.#onSynced(false);
     this.#readAtMs = performance.now();
     this.hasBars = Object.keys(this.#record.value.bars).length > 0;
     this.#onSynced(true);
@@ -101,15 +110,21 @@ export class Noticeboard {
     const { clock } = this.#link;
     const nowMs = clock.earliest();
     const known = Object.entries(notices.bars);
-    const live = new Map(known.filter(([, untilMs]) => untilMs > nowMs));
-    if (!invalid && !bars.size && live.size === known.length) return undefined;
-    for (const [name, untilMs] of bars)
-      live.set(name, Math.max(clock.latest(untilMs), live.get(name) ?? 0));
-    const kept = [...live].sort((a, b) => b[1] - a[1]).slice(0, MAX_BARS);
+    if (!invalid && !bars.size && known.every(([, untilMs]) => untilMs > nowMs)) return undefined;
+    for (const [name, untilMs] of bars) known.push([name, clock.latest(untilMs)]);
+    const kept = longest(known, nowMs);
     const value = {
       invalid: invalid ? recordInvalid(notices.invalid, nowMs, invalid) : notices.invalid,
       bars: Object.fromEntries(kept),
     };
-    return { value, ttlMs: Math.max(INVALID_WINDOW_MS, (kept[0]?.[1] ?? 0) - nowMs) };
+    return { value, ttlMs: Math.max(INVALID_WINDOW_MS, (kept.at(-1)?.[1] ?? 0) - nowMs) };
   }
+}
+
+/** The bars worth keeping, soonest first, so that of two with one name the later wins. */
+function longest(bars: [string, number][], nowMs: number): [string, number][] {
+  return bars
+    .filter(([, untilMs]) => untilMs > nowMs)
+    .sort((a, b) => a[1] - b[1])
+    .slice(-MAX_BARS);
 }

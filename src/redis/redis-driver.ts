@@ -17,6 +17,7 @@ import { Lease } from "./lease.ts";
 import type { Link, LinkState } from "./link.ts";
 import { Noticeboard } from "./noticeboard.ts";
 import { SharedBucket } from "./shared-bucket.ts";
+import { StoreError } from "./store-error.ts";
 
 /** Idle buckets are remembered up to this many, as knowing a record saves a trip to Redis. */
 const REMEMBERED_BUCKETS = 1_024;
@@ -57,7 +58,7 @@ export class RedisDriver extends Driver {
   override submit(waiter: Waiter): void {
     const { route } = waiter;
     if (isCallback(route)) return super.submit(waiter);
-    this.#board.ensureFresh();
+    if (this.#link.state !== "down") this.#board.ensureFresh();
     if (!route.global) return super.submit(waiter);
     const identity = identityOf(this.limiter, route.identity);
     // If it was idle, the step must not free it, and its share with it.
@@ -209,7 +210,8 @@ export class RedisDriver extends Driver {
 
   #reject(waiter: Waiter): void {
     this.abandon(waiter, true);
-    waiter.onStoreError(this.#link.failure!);
+    // Each call puts its own stack on its error.
+    waiter.onStoreError(new StoreError(this.#link.failure!.message));
   }
 
   /** Gives back a call's claim, with what its answer taught. */

@@ -49,6 +49,8 @@ export class SharedBucket {
   }
 
   async drain(): Promise<void> {
+    await this.#flusher.idle();
+    // That write may have been granted room for calls that have ended since.
     if (this.#stale) this.#flusher.request();
     await this.#flusher.idle();
   }

@@ -1,4 +1,11 @@
+import { fingerprint } from "../limiter/fingerprint.ts";
 import { type Link, STAMP_LENGTH } from "./link.ts";
+
+/** A record from further in the future than this was written before Redis's clock was set back. */
+const CLOCK_SLACK_MS = 1_000;
+
+/** Tells one value from another, and ours from junk. */
+const stampOf = (json: string): string => fingerprint(json).padEnd(STAMP_LENGTH, "0");
 
 export interface Decision<Value, Result> {
   readonly result: Result;
@@ -8,8 +15,8 @@ export interface Decision<Value, Result> {
 
 /** One JSON record in Redis, changed by compare and set. Its owner makes one change at a time. */
 export class SharedRecord<Value> {
-  /** As last seen. */
-  value: Value;
+  #value: Value;
+  #writtenAtMs = 0;
   #stamp = "";
   readonly #link: Link;
   readonly #key: string;
@@ -18,7 +25,13 @@ export class SharedRecord<Value> {
   constructor(link: Link, key: string, empty: Value) {
     this.#link = link;
     this.#key = key;
-    this.value = this.#empty = empty;
+    this.#value = this.#empty = empty;
+  }
+
+  /** As last seen. One whose instants no longer mean anything is forgotten, as in a restart. */
+  get value(): Value {
+    if (this.#writtenAtMs > this.#link.clock.latest() + CLOCK_SLACK_MS) this.#value = this.#empty;
+    return this.#value;
   }
 
   /** `decide` runs again whenever another process got there first. */
@@ -32,17 +45,15 @@ export class SharedRecord<Value> {
         if (await this.read()) continue;
         return result;
       }
-      const stamp = link.nextStamp();
+      const writtenAtMs = Math.floor(link.clock.earliest());
+      const json = JSON.stringify([writtenAtMs, write.value]);
+      const stamp = stampOf(json);
       const ttlMs = Math.max(1, Math.ceil(write.ttlMs));
-      const current = await link.swap(
-        this.#key,
-        this.#stamp,
-        stamp + JSON.stringify(write.value),
-        ttlMs,
-      );
+      const current = await link.swap(this.#key, this.#stamp, stamp + json, ttlMs);
       if (current === undefined) {
         this.#stamp = stamp;
-        this.value = write.value;
+        this.#value = write.value;
+        this.#writtenAtMs = writtenAtMs;
         return result;
       }
       this.#adopt(current);
@@ -57,7 +68,9 @@ export class SharedRecord<Value> {
   }
 
   #adopt(current: string): void {
-    this.value = current ? (JSON.parse(current.slice(STAMP_LENGTH)) as Value) : this.#empty;
+    const json = current.slice(STAMP_LENGTH);
     this.#stamp = current.slice(0, STAMP_LENGTH);
+    [this.#writtenAtMs, this.#value] =
+      this.#stamp === stampOf(json) ? (JSON.parse(json) as [number, Value]) : [0, this.#empty];
   }
 }

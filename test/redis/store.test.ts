@@ -1,54 +1,10 @@
 import { execFile } from "node:child_process";
 import { inspect, promisify } from "node:util";
-import { Redis } from "ioredis";
 import { createClient } from "routecord";
 import { redisStore } from "routecord/redis";
-import { createFakeDiscord } from "routecord/testing";
-import { afterEach, describe, expect, test, vi } from "vitest";
-import { freePort, hasRedis, startRedis } from "./redis-server.ts";
-
-const TOKEN = "secret.bot.token";
-const cleanups = [];
-afterEach(async () => {
-  for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
-});
-
-const times = (count, make) =>
-  Promise.all(Array.from({ length: count }, (_, index) => make(index)));
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-/** Longer than any process goes without reading the others' news. */
-const newsSpreads = () => sleep(600);
-
-/** Each client has a store of its own, and so shares nothing but Redis, as a process would. */
-async function fleet(fakeOptions = {}, ...redisSettings) {
-  const redis = await startRedis(...redisSettings);
-  const fake = await createFakeDiscord({
-    latency: { roundTripMs: 20, jitterMs: 3 },
-    ...fakeOptions,
-  });
-  cleanups.push(
-    () => redis.stop(),
-    () => fake.close(),
-  );
-  const notices = [];
-  const join = (options = {}) => {
-    const client = createClient({
-      token: TOKEN,
-      baseUrl: fake.baseUrl,
-      store: redisStore({ url: redis.url }),
-      onEvent: (event) => event.type === "notice" && notices.push(event.notice.type),
-      ...options,
-    });
-    cleanups.push(() => client.close());
-    return client;
-  };
-  const connect = () => {
-    const connection = new Redis(redis.url);
-    cleanups.push(() => connection.disconnect());
-    return connection;
-  };
-  return { redis, fake, join, connect, notices };
-}
+import { describe, expect, test, vi } from "vitest";
+import { fleet, newsSpreads, sleep, times, TOKEN } from "./fleet.ts";
+import { freePort, hasRedis } from "./redis-server.ts";
 
 describe.skipIf(!hasRedis)("processes on one Redis", () => {
   test.each(["fixed_window", "token_bucket"])(
@@ -239,6 +195,7 @@ test("a Redis that has never been reached is an error that names it", async () =
   const results = await Promise.allSettled(
     [1, 2].map(() => bot.channels.get("1200000000000000000")),
   );
+  expect(results[0].reason).not.toBe(results[1].reason);
   for (const { reason } of results)
     expect(reason.message).toMatch(
       `Redis at 127.0.0.1:${port} cannot be used: connect ECONNREFUSED`,
