@@ -45,9 +45,7 @@ export class Directory {
   /** True if there is something new to write. */
   learnHash(route: LimitedRoute, hash: string): boolean {
     if (this.#entries[route.key]?.hash === hash) return false;
-    return this.#learn((entries) =>
-      put(entries, route, { hash, name: nameFor(entries, route, hash) }),
-    );
+    return this.#learn((entries) => bind(entries, route, hash));
   }
 
   forbidEarly(route: LimitedRoute): boolean {
@@ -86,6 +84,18 @@ function put(entries: Entries, route: LimitedRoute, change: Partial<Entry>): Ent
     ...change,
   };
   return Object.fromEntries(Object.entries({ ...entries, [route.key]: entry }).slice(-MAX_ENTRIES));
+}
+
+function bind(entries: Entries, route: LimitedRoute, hash: string): Entries {
+  const before = entries[route.key];
+  const name = nameFor(entries, route, hash);
+  const renamed = before?.name === name && before.hash !== hash;
+  // Whether its siblings were renamed with it, only their next answers can tell.
+  const others = Object.entries(entries).map(([key, entry]): [string, Entry] => [
+    key,
+    renamed && entry.hash === before.hash ? { ...entry, hash: undefined } : entry,
+  ]);
+  return put(Object.fromEntries(others), route, { hash, name });
 }
 
 function nameFor(entries: Entries, route: LimitedRoute, hash: string): string {

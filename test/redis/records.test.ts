@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { EMPTY_BUCKET, visit } from "../../src/redis/bucket-record.ts";
 import { RedisClock } from "../../src/redis/clock.ts";
+import { Directory } from "../../src/redis/directory.ts";
 import { shareOf } from "../../src/redis/shares.ts";
 import { learned } from "../limiter/script.ts";
 
@@ -92,3 +93,23 @@ test("Redis's clock is bounded by the quickest exchange, and followed when it ju
   clock.sample(90_001, 200, 202);
   expect([clock.earliest(202), clock.latest(202)]).toEqual([90_001, 90_003]);
 });
+
+test.each([
+  ["follows", "new", true],
+  ["does not follow", "old", false],
+])(
+  "when one route's hash changes and its sibling %s, their buckets do as their hashes do",
+  (_, hash, shared) => {
+    const directory = new Directory(undefined, "key");
+    const [first, second] = ["a", "b"].map((key) => ({
+      key,
+      family: "f",
+      major: "",
+      global: true,
+    }));
+    for (const route of [first, second]) directory.learnHash(route, "old");
+    directory.learnHash(first, "new");
+    directory.learnHash(second, hash);
+    expect(directory.nameOf(first) === directory.nameOf(second)).toBe(shared);
+  },
+);
