@@ -1,5 +1,5 @@
 const RECENT_MS = 60_000;
-const AVERAGED = 32;
+const MANY_TRIPS = 32;
 const MAX_CREDIT_MS = 50;
 /** So much of any trip may have been a busy machine, at either end, and not the network. */
 const LAG_MS = 25;
@@ -10,6 +10,7 @@ const LAG_MS = 25;
  */
 export class RoundTrips {
   #samples = 0;
+  #periodSamples = 0;
   #meanMs = 0;
   /** The least of this period and of the one before, so that an old trip is forgotten in time. */
   #leastMs = Infinity;
@@ -26,14 +27,19 @@ export class RoundTrips {
   record(roundTripMs: number, nowMs: number): void {
     if (nowMs >= this.#periodEndsAtMs) {
       this.#earlierLeastMs = this.#leastMs;
+      // The trips that the least was drawn from are only those of the last period.
+      this.#samples = Math.min(this.#samples, this.#periodSamples);
+      this.#periodSamples = 0;
       this.#leastMs = Infinity;
       this.#periodEndsAtMs = nowMs + RECENT_MS;
     }
-    this.#meanMs += (roundTripMs - this.#meanMs) / Math.min(++this.#samples, AVERAGED);
+    this.#meanMs += (roundTripMs - this.#meanMs) / ++this.#samples;
+    this.#periodSamples++;
     this.#leastMs = Math.min(this.#leastMs, roundTripMs);
     const leastMs = Math.min(this.#leastMs, this.#earlierLeastMs);
-    // Where trips vary, the next can undercut the best so far; a few samples show little of that.
-    const doubtMs = Math.max(leastMs / 2, this.#meanMs - leastMs, LAG_MS);
+    // Until many have been seen, the next trip can undercut the best by as much as they vary.
+    const spreadMs = this.#samples < MANY_TRIPS ? this.#meanMs - leastMs : 0;
+    const doubtMs = Math.max(leastMs / 2, spreadMs, LAG_MS);
     const sureMs = Math.min(leastMs - doubtMs, MAX_CREDIT_MS);
     this.#creditMs = sureMs > 0 ? sureMs * Math.min(1, this.#samples / 3) : 0;
   }

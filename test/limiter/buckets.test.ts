@@ -228,6 +228,20 @@ describe("wakes", () => {
     expect(wakeAfter(s.limiter, 5000)).toBeUndefined();
   });
 
+  test.each([
+    ["short, as a busy machine may have stretched them", [20, 20, 20], 250],
+    ["few and uneven", [60, 150, 150], 250],
+    ["uneven, until there are many", [60, ...Array(40).fill(150)], 220],
+  ])("get no credit from round trips that are %s", (_, tripsMs, waitMs) => {
+    const s = script();
+    for (const roundTripMs of tripsMs) {
+      s.submit(0, 9, unlimited({ key: "warm" }));
+      s.settle(0, 9, OK, { roundTripMs });
+    }
+    s.burst(0, 1, 2);
+    expect(s.settle(0, 1, learned(1, 0, 250))).toBe(`wake ${waitMs}`);
+  });
+
   test("come sooner by half a steady round trip, but not after a 429", () => {
     const s = script();
     const trip = { roundTripMs: 80 };
