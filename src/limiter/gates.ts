@@ -138,7 +138,7 @@ export function endTurn(limiter: Limiter, identity: Identity, turn: Turn): void 
 export function globalWaitMs(limiter: Limiter, identity: Identity): number {
   const { nowMs } = limiter;
   const perSecond = identity.share ?? identity.limits.globalPerSecond;
-  const slotMs = slotWaitMs(identity.window, nowMs, perSecond, limiter.roundTrips.creditMs(nowMs));
+  const slotMs = slotWaitMs(identity.window, nowMs + limiter.roundTrips.creditMs(nowMs), perSecond);
   return Math.max(slotMs, identity.frozenUntilMs - nowMs);
 }
 

@@ -44,15 +44,9 @@ export function occupied(window: GlobalWindow, nowMs: number, perSecond: number)
 }
 
 /** How long until a slot is free: Infinity while that takes an answer first. */
-export function slotWaitMs(
-  window: GlobalWindow,
-  nowMs: number,
-  perSecond: number,
-  creditMs: number,
-): number {
+export function slotWaitMs(window: GlobalWindow, nowMs: number, perSecond: number): number {
   const slots = perSecond > 0 ? Math.max(1, Math.floor(perSecond)) : 0;
   const excess = occupied(window, nowMs, perSecond) - slots;
   if (excess < 0) return 0;
-  const arrivedByMs = window.arrivedByMs[window.first + excess] ?? Infinity;
-  return Math.max(0, arrivedByMs + holdMs(perSecond) - creditMs - nowMs);
+  return (window.arrivedByMs[window.first + excess] ?? Infinity) + holdMs(perSecond) - nowMs;
 }
