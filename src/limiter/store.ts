@@ -13,6 +13,8 @@ export interface Waiter {
   onNotice(notice: Notice): void;
   /** The store is misconfigured. The call is over, unsent. */
   onStoreError(error: Error): void;
+  /** Its request on Workers seems to have ended. Nothing may keep the call alive, though it may go on. */
+  onOrphaned?(): void;
 }
 
 /** A limiter with a clock: it tells each call when to go. */

@@ -122,6 +122,7 @@ export class WorkersDriver extends Driver {
       if (nowMs < mailbox.polledAtMs + DEAD_AFTER_MS) continue;
       mailbox.polledAtMs = -1;
       this.#forget(waiter);
+      waiter.onOrphaned?.();
       super.abandon(mailbox, !mailbox.out);
     }
   }

@@ -99,6 +99,8 @@ export abstract class Exchange implements Waiter, Receiver {
   #history: History | undefined;
   #older: Exchange | undefined;
   #newer: Exchange | undefined;
+  /** It has not ended, but is off its sender's list. */
+  #orphaned = false;
 
   constructor(sender: Sender, outgoing: Outgoing) {
     this.route = outgoing.route;
@@ -155,6 +157,7 @@ export abstract class Exchange implements Waiter, Receiver {
     const past = this.#past;
     const nowMs = performance.now();
     if (this.#signal?.aborted) return this.abort(this.#signal.reason);
+    if (this.#sender.closed) return this.close();
     if (nowMs - (past.doubtSinceMs ?? nowMs) > NONCE_LIFE_MS) {
       return this.abort(this.#withDoubt(new TimeoutError(this.plan.key, "too late to retry")));
     }
@@ -191,6 +194,10 @@ export abstract class Exchange implements Waiter, Receiver {
 
   onStoreError(error: Error): void {
     this.#fail(error);
+  }
+
+  onOrphaned(): void {
+    this.#orphaned ||= this.#unlist();
   }
 
   onAnswer(answer: Answer): void {
@@ -334,14 +341,21 @@ export abstract class Exchange implements Waiter, Receiver {
 
   /** False if it had ended already. */
   #end(): boolean {
+    if (!this.#orphaned && !this.#unlist()) return false;
+    this.#orphaned = false;
+    this.body = undefined;
+    if (this.#signal) unwatchSignal(this.#signal, this);
+    return true;
+  }
+
+  #unlist(): boolean {
     const older = this.#older;
     const newer = this.#newer;
     if (newer) newer.#older = older;
     else if (this.#sender.newest === this) this.#sender.newest = older;
     else return false;
     if (older) older.#newer = newer;
-    this.#older = this.#newer = this.body = undefined;
-    if (this.#signal) unwatchSignal(this.#signal, this);
+    this.#older = this.#newer = undefined;
     return true;
   }
 
