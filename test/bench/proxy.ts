@@ -20,13 +20,13 @@ for (const name of ["routecord", "@discordjs/proxy"] as const) {
 }
 
 const rows = [];
-for (const method of ["GET", "POST"]) {
-  for (const { origin } of proxies) await load.call("run", origin, method, CONNECTIONS, WARM_UP_MS);
+for (const job of ["GET", "POST", "POST of 1 MB"] as const) {
+  for (const { origin } of proxies) await load.call("run", origin, job, CONNECTIONS, WARM_UP_MS);
   const rounds = proxies.map(() => ({ perSecond: [] as number[], cpu: [] as number[] }));
   for (let round = 0; round < ROUNDS; round++) {
     for (const [at, { subject, origin }] of proxies.entries()) {
       const before = await subject.call("cpuMicroseconds");
-      const { answers, seconds } = await load.call("run", origin, method, CONNECTIONS, ROUND_MS);
+      const { answers, seconds } = await load.call("run", origin, job, CONNECTIONS, ROUND_MS);
       rounds[at]!.perSecond.push(answers / seconds);
       rounds[at]!.cpu.push(((await subject.call("cpuMicroseconds")) - before) / answers);
     }
@@ -35,14 +35,14 @@ for (const method of ["GET", "POST"]) {
     perSecond: Math.round(median(perSecond)),
     cpuMicroseconds: Math.round(median(cpu)),
   }));
-  rows.push({ method, ours: ours!, peer: peer!, ratio: ours!.perSecond / peer!.perSecond });
+  rows.push({ job, ours: ours!, peer: peer!, ratio: ours!.perSecond / peer!.perSecond });
 }
 await Promise.all([load.stop(), ...proxies.map(({ subject }) => subject.stop())]);
 
 printTable(
   ["Requests a second (CPU µs each)", ...proxies.map(({ name }) => name), "Ratio"],
-  rows.map(({ method, ours, peer, ratio }) => [
-    method,
+  rows.map(({ job, ours, peer, ratio }) => [
+    job,
     ...[ours, peer].map(({ perSecond, cpuMicroseconds }) => `${perSecond} (${cpuMicroseconds})`),
     ratio.toFixed(2),
   ]),

@@ -16,16 +16,24 @@ const ANSWER_HEADERS = {
   "x-ratelimit-remaining": "999",
   "x-ratelimit-reset-after": "0.001",
 };
-const BODY = JSON.stringify({ content: "b".repeat(200) });
+const message = (length: number) => Buffer.from(JSON.stringify({ content: "b".repeat(length) }));
+const BODIES = { GET: null, POST: message(200), "POST of 1 MB": message(1_000_000) };
+export type Job = keyof typeof BODIES;
 const HEADERS = { authorization: `Bot ${TOKEN}`, "content-type": "application/json" };
 
 let served = 0;
+let expectedBytes = 0;
 
 /** Each connection has a channel of its own, so that no proxy's ordering holds it back. */
-function keepBusy(origin: string, channel: number, method: string, untilMs: number) {
+function keepBusy(origin: string, channel: number, job: Job, untilMs: number) {
   const client = new Client(origin);
   const path = `/api/v10/channels/${snowflake(channel)}/messages`;
-  const request = { method, path, headers: HEADERS, body: method === "POST" ? BODY : null };
+  const request = {
+    method: BODIES[job] ? "POST" : "GET",
+    path,
+    headers: HEADERS,
+    body: BODIES[job],
+  };
   return new Promise<number>((resolve, reject) => {
     let answers = 0;
     let bytes = 0;
@@ -55,7 +63,7 @@ const load = {
       request.on("data", (chunk: Buffer) => (bytes += chunk.length));
       request.on("end", () => {
         served++;
-        const isWhole = bytes === (request.method === "POST" ? BODY.length : 0);
+        const isWhole = bytes === expectedBytes;
         response.writeHead(isWhole ? 200 : 400, ANSWER_HEADERS).end(ANSWER);
       });
     });
@@ -63,14 +71,13 @@ const load = {
     return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   },
 
-  async run(url: string, method: string, connections: number, forMs: number) {
+  async run(url: string, job: Job, connections: number, forMs: number) {
     const origin = loopbackOrigin(url);
     const startedAtMs = performance.now();
     served = 0;
+    expectedBytes = BODIES[job]?.length ?? 0;
     const counts = await Promise.all(
-      Array.from({ length: connections }, (_, n) =>
-        keepBusy(origin, n, method, startedAtMs + forMs),
-      ),
+      Array.from({ length: connections }, (_, n) => keepBusy(origin, n, job, startedAtMs + forMs)),
     );
     const answers = counts.reduce((sum, count) => sum + count);
     if (answers !== served) throw new Error(`${answers} answers to ${served} requests upstream`);
