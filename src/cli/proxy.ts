@@ -1,4 +1,5 @@
 import { parseArgs } from "node:util";
+import { MAX_TIMER_MS } from "../limiter/driver.ts";
 import { DEFAULT_LIMITS } from "../limiter/limits.ts";
 import type { Store } from "../limiter/store.ts";
 import { startProxy } from "../proxy/proxy.ts";
@@ -7,7 +8,6 @@ import { UsageError } from "./usage-error.ts";
 
 /** Container runtimes commonly kill a process 30 s after SIGTERM. */
 const DRAIN_MS = 25_000;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 /** What one Buffer can hold. */
 const MAX_BODY_MB = 4095;
 

@@ -5,7 +5,8 @@ import { createLimiter, step } from "./step.ts";
 import type { Scheduler, Waiter } from "./store.ts";
 
 const SWEEP_MS = 1_000;
-const MAX_TIMER_MS = 2 ** 31 - 1;
+/** A longer delay overflows `setTimeout`, which then fires at once. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 const TICK = { type: "tick" } as const;
 
 /** Runs a limiter on the monotonic clock, with one timer. */

@@ -13,10 +13,12 @@ const MAX_IDLE_TURNS = 512;
 const priorityOf = (call: Call): number => call.route.priority || 0;
 export const patienceOf = (call: Call): number => call.route.maxWaitMs ?? Infinity;
 
-function callBefore(a: Call, b: Call): boolean {
-  return (priorityOf(b) - priorityOf(a) || a.sequence - b.sequence) < 0;
+/** Priority, then age. */
+export function callOrder(a: Call, b: Call): number {
+  return priorityOf(b) - priorityOf(a) || a.sequence - b.sequence;
 }
 
+const callBefore = (a: Call, b: Call): boolean => callOrder(a, b) < 0;
 const bucketBefore = (a: Bucket, b: Bucket): boolean => callBefore(a.first!, b.first!);
 
 /** Priority, then the route that was served longest ago, then age. */

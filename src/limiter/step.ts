@@ -2,7 +2,7 @@ import { Backlog } from "./backlog.ts";
 import { freeExpired, identityOf } from "./buckets.ts";
 import { countWaiting, finish, poolOf, refuse, refuseIfBarred, waitingCalls } from "./calls.ts";
 import { dispatch } from "./dispatch.ts";
-import { enqueue, patienceOf, pauseAheadMs } from "./gates.ts";
+import { callOrder, enqueue, patienceOf, pauseAheadMs } from "./gates.ts";
 import { joinLane } from "./lanes.ts";
 import { DEFAULT_LIMITS, explicitLimits } from "./limits.ts";
 import type { Input, LimitedRoute, Limits, Output } from "./protocol.ts";
@@ -50,7 +50,7 @@ export function conclude(limiter: Limiter, newcomer?: Call): void {
   const { sent, outputs } = limiter;
   if (sent.length) {
     limiter.sent = [];
-    if (sent.length > 1) sent.sort(sendOrder);
+    if (sent.length > 1) sent.sort(callOrder);
     for (const { ticket } of sent) outputs.push({ type: "send", ticket });
   }
   const inMs = wakeAfter(limiter, limiter.nowMs);
@@ -66,10 +66,6 @@ function makeRoom(limiter: Limiter, newcomer: Call): void {
   );
   refuse(limiter, pool.backlog.victim(newcomer), "backlogged");
   dispatch(limiter);
-}
-
-function sendOrder(a: Call, b: Call): number {
-  return (b.route.priority || 0) - (a.route.priority || 0) || a.sequence - b.sequence;
 }
 
 function admit(limiter: Limiter, ticket: number, route: LimitedRoute, isRetry: boolean): void {

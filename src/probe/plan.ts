@@ -22,7 +22,7 @@ export interface Finder {
 /** The one value that is given, not found: the id of the test guild. */
 export const TEST_GUILD = "guild";
 
-const GUILD = "/guilds/{guild_id}";
+export const GUILD = "/guilds/{guild_id}";
 const APPLICATION = "/applications/{application_id}";
 const MESSAGES = "/channels/{channel_id}/messages";
 

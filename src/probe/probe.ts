@@ -5,7 +5,7 @@ import { DiscordError, RoutecordError } from "../runtime/errors.ts";
 import { encodeText } from "../runtime/target.ts";
 import { findValues } from "./find.ts";
 import { awaitHeadroom, hasHeadroom } from "./headroom.ts";
-import { type Step, TEST_GUILD } from "./plan.ts";
+import { GUILD, type Step, TEST_GUILD } from "./plan.ts";
 import { type Report, reportOf } from "./report.ts";
 
 export interface Progress {
@@ -25,7 +25,6 @@ export interface ProbeOptions {
 }
 
 /** Goes first: if it fails, the token or the guild is wrong, and so would every other call. */
-const GUILD = "/guilds/{guild_id}";
 /** Reset-After is rounded to a millisecond, so a window must be seen to run down by a few. */
 const PAIR_GAP_MS = 10;
 

@@ -1,5 +1,6 @@
 import type { Answer, Body, Flight, Head, Receiver, Transport } from "../http/transport.ts";
 import { UnreadableBody } from "../http/transport.ts";
+import { MAX_TIMER_MS } from "../limiter/driver.ts";
 import type { LimitedRoute, Notice, Outcome, Refuse } from "../limiter/protocol.ts";
 import { readOutcome } from "../limiter/read-outcome.ts";
 import type { Scheduler, Waiter } from "../limiter/store.ts";
@@ -71,7 +72,6 @@ class History {
   timer: ReturnType<typeof setTimeout> | undefined;
 }
 
-const MAX_TIMER_MS = 2 ** 31 - 1;
 let lastCallId = 0;
 
 /** Ends every exchange of a sender, and refuses later ones. */
