@@ -4,6 +4,7 @@ import { MAX_TIMER_MS } from "../limiter/driver.ts";
 import type { LimitedRoute, Notice, Outcome, Refuse } from "../limiter/protocol.ts";
 import { readOutcome } from "../limiter/read-outcome.ts";
 import type { Scheduler, Waiter } from "../limiter/store.ts";
+import { captureContext } from "./async-context.ts";
 import { jsonOrText } from "./discord-error.ts";
 import {
   ArgumentError,
@@ -101,6 +102,8 @@ export abstract class Exchange implements Waiter, Receiver {
   #newer: Exchange | undefined;
   /** It has not ended, but is off its sender's list. */
   #orphaned = false;
+  #ended = false;
+  readonly #inCallersContext = captureContext();
 
   constructor(sender: Sender, outgoing: Outgoing) {
     this.route = outgoing.route;
@@ -154,6 +157,10 @@ export abstract class Exchange implements Waiter, Receiver {
   }
 
   onSend(): void {
+    this.#inCallersContext(() => this.#ended || this.#attempt());
+  }
+
+  #attempt(): void {
     const past = this.#past;
     const nowMs = performance.now();
     if (this.#signal?.aborted) return this.abort(this.#signal.reason);
@@ -343,6 +350,7 @@ export abstract class Exchange implements Waiter, Receiver {
   #end(): boolean {
     if (!this.#orphaned && !this.#unlist()) return false;
     this.#orphaned = false;
+    this.#ended = true;
     this.body = undefined;
     if (this.#signal) unwatchSignal(this.#signal, this);
     return true;
@@ -368,8 +376,7 @@ export abstract class Exchange implements Waiter, Receiver {
     const { onEvent } = this.#sender;
     if (!onEvent) return;
     const { callId, attempt } = this.#past;
-    Promise.resolve({ ...detail, route: this.plan.key, callId, attempt })
-      .then(onEvent)
-      .catch(() => {});
+    const event = { ...detail, route: this.plan.key, callId, attempt };
+    this.#inCallersContext(() => void (async () => onEvent(event))().catch(() => {}));
   }
 }

@@ -5,7 +5,6 @@ import { ANONYMOUS, type Caller, callerOf } from "./caller.ts";
 import { ArgumentError } from "./errors.ts";
 import type { Outgoing, Sender } from "./exchange.ts";
 import { isInteraction, limitedRoute } from "./limited-route.ts";
-import { newNonce } from "./nonce.ts";
 import {
   type BearerAuth,
   type CallOptions,
@@ -65,6 +64,7 @@ export function startCall(
   if (dropsComponents(target, body) && !query.includes("&with_components=")) {
     query += "&with_components=true";
   }
+  checkAuth(plan, options);
   const auth = plan.tokenAt < 0 ? options.auth : undefined;
   const reader = typeof auth?.bearer === "function" ? bearerReader(auth) : undefined;
   const caller =
@@ -88,14 +88,29 @@ export function startCall(
     timeoutMs,
     signal,
   };
-  return new Promise((resolve) => {
-    const call =
-      reader || buffering
-        ? new LateCall(client, outgoing, resolve, { buffering, bearer: reader?.read })
-        : new Call(client, outgoing, resolve);
-    call.start();
-    if (reader) reader.first = undefined;
+  const start = (ready: Outgoing): Promise<unknown> =>
+    new Promise((resolve) => {
+      const call =
+        reader || buffering
+          ? new LateCall(client, ready, resolve, { buffering, bearer: reader?.read })
+          : new Call(client, ready, resolve);
+      call.start();
+      if (reader) queueMicrotask(() => (reader.first = undefined));
+    });
+  if (!(reader?.first instanceof Promise)) return start(outgoing);
+  // Limits follow the token, so the call cannot be queued until that is known.
+  return reader.first.then((token) => {
+    const { identity } = callerOf(token, "Bearer");
+    return start({ ...outgoing, route: { ...outgoing.route, identity } });
   });
+}
+
+/** A call that meant to be a user's must never go out as the bot's. */
+function checkAuth({ key }: Plan, options: CallOptions): void {
+  if ("bearer" in options) throw new ArgumentError("bearer", "goes in auth: { bearer }", key);
+  if (options.auth !== undefined && !options.auth?.bearer) {
+    throw new ArgumentError("auth", "must be { bearer: token }, or left out for the bot", key);
+  }
 }
 
 /** The client's token goes only where the route takes it. */
@@ -117,16 +132,13 @@ interface BearerReader extends Caller {
   first: unknown;
 }
 
-const functionNames = new WeakMap<object, string>();
-
 /** Has no credential: a pause would also refuse the token that the next refresh brings. */
 function bearerReader({ bearer, identity }: BearerAuth): BearerReader {
   const read = bearer as () => unknown;
   const first = identity === undefined ? read() : undefined;
   if (first instanceof Promise) {
     first.catch(() => {});
-    // The token is not known in time, so the function stands for its owner.
-    functionNames.set(read, (identity = functionNames.get(read) ?? newNonce()));
+    identity = "";
   }
   const reader: BearerReader = {
     identity: identity === undefined ? callerOf(first, "Bearer").identity : `bearer:${identity}`,
