@@ -1,5 +1,5 @@
 export * from "../generated/index.ts";
-export { everyoneRoleId, starterMessageIdOf, threadIdOf } from "./runtime/ids.ts";
-export type { Id, Settings } from "./runtime/ids.ts";
-export * from "./runtime/public.ts";
-export type { MajorOf, RouteAt } from "./runtime/route-types.ts";
+export { everyoneRoleId, starterMessageIdOf, threadIdOf } from "./helpers/ids.ts";
+export type { Id, Settings } from "./helpers/ids.ts";
+export * from "./client/public.ts";
+export type { MajorOf, RouteAt } from "./routing/route-types.ts";

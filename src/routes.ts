@@ -1,7 +1,7 @@
 import { endpoints } from "../generated/endpoints.ts";
 import { fingerprint } from "./limiter/fingerprint.ts";
-import type { Route } from "./runtime/endpoint.ts";
-import { barePath, matchUrl, resolvePath } from "./runtime/match.ts";
+import type { Route } from "./routing/endpoint.ts";
+import { barePath, matchUrl, matchOrInfer } from "./routing/match.ts";
 
 export type { Route };
 
@@ -32,7 +32,7 @@ export function majorValue(route: Pick<Route, "path" | "major">, url: string | U
  * stays, a major token becomes its fingerprint, and every other parameter is masked.
  */
 export function routeKey(method: string, url: string | URL): string {
-  const { endpoint, params } = resolvePath(endpoints, method, barePath(String(url)));
+  const { endpoint, params } = matchOrInfer(endpoints, method, barePath(String(url)));
   const { route } = endpoint;
   const majors = route.major?.split("+") ?? [];
   let at = 0;

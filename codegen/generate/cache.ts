@@ -64,8 +64,8 @@ function generatorFiles(): string[] {
       .map((name) => join(directory, name));
   return [
     ...codeIn(dirname(self)),
-    ...codeIn(join(self, "../../format")),
-    join(self, `../../../src/runtime/endpoint${extension}`),
+    ...codeIn(join(self, "../../../src/route-index")),
+    join(self, `../../../src/routing/endpoint${extension}`),
   ];
 }
 

@@ -1,17 +1,9 @@
-import { placeholdersOf, segmentsOf, type IndexEntry } from "../format/route-index.ts";
-import type { Schemas, Shape, Signature } from "../format/schemas.ts";
-import { camelCase, pascalCase } from "../format/words.ts";
+import { placeholdersOf, segmentsOf, type IndexEntry } from "../../src/route-index/route-index.ts";
+import type { Schemas, Shape, Signature } from "../../src/route-index/schemas.ts";
+import { isReservedResource } from "../../src/route-index/reserved-names.ts";
+import { camelCase, pascalCase } from "../../src/route-index/words.ts";
 
 const VERBS = { GET: "get", POST: "create", PUT: "set", PATCH: "update", DELETE: "delete" };
-
-/** Members of the client itself, and names that JavaScript gives a meaning on any object. */
-export function isReservedResource(name: string): boolean {
-  return ["request", "close", "limits"].includes(name) || isReservedVerb(name);
-}
-
-export function isReservedVerb(name: string): boolean {
-  return name === "then" || name === "toJSON" || name in Object.prototype;
-}
 
 /**
  * Two names for a route that `schemas.json` lacks. `GET /guilds/{guild_id}/gizmos/{gizmo_id}` is

@@ -1,6 +1,6 @@
-import { InputError, quote } from "../format/input-error.ts";
-import type { Constants, Schemas } from "../format/schemas.ts";
-import { memberKey } from "../format/words.ts";
+import { InputError, quote } from "../../src/route-index/input-error.ts";
+import type { Constants, Schemas } from "../../src/route-index/schemas.ts";
+import { memberKey } from "../../src/route-index/words.ts";
 import type { Module, Modules } from "./module.ts";
 import { docComment, literal, propertyName } from "./source-text.ts";
 import { openCases, typeText } from "./type-text.ts";

@@ -1,5 +1,5 @@
-import type { Schemas } from "../format/schemas.ts";
-import { shapesIn, shapesOf } from "../format/shapes.ts";
+import type { Schemas } from "../../src/route-index/schemas.ts";
+import { shapesIn, shapesOf } from "../../src/route-index/shapes.ts";
 import type { Modules } from "./module.ts";
 import type { PlannedResource } from "./plan.ts";
 import { docComment, literal } from "./source-text.ts";

@@ -1,5 +1,5 @@
-import type { Schemas, Shape } from "../format/schemas.ts";
-import { camelCase, capitalize } from "../format/words.ts";
+import type { Schemas, Shape } from "../../src/route-index/schemas.ts";
+import { camelCase, capitalize } from "../../src/route-index/words.ts";
 import { typesModule } from "./emit-types.ts";
 import { functionDoc } from "./function-doc.ts";
 import type { Module, Modules } from "./module.ts";

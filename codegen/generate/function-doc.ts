@@ -1,4 +1,4 @@
-import type { Route } from "../../src/runtime/endpoint.ts";
+import type { Route } from "../../src/routing/endpoint.ts";
 import type { PlannedFunction } from "./plan.ts";
 import { docComment, prose } from "./source-text.ts";
 

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { readText } from "../format/json-file.ts";
+import { readText } from "../../src/route-index/json-file.ts";
 import { openCache } from "./cache.ts";
 import { applyChanges, findChanges } from "./output.ts";
 

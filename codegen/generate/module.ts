@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { StatementStructures, StructureKind, VariableDeclarationKind } from "ts-morph";
-import { InputError } from "../format/input-error.ts";
-import { GLOBAL_NAMES, RUNTIME_NAMES } from "../format/reserved-names.ts";
+import { InputError } from "../../src/route-index/input-error.ts";
+import { GLOBAL_NAMES, RUNTIME_NAMES } from "../../src/route-index/reserved-names.ts";
 import { headerOf } from "./header.ts";
 
 export const RUNTIME = "routecord/runtime";

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { InputError } from "../format/input-error.ts";
-import { readText } from "../format/json-file.ts";
+import { InputError } from "../../src/route-index/input-error.ts";
+import { readText } from "../../src/route-index/json-file.ts";
 import { headerOf, MARKDOWN_HEADER } from "./header.ts";
 
 /** Lists what the generator wrote to a directory, so that it never touches anything else. */

@@ -1,11 +1,16 @@
-import type { Route, Wire } from "../../src/runtime/endpoint.ts";
-import { InputError } from "../format/input-error.ts";
-import { placeholdersOf, type IndexEntry } from "../format/route-index.ts";
-import { operationKey, type Alias, type Operation, type Schemas } from "../format/schemas.ts";
-import type { Parameter, Signature } from "../format/schemas.ts";
-import { signaturesOf } from "../format/shapes.ts";
+import type { Route, RequestSpec } from "../../src/routing/endpoint.ts";
+import { InputError } from "../../src/route-index/input-error.ts";
+import { placeholdersOf, type IndexEntry } from "../../src/route-index/route-index.ts";
+import {
+  operationKey,
+  type Alias,
+  type Operation,
+  type Schemas,
+} from "../../src/route-index/schemas.ts";
+import type { Parameter, Signature } from "../../src/route-index/schemas.ts";
+import { signaturesOf } from "../../src/route-index/shapes.ts";
 import { deriveNames, deriveSignature, usualParameters } from "./derive.ts";
-import { isReservedResource, isReservedVerb } from "./derive.ts";
+import { isReservedResource, isReservedVerb } from "../../src/route-index/reserved-names.ts";
 
 /** One function of the SDK: an index entry joined with its signature. */
 export interface PlannedFunction extends Signature {
@@ -119,7 +124,11 @@ function withMajorKinds(entry: IndexEntry, params: Parameter[]): Parameter[] {
 }
 
 /** The runtime checks a value by its placeholder's name, which another index may spell its own way. */
-function wireFor(entry: IndexEntry, params: Parameter[], wire: Wire | undefined): Wire | undefined {
+function wireFor(
+  entry: IndexEntry,
+  params: Parameter[],
+  wire: RequestSpec | undefined,
+): RequestSpec | undefined {
   const checks = { ...wire?.params };
   for (const [position, placeholder] of placeholdersOf(entry.path).entries()) {
     const kind = params[position]?.shape.kind;

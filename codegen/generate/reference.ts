@@ -1,5 +1,5 @@
-import type { Schemas, Shape } from "../format/schemas.ts";
-import { shapesIn } from "../format/shapes.ts";
+import type { Schemas, Shape } from "../../src/route-index/schemas.ts";
+import { shapesIn } from "../../src/route-index/shapes.ts";
 import type { PlannedFunction, PlannedResource } from "./plan.ts";
 import { isUnofficial } from "./function-doc.ts";
 import { MARKDOWN_HEADER } from "./header.ts";

@@ -1,5 +1,5 @@
-import { parseSchemas } from "../format/read-schemas.ts";
-import { parseRouteIndex } from "../format/route-index.ts";
+import { parseSchemas } from "../../src/route-index/read-schemas.ts";
+import { parseRouteIndex } from "../../src/route-index/route-index.ts";
 import { emitEndpoints, emitIndex } from "./emit-client.ts";
 import { emitConstants } from "./emit-constants.ts";
 import { emitIds } from "./emit-ids.ts";

@@ -1,5 +1,5 @@
-import type { EnumMember, Field, Schemas, Shape } from "../format/schemas.ts";
-import { pascalCase } from "../format/words.ts";
+import type { EnumMember, Field, Schemas, Shape } from "../../src/route-index/schemas.ts";
+import { pascalCase } from "../../src/route-index/words.ts";
 import type { Module } from "./module.ts";
 import { docComment, literal, propertyName } from "./source-text.ts";
 

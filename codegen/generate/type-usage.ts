@@ -1,5 +1,5 @@
-import type { Schemas, Shape } from "../format/schemas.ts";
-import { shapesIn, shapesOf } from "../format/shapes.ts";
+import type { Schemas, Shape } from "../../src/route-index/schemas.ts";
+import { shapesIn, shapesOf } from "../../src/route-index/shapes.ts";
 import type { PlannedResource } from "./plan.ts";
 
 /** How the planned functions use one named type. */

@@ -1,7 +1,7 @@
-import type { Annotations } from "../format/annotations.ts";
-import type { Correction } from "../format/corrections.ts";
-import { operationKey, SCHEMAS_VERSION, type Schemas } from "../format/schemas.ts";
-import { signaturesOf } from "../format/shapes.ts";
+import type { Annotations } from "../../src/route-index/annotations.ts";
+import type { Correction } from "../../src/route-index/corrections.ts";
+import { operationKey, SCHEMAS_VERSION, type Schemas } from "../../src/route-index/schemas.ts";
+import { signaturesOf } from "../../src/route-index/shapes.ts";
 import { checkGenerates, everyShapeOf } from "./generability.ts";
 import { checkCallsKept } from "./kept-calls.ts";
 import { renameClashingTypes } from "./names.ts";

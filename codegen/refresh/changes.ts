@@ -1,5 +1,10 @@
-import { operationKey, type Schemas, type Shape, type Signature } from "../format/schemas.ts";
-import { signaturesOf } from "../format/shapes.ts";
+import {
+  operationKey,
+  type Schemas,
+  type Shape,
+  type Signature,
+} from "../../src/route-index/schemas.ts";
+import { signaturesOf } from "../../src/route-index/shapes.ts";
 import { breaking, compare, safe, type Change } from "./change.ts";
 import { callOf } from "./kept-calls.ts";
 import type { Output } from "./output.ts";

@@ -1,5 +1,5 @@
-import type { Correction } from "../format/corrections.ts";
-import type { Field, Shape } from "../format/schemas.ts";
+import type { Correction } from "../../src/route-index/corrections.ts";
+import type { Field, Shape } from "../../src/route-index/schemas.ts";
 import type { Draft } from "./operations.ts";
 import { matcher } from "./pattern.ts";
 import { stale, type Problem } from "./problem.ts";

@@ -1,7 +1,7 @@
-import { CALL_OPTION_NAMES } from "../../src/runtime/endpoint.ts";
-import type { Shape, Signature } from "../format/schemas.ts";
-import { shapesIn, shapesOf, signaturesOf } from "../format/shapes.ts";
-import { memberKey } from "../format/words.ts";
+import { CALL_OPTION_NAMES } from "../../src/routing/endpoint.ts";
+import type { Shape, Signature } from "../../src/route-index/schemas.ts";
+import { shapesIn, shapesOf, signaturesOf } from "../../src/route-index/shapes.ts";
+import { memberKey } from "../../src/route-index/words.ts";
 import type { Draft } from "./operations.ts";
 import type { Problem } from "./problem.ts";
 import { annotationPlace } from "./routes.ts";

@@ -1,5 +1,5 @@
-import type { Annotations } from "../format/annotations.ts";
-import type { Parameter, Shape } from "../format/schemas.ts";
+import type { Annotations } from "../../src/route-index/annotations.ts";
+import type { Parameter, Shape } from "../../src/route-index/schemas.ts";
 import { matcher } from "./pattern.ts";
 import { stale, type Problem } from "./problem.ts";
 import { allFields, become, layers, resolve, unionOf, type Types } from "./shapes.ts";

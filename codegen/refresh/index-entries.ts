@@ -1,6 +1,6 @@
 import { planProbe, stepFor } from "../../src/probe/plan.ts";
-import type { Annotations } from "../format/annotations.ts";
-import type { IndexEntry } from "../format/route-index.ts";
+import type { Annotations } from "../../src/route-index/annotations.ts";
+import type { IndexEntry } from "../../src/route-index/route-index.ts";
 import { matcher } from "./pattern.ts";
 import { stale, type Problem } from "./problem.ts";
 import type { KnownRoute } from "./routes.ts";

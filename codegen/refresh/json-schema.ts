@@ -1,4 +1,4 @@
-import type { EnumMember, Field, Shape } from "../format/schemas.ts";
+import type { EnumMember, Field, Shape } from "../../src/route-index/schemas.ts";
 import type { Problem } from "./problem.ts";
 import { unionOf } from "./shapes.ts";
 import { typeNameOf } from "./names.ts";

@@ -1,5 +1,5 @@
-import type { Schemas, Signature } from "../format/schemas.ts";
-import { signaturesOf } from "../format/shapes.ts";
+import type { Schemas, Signature } from "../../src/route-index/schemas.ts";
+import { signaturesOf } from "../../src/route-index/shapes.ts";
 import type { Problem } from "./problem.ts";
 
 /** A function as its callers write it, as in `channels.update(channel_id, body)`. */

@@ -1,8 +1,8 @@
-import * as runtime from "../../src/runtime/public.ts";
-import { GLOBAL_NAMES, RUNTIME_NAMES } from "../format/reserved-names.ts";
-import type { Schemas } from "../format/schemas.ts";
-import { shapesIn, signaturesOf } from "../format/shapes.ts";
-import { capitalize, pascalCase } from "../format/words.ts";
+import * as runtime from "../../src/client/public.ts";
+import { GLOBAL_NAMES, RUNTIME_NAMES } from "../../src/route-index/reserved-names.ts";
+import type { Schemas } from "../../src/route-index/schemas.ts";
+import { shapesIn, signaturesOf } from "../../src/route-index/shapes.ts";
+import { capitalize, pascalCase } from "../../src/route-index/words.ts";
 import { everyShapeOf } from "./generability.ts";
 
 /** Listed, not read from `globalThis`, so that every version of Node gives the same names. */

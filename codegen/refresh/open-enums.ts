@@ -1,5 +1,5 @@
-import type { Shape, Signature } from "../format/schemas.ts";
-import { shapesIn, shapesOf } from "../format/shapes.ts";
+import type { Shape, Signature } from "../../src/route-index/schemas.ts";
+import { shapesIn, shapesOf } from "../../src/route-index/shapes.ts";
 import { fieldsIn, layers, reachable, type Types } from "./shapes.ts";
 
 /**

@@ -1,5 +1,5 @@
-import { placeholdersOf } from "../format/route-index.ts";
-import type { Operation, Parameter, Shape } from "../format/schemas.ts";
+import { placeholdersOf } from "../../src/route-index/route-index.ts";
+import type { Operation, Parameter, Shape } from "../../src/route-index/schemas.ts";
 import { typeStemOf } from "./names.ts";
 import { stale, type Problem } from "./problem.ts";
 import { annotationPlace, type KnownRoute } from "./routes.ts";

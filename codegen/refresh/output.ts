@@ -1,10 +1,14 @@
 import { existsSync } from "node:fs";
 import { mkdir, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { readText } from "../format/json-file.ts";
-import { parseSchemas } from "../format/read-schemas.ts";
-import { parseRouteIndex, readRouteIndex, type IndexEntry } from "../format/route-index.ts";
-import type { Schemas } from "../format/schemas.ts";
+import { readText } from "../../src/route-index/json-file.ts";
+import { parseSchemas } from "../../src/route-index/read-schemas.ts";
+import {
+  parseRouteIndex,
+  readRouteIndex,
+  type IndexEntry,
+} from "../../src/route-index/route-index.ts";
+import type { Schemas } from "../../src/route-index/schemas.ts";
 
 export interface Output {
   index: IndexEntry[];

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { readAnnotations } from "../format/annotations.ts";
-import { readCorrections } from "../format/corrections.ts";
+import { readAnnotations } from "../../src/route-index/annotations.ts";
+import { readCorrections } from "../../src/route-index/corrections.ts";
 import { build } from "./build.ts";
 import { formatChanges } from "./change.ts";
 import { changesBetween } from "./changes.ts";

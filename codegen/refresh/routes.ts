@@ -1,8 +1,8 @@
-import type { Method } from "../../src/runtime/endpoint.ts";
-import type { Annotations, RouteAnnotation } from "../format/annotations.ts";
-import { InputError } from "../format/input-error.ts";
-import { parseRouteIndex } from "../format/route-index.ts";
-import { operationKey } from "../format/schemas.ts";
+import type { Method } from "../../src/routing/endpoint.ts";
+import type { Annotations, RouteAnnotation } from "../../src/route-index/annotations.ts";
+import { InputError } from "../../src/route-index/input-error.ts";
+import { parseRouteIndex } from "../../src/route-index/route-index.ts";
+import { operationKey } from "../../src/route-index/schemas.ts";
 import { deriveNames } from "../generate/derive.ts";
 import type { Output } from "./output.ts";
 import { stale, type Problem } from "./problem.ts";
@@ -122,7 +122,7 @@ function fitsAnIndex({ method, path, place }: SourceRoute, problems: Problem[]):
     problems.push({
       place,
       cause: error.message,
-      fix: "Correct the path, or widen codegen/format/route-index.ts.",
+      fix: "Correct the path, or widen src/route-index/route-index.ts.",
     });
     return false;
   }

@@ -1,5 +1,5 @@
-import type { Field, Shape } from "../format/schemas.ts";
-import { memberKey } from "../format/words.ts";
+import type { Field, Shape } from "../../src/route-index/schemas.ts";
+import { memberKey } from "../../src/route-index/words.ts";
 import { breaking, compare, safe, type Change } from "./change.ts";
 import { resolve, type Types } from "./shapes.ts";
 

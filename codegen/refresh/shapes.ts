@@ -1,5 +1,5 @@
-import type { Field, Shape } from "../format/schemas.ts";
-import { shapesIn } from "../format/shapes.ts";
+import type { Field, Shape } from "../../src/route-index/schemas.ts";
+import { shapesIn } from "../../src/route-index/shapes.ts";
 
 export type Types = Record<string, Shape>;
 export type ObjectShape = Shape & { kind: "object" };

@@ -1,6 +1,6 @@
-import type { Wire } from "../../src/runtime/endpoint.ts";
-import type { AliasAnnotation } from "../format/annotations.ts";
-import type { Alias, Shape, Signature } from "../format/schemas.ts";
+import type { RequestSpec } from "../../src/routing/endpoint.ts";
+import type { AliasAnnotation } from "../../src/route-index/annotations.ts";
+import type { Alias, Shape, Signature } from "../../src/route-index/schemas.ts";
 import { typeStemOf } from "./names.ts";
 import { define, type Draft } from "./operations.ts";
 import { stale, type Problem } from "./problem.ts";
@@ -26,7 +26,7 @@ export function finishSignatures(
 }
 
 function finish(signature: Signature, types: Types): void {
-  const wire: Wire = {
+  const wire: RequestSpec = {
     ...wireParams(signature),
     ...settleBody(signature, types),
     ...signature.wire,
@@ -38,7 +38,7 @@ function finish(signature: Signature, types: Types): void {
 }
 
 /** A body with no fields is no argument, and one with no required field may be left out. */
-function settleBody(signature: Signature, types: Types): Wire {
+function settleBody(signature: Signature, types: Types): RequestSpec {
   if (signature.body?.kind === "unknown") signature.bodyOptional = true;
   const objects = variants(signature.body, types).map(({ fields }) => Object.values(fields));
   if (!objects.some((fields) => fields.every(({ optional }) => optional))) return {};
@@ -48,7 +48,7 @@ function settleBody(signature: Signature, types: Types): Wire {
 }
 
 /** The parameters whose types differ from what the runtime would take their names to mean. */
-function wireParams({ params }: Signature): Wire {
+function wireParams({ params }: Signature): RequestSpec {
   const isId = (shape: Shape): boolean => layers(shape).some(({ kind }) => kind === "id");
   const odd = params
     .filter(({ name, shape }) => name.endsWith("_id") !== isId(shape))

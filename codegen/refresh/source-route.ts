@@ -1,5 +1,5 @@
-import type { AuthKind, Method } from "../../src/runtime/endpoint.ts";
-import type { Shape } from "../format/schemas.ts";
+import type { AuthKind, Method } from "../../src/routing/endpoint.ts";
+import type { Shape } from "../../src/route-index/schemas.ts";
 
 /** What a source says of one route. */
 export interface SourceRoute {

@@ -6,8 +6,8 @@ import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { extract } from "tar";
 import { EnvHttpProxyAgent, fetch } from "undici";
-import { InputError } from "../format/input-error.ts";
-import { parseJson, readText } from "../format/json-file.ts";
+import { InputError } from "../../src/route-index/input-error.ts";
+import { parseJson, readText } from "../../src/route-index/json-file.ts";
 import { readUserdoccers, type Userdoccers } from "./userdoccers/index.ts";
 
 export interface SourceUrls {

@@ -1,9 +1,9 @@
 import type { OpenAPIV3_1 as OpenApi } from "openapi-types";
-import type { AuthKind, Method } from "../../src/runtime/endpoint.ts";
-import { InputError } from "../format/input-error.ts";
-import { placeholdersOf } from "../format/route-index.ts";
-import type { Field, Shape } from "../format/schemas.ts";
-import { capitalize } from "../format/words.ts";
+import type { AuthKind, Method } from "../../src/routing/endpoint.ts";
+import { InputError } from "../../src/route-index/input-error.ts";
+import { placeholdersOf } from "../../src/route-index/route-index.ts";
+import type { Field, Shape } from "../../src/route-index/schemas.ts";
+import { capitalize } from "../../src/route-index/words.ts";
 import { componentPointer, readSchema } from "./json-schema.ts";
 import type { JsonSchema, SchemaContext } from "./json-schema.ts";
 import { typeNameOf } from "./names.ts";

@@ -1,6 +1,6 @@
-import type { Annotations } from "../format/annotations.ts";
-import type { Shape } from "../format/schemas.ts";
-import { shapesIn } from "../format/shapes.ts";
+import type { Annotations } from "../../src/route-index/annotations.ts";
+import type { Shape } from "../../src/route-index/schemas.ts";
+import { shapesIn } from "../../src/route-index/shapes.ts";
 import { stale, type Problem } from "./problem.ts";
 import { become, type Types } from "./shapes.ts";
 

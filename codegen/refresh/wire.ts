@@ -1,5 +1,5 @@
-import type { Paging, Wire } from "../../src/runtime/endpoint.ts";
-import type { Shape, Signature } from "../format/schemas.ts";
+import type { Paging, RequestSpec } from "../../src/routing/endpoint.ts";
+import type { Shape, Signature } from "../../src/route-index/schemas.ts";
 import { resolve, variants, type Types } from "./shapes.ts";
 
 /** The shape at a dotted path, in any variant of the value. */
@@ -28,7 +28,9 @@ export function dropStaleWire(
   report: (setting: string, cause: string) => void,
 ): void {
   const { body, query, result, resultOptional } = signature;
-  const wire: { -readonly [Setting in keyof Wire]: Wire[Setting] } = { ...signature.wire };
+  const wire: { -readonly [Setting in keyof RequestSpec]: RequestSpec[Setting] } = {
+    ...signature.wire,
+  };
   const { message, upload, paging } = wire;
   const lacks = (
     what: string,
@@ -40,7 +42,7 @@ export function dropStaleWire(
       .map((path) => `the ${what} has no ${path}`);
 
   const mentions = message === true ? "allowed_mentions" : message && `${message}.allowed_mentions`;
-  const faults: [keyof Wire, string[]][] = [
+  const faults: [keyof RequestSpec, string[]][] = [
     ["message", lacks("body", body, [mentions])],
     ["upload", lacks("body", body, [upload === "attachments" ? "files" : upload?.part])],
     ["nonce", lacks("body", body, [wire.nonce && "enforce_nonce"])],

@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import { MAX_TIMER_MS } from "../limiter/driver.ts";
-import { DEFAULT_LIMITS } from "../limiter/limits.ts";
+import { DEFAULT_LIMITS } from "../limiter/core/limits.ts";
 import type { Store } from "../limiter/store.ts";
 import { startProxy } from "../proxy/proxy.ts";
 import { DEFAULT_SETTINGS as DEFAULTS, MIB, type ProxySettings } from "../proxy/settings.ts";

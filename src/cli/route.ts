@@ -1,10 +1,10 @@
 import { parseArgs } from "node:util";
-import { DEFAULT_LIMITS } from "../limiter/limits.ts";
-import type { Model } from "../limiter/protocol.ts";
+import { DEFAULT_LIMITS } from "../limiter/core/limits.ts";
+import type { Model } from "../limiter/core/protocol.ts";
 import { locate } from "../proxy/destination.ts";
 import { routeKey, routes } from "../routes.ts";
-import { ANONYMOUS } from "../runtime/caller.ts";
-import { limitedRoute } from "../runtime/limited-route.ts";
+import { ANONYMOUS } from "../routing/credentials.ts";
+import { limitedRoute } from "../routing/limited-route.ts";
 import { UsageError } from "./usage-error.ts";
 
 export const usage = `Usage: routecord route METHOD URL [--json]
@@ -47,7 +47,7 @@ export function run(args: string[]): number {
 
 function factsOf(method: string, url: string) {
   const target = locate(method, url);
-  const { key, route, wire } = target.plan;
+  const { key, route, wire } = target.compiled;
   const queueing = { limits: DEFAULT_LIMITS, maxWaitMs: Infinity };
   const { major, global, lane } = limitedRoute(target, undefined, ANONYMOUS, queueing);
   const { model, family } = route;

@@ -1,8 +1,9 @@
-import { ChurnMap } from "./churn-map.ts";
-import { estimateWaitMs, inspect } from "./inspect.ts";
-import type { LimitedRoute, Outcome, Output, Snapshot } from "./protocol.ts";
-import { createLimiter, step } from "./step.ts";
+import { ChurnMap } from "./core/churn-map.ts";
+import { estimateWaitMs, inspect } from "./core/inspect.ts";
+import type { LimitedRoute, Notice, Outcome, Output, Snapshot } from "./core/protocol.ts";
+import { createLimiter, step } from "./core/step.ts";
 import type { Scheduler, Waiter } from "./store.ts";
+import type { Denial, Ticket } from "./ticket.ts";
 
 const SWEEP_MS = 1_000;
 /** A longer delay overflows `setTimeout`, which then fires at once. */
@@ -19,6 +20,39 @@ export class Driver implements Scheduler {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #timerAtMs = Infinity;
   #sweeping = false;
+
+  enqueue(route: LimitedRoute, onOrphaned?: (ticket: Ticket) => void): Ticket {
+    const notices: Notice[] = [];
+    let turn!: Promise<Denial | undefined>;
+    let resolve: (denial?: Denial) => void;
+    const wait = (): unknown => (turn = new Promise((done) => (resolve = done)));
+    const waiter: Waiter = {
+      ticket: 0,
+      route,
+      onSend: () => resolve(),
+      onRefuse: (refusal) => resolve(refusal),
+      onNotice: (notice) => notices.push(notice),
+      onStoreError: (error) => resolve({ type: "store_failed", error }),
+      onOrphaned: () => onOrphaned?.(ticket),
+    };
+    const ticket: Ticket = {
+      turn: () => turn,
+      written() {},
+      settle: (outcome, roundTripMs, retryInMs) => {
+        if (retryInMs !== undefined) wait();
+        this.settle(waiter, outcome, roundTripMs, retryInMs);
+      },
+      abandon: (unsent, retryInMs) => {
+        if (retryInMs === undefined) resolve({ type: "cancelled" });
+        else wait();
+        this.abandon(waiter, unsent, retryInMs);
+      },
+      takeNotices: () => notices.splice(0),
+    };
+    wait();
+    this.submit(waiter);
+    return ticket;
+  }
 
   submit(waiter: Waiter): void {
     const ticket = (waiter.ticket = ++this.#lastTicket);

@@ -1,6 +1,6 @@
 import { Driver } from "./driver.ts";
-import { DEFAULT_LIMITS, explicitLimits } from "./limits.ts";
-import type { Limits } from "./protocol.ts";
+import { DEFAULT_LIMITS, explicitLimits } from "./core/limits.ts";
+import type { Limits } from "./core/protocol.ts";
 import type { Membership, Scheduler, Store } from "./store.ts";
 import { WorkersDriver } from "./workers-driver.ts";
 

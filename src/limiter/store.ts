@@ -1,4 +1,5 @@
-import type { LimitedRoute, Limits, Notice, Outcome, Refuse, Snapshot } from "./protocol.ts";
+import type { LimitedRoute, Limits, Notice, Outcome, Refuse, Snapshot } from "./core/protocol.ts";
+import type { Ticket } from "./ticket.ts";
 
 /** One call, as a scheduler sees it. Its callbacks must not throw, and may run synchronously. */
 export interface Waiter {
@@ -19,6 +20,8 @@ export interface Waiter {
 
 /** A limiter with a clock: it tells each call when to go. */
 export interface Scheduler {
+  /** `onOrphaned`: on Workers, the call's request seems to have ended, so let go of the call. */
+  enqueue(route: LimitedRoute, onOrphaned?: (ticket: Ticket) => void): Ticket;
   submit(waiter: Waiter): void;
   /** With `retryInMs` the call keeps its place, and gets another `onSend` or an `onRefuse`. */
   settle(waiter: Waiter, outcome: Outcome, roundTripMs?: number, retryInMs?: number): void;

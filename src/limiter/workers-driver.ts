@@ -1,6 +1,6 @@
 import { Driver } from "./driver.ts";
-import type { Outcome } from "./protocol.ts";
-import { wakeAfter } from "./step.ts";
+import type { Outcome } from "./core/protocol.ts";
+import { wakeAfter } from "./core/step.ts";
 import type { Waiter } from "./store.ts";
 
 const BUSY_POLL_MS = 10;

@@ -1,7 +1,7 @@
 import { readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
-import { readAnnotations } from "../../codegen/format/annotations.ts";
-import { operationKey } from "../../codegen/format/schemas.ts";
+import { readAnnotations } from "../route-index/annotations.ts";
+import { operationKey } from "../route-index/schemas.ts";
 import type { Report } from "./report.ts";
 
 /**

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { AnnotationsSchema, readEdited } from "../../codegen/format/annotations.ts";
+import { AnnotationsSchema, readEdited } from "../route-index/annotations.ts";
 import { type Report, REPORT_VERSION } from "./report.ts";
 
 const ModelSchema = AnnotationsSchema.entries.routes.value.entries.model.wrapped;

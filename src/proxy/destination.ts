@@ -1,11 +1,12 @@
 import { endpoints } from "../../generated/endpoints.ts";
-import { DEFAULT_BASE_URL } from "../runtime/connection.ts";
-import { barePath, resolvePath } from "../runtime/match.ts";
-import { planOf } from "../runtime/plan.ts";
-import { encodeText, fillPath, type Target } from "../runtime/target.ts";
+import { DEFAULT_BASE_URL } from "../client/create-client.ts";
+import { barePath, matchOrInfer } from "../routing/match.ts";
+import { compile } from "../routing/compile.ts";
+import { encodeText } from "../helpers/url-text.ts";
+import { fillPath, type ResolvedPath } from "../routing/path.ts";
 
 /** A request's route, for the limiter. */
-export interface Located extends Target {
+export interface Located extends ResolvedPath {
   readonly indexed: boolean;
 }
 
@@ -36,16 +37,16 @@ export function upstreamPath(requestTarget: string, upstreamHost: string): strin
 /** Refuses no value, as a client would: that is for Discord to judge. */
 export function locate(method: string, url: string): Located {
   const path = barePath(url);
-  const { endpoint, params } = resolvePath(endpoints, method === "HEAD" ? "GET" : method, path);
-  const plan = planOf(endpoint);
+  const { endpoint, params } = matchOrInfer(endpoints, method === "HEAD" ? "GET" : method, path);
+  const compiled = compile(endpoint);
   // Spelt anew, so that clients which encode differently still share counters and lanes.
   const values = params.map((value, at) =>
-    plan.kinds[at] === "snowflake" && INDEXED.has(endpoint) ? value : encodeText(value),
+    compiled.kinds[at] === "snowflake" && INDEXED.has(endpoint) ? value : encodeText(value),
   );
   return {
-    plan,
+    compiled,
     values,
-    path: fillPath(plan, values, values.length) + plan.literals.at(-1),
+    path: fillPath(compiled, values, values.length) + compiled.literals.at(-1),
     indexed: INDEXED.has(endpoint),
   };
 }

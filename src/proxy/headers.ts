@@ -1,9 +1,9 @@
 import type { IncomingMessage } from "node:http";
 import type { Head } from "../http/transport.ts";
 import { fingerprint } from "../limiter/fingerprint.ts";
-import { ANONYMOUS, type Caller, callerOf } from "../runtime/caller.ts";
-import type { Route } from "../runtime/endpoint.ts";
-import { USER_AGENT } from "../runtime/prepare.ts";
+import { ANONYMOUS, type Credentials, credentialsOf } from "../routing/credentials.ts";
+import type { Route } from "../routing/endpoint.ts";
+import { USER_AGENT } from "../client/build-request.ts";
 
 /** RFC 9110, 7.6.1. The length is here because each hop frames the body anew. */
 const HOP_BY_HOP = [
@@ -56,14 +56,14 @@ function namedByConnection(value: string | null | undefined): string[] | undefin
  * Whose limits a request draws on. A good token also gets a 401 under the wrong scheme or on a
  * route that does not take it, and neither may pause it for every other caller.
  */
-export function callerBehind(authorization: string | undefined, route: Route): Caller {
+export function credentialsBehind(authorization: string | undefined, route: Route): Credentials {
   if (!authorization) return ANONYMOUS;
   if (/^Bot [!-~]+$/.test(authorization)) {
-    const bot = callerOf(authorization, "Bot");
+    const bot = credentialsOf(authorization, "Bot");
     return route.auth.includes("bot") ? bot : { identity: bot.identity };
   }
   const credential = fingerprint(authorization);
   if (!/^Bearer [!-~]+$/.test(authorization)) return { identity: `other:${credential}` };
-  const { identity } = callerOf(authorization, "Bearer");
+  const { identity } = credentialsOf(authorization, "Bearer");
   return route.auth.includes("oauth2") ? { identity, credential } : { identity };
 }

@@ -1,5 +1,5 @@
 import type { Head } from "../http/transport.ts";
-import type { Notice } from "../limiter/protocol.ts";
+import type { Notice } from "../limiter/core/protocol.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Reply } from "./replies.ts";
 

@@ -1,14 +1,14 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Answer } from "../http/transport.ts";
-import type { LimitedRoute } from "../limiter/protocol.ts";
-import { jsonOrText } from "../runtime/discord-error.ts";
-import type { Method } from "../runtime/endpoint.ts";
-import { limitedRoute, type Queueing } from "../runtime/limited-route.ts";
+import type { LimitedRoute } from "../limiter/core/protocol.ts";
+import { jsonOrText } from "../client/discord-error.ts";
+import type { Method } from "../routing/endpoint.ts";
+import { limitedRoute, type Queueing } from "../routing/limited-route.ts";
 import type { Arrival, Arrivals } from "./arrivals.ts";
 import { BodyReader, type Budget } from "./body.ts";
 import type { Callers } from "./callers.ts";
 import { locate, type Located, upstreamPath } from "./destination.ts";
-import { callerBehind, forwardedHeaders, returnedHeaders } from "./headers.ts";
+import { credentialsBehind, forwardedHeaders, returnedHeaders } from "./headers.ts";
 import { UNINDEXED } from "./monitor.ts";
 import { type Recipient, Relay, type Upstream } from "./relay.ts";
 import { BAD_TARGET, renderReply, type Reply, SHUTTING_DOWN } from "./replies.ts";
@@ -60,7 +60,7 @@ export class Passage implements Arrival, Recipient {
     const path = upstreamPath(request.url!, hub.upstreamHost);
     if (!path) return this.refuse(BAD_TARGET);
     const target = locate(request.method!, path);
-    if (target.indexed) this.label = target.plan.key;
+    if (target.indexed) this.label = target.compiled.key;
     const length = Number(request.headers["content-length"] ?? 0);
     const refusal = this.#body.reserve(length);
     if (refusal) return this.refuse(refusal);
@@ -80,21 +80,22 @@ export class Passage implements Arrival, Recipient {
     if (this.#state !== "open") return;
     const { path, target, headers } = this.#heading!;
     let { route } = this.#heading!;
-    let { plan } = target;
+    let { compiled } = target;
     const { bytes } = this.#body;
     const method = this.#request.method as Method;
-    if (bytes && plan.wire.hidden === "rename") {
+    if (bytes && compiled.wire.hidden === "rename") {
       route = this.#limit(target, headers, jsonOrText(bytes.toString()));
     }
-    if (method !== plan.route.method) plan = { ...plan, route: { ...plan.route, method } };
+    if (method !== compiled.route.method)
+      compiled = { ...compiled, route: { ...compiled.route, method } };
     // An edit that uploads may add its files a second time.
     const appends = method === "PATCH" && /^multipart\//i.test(headers["content-type"] ?? "");
-    const repeat = plan.idempotent && !appends ? "always" : "never";
+    const repeat = compiled.idempotent && !appends ? "always" : "never";
     const { timeoutMs } = this.#hub.settings;
     const body = bytes && [bytes];
     this.#relay = new Relay(
       this.#hub,
-      { plan, route, path, headers, body, repeat, timeoutMs },
+      { compiled, route, path, headers, body, repeat, timeoutMs },
       this,
     );
     this.#relay.start();
@@ -135,7 +136,7 @@ export class Passage implements Arrival, Recipient {
   }
 
   #limit(target: Located, headers: Heading["headers"], body: unknown): LimitedRoute {
-    const caller = callerBehind(headers.authorization, target.plan.route);
+    const caller = credentialsBehind(headers.authorization, target.compiled.route);
     return limitedRoute(target, body, caller, this.#hub.queueing);
   }
 

@@ -3,8 +3,8 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import { type AddressInfo, Server as NetServer } from "node:net";
 import { undiciTransport } from "../http/undici-transport.ts";
 import { memoryStore } from "../limiter/memory-store.ts";
-import { ANONYMOUS } from "../runtime/caller.ts";
-import { closeSender } from "../runtime/exchange.ts";
+import { ANONYMOUS } from "../routing/credentials.ts";
+import { closeSender } from "../client/exchange.ts";
 import { Arrivals } from "./arrivals.ts";
 import { Callers } from "./callers.ts";
 import { checkStore } from "./check-store.ts";

@@ -1,8 +1,8 @@
 import type { Answer } from "../http/transport.ts";
-import { discredits } from "../limiter/penalties.ts";
-import type { LimitedRoute } from "../limiter/protocol.ts";
+import { discredits } from "../limiter/core/penalties.ts";
+import type { LimitedRoute } from "../limiter/core/protocol.ts";
 import { readOutcome } from "../limiter/read-outcome.ts";
-import { jsonOrText } from "../runtime/discord-error.ts";
+import { jsonOrText } from "../client/discord-error.ts";
 import type { Reply } from "./replies.ts";
 
 const MAX_REMEMBERED = 10_000;

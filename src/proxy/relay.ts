@@ -1,7 +1,7 @@
 import type { Answer, Flight } from "../http/transport.ts";
-import type { Notice } from "../limiter/protocol.ts";
-import { RefusedError } from "../runtime/errors.ts";
-import { Exchange, type Outgoing, type Sender } from "../runtime/exchange.ts";
+import type { Notice } from "../limiter/core/protocol.ts";
+import { RefusedError } from "../errors/errors.ts";
+import { Exchange, type Outgoing, type Sender } from "../client/exchange.ts";
 import type { Monitor } from "./monitor.ts";
 import type { Rejections } from "./rejections.ts";
 import { type Reply, replyTo } from "./replies.ts";

@@ -4,7 +4,7 @@ import {
   RateLimitError,
   RefusedError,
   TimeoutError,
-} from "../runtime/errors.ts";
+} from "../errors/errors.ts";
 
 /** An answer of the proxy's own, in the shape of Discord's errors. */
 export interface Reply {

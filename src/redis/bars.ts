@@ -1,8 +1,8 @@
-import { pause } from "../limiter/counter.ts";
-import { holdKeys, holdUntil } from "../limiter/gates.ts";
-import { discredits, freeze, pauseCredential } from "../limiter/penalties.ts";
-import type { Outcome } from "../limiter/protocol.ts";
-import type { Bucket, Call, Limiter } from "../limiter/state.ts";
+import { pause } from "../limiter/core/counter.ts";
+import { holdKeys, holdUntil } from "../limiter/core/gates.ts";
+import { discredits, freeze, pauseCredential } from "../limiter/core/penalties.ts";
+import type { Outcome } from "../limiter/core/protocol.ts";
+import type { Bucket, Call, Limiter } from "../limiter/core/state.ts";
 
 /** Something that stops calls for a time, as both the limiter and the noticeboard know it. */
 export interface Bar {

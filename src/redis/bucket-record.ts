@@ -6,9 +6,9 @@ import {
   sureWaitMs,
   update,
   waitMs,
-} from "../limiter/counter.ts";
-import type { Outcome } from "../limiter/protocol.ts";
-import { NO_ANSWER } from "../limiter/settle.ts";
+} from "../limiter/core/counter.ts";
+import type { Outcome } from "../limiter/core/protocol.ts";
+import { NO_ANSWER } from "../limiter/core/settle.ts";
 
 /** One bucket as Redis holds it. Instants are on Redis's clock. */
 export interface BucketRecord {

@@ -1,4 +1,4 @@
-import type { LimitedRoute } from "../limiter/protocol.ts";
+import type { LimitedRoute } from "../limiter/core/protocol.ts";
 import type { Link } from "./link.ts";
 import { SharedRecord } from "./shared-record.ts";
 

@@ -1,6 +1,6 @@
-import { MAX_IN_FLIGHT } from "../limiter/counter.ts";
-import { occupied } from "../limiter/global-window.ts";
-import type { Identity } from "../limiter/state.ts";
+import { MAX_IN_FLIGHT } from "../limiter/core/counter.ts";
+import { occupied } from "../limiter/core/global-window.ts";
+import type { Identity } from "../limiter/core/state.ts";
 import { Flusher } from "./flusher.ts";
 import type { Link } from "./link.ts";
 import { SharedRecord } from "./shared-record.ts";

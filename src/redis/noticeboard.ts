@@ -3,7 +3,7 @@ import {
   type InvalidLog,
   INVALID_WINDOW_MS,
   recordInvalid,
-} from "../limiter/invalid-budget.ts";
+} from "../limiter/core/invalid-budget.ts";
 import type { Directory } from "./directory.ts";
 import { Flusher } from "./flusher.ts";
 import type { Link } from "./link.ts";

@@ -1,4 +1,4 @@
-import type { Outcome } from "../limiter/protocol.ts";
+import type { Outcome } from "../limiter/core/protocol.ts";
 import { type BucketRecord, EMPTY_BUCKET, type Verdict, visit } from "./bucket-record.ts";
 import { Flusher } from "./flusher.ts";
 import type { Link } from "./link.ts";

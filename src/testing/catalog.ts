@@ -1,13 +1,8 @@
 import { createRequire } from "node:module";
 import { unescape } from "node:querystring";
-import {
-  operationKey,
-  type Alias,
-  type Operation,
-  type Schemas,
-} from "../../codegen/format/schemas.ts";
-import type { Route } from "../runtime/endpoint.ts";
-import { matchPath } from "../runtime/match.ts";
+import { operationKey, type Alias, type Operation, type Schemas } from "../route-index/schemas.ts";
+import type { Route } from "../routing/endpoint.ts";
+import { matchPath } from "../routing/match.ts";
 import type { Call } from "./call.ts";
 import { isFields } from "./samples.ts";
 

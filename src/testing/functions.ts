@@ -1,6 +1,6 @@
 import type { createClient } from "../index.ts";
-import type { Method } from "../runtime/endpoint.ts";
-import type { CallOptions } from "../runtime/options.ts";
+import type { Method } from "../routing/endpoint.ts";
+import type { CallOptions } from "../client/options.ts";
 import type { Call } from "./call.ts";
 
 type Client = ReturnType<typeof createClient>;

@@ -1,4 +1,4 @@
-import type { Shape } from "../../codegen/format/schemas.ts";
+import type { Shape } from "../route-index/schemas.ts";
 import type { Call, UploadedFile } from "./call.ts";
 import { MessageStore, type StoredMessage } from "./message-store.ts";
 import { isFields, type Fields, type Samples } from "./samples.ts";

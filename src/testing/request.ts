@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { finished } from "node:stream/promises";
-import type { Schemas, Shape } from "../../codegen/format/schemas.ts";
+import type { Schemas, Shape } from "../route-index/schemas.ts";
 import type { Call } from "./call.ts";
 import type { KnownRoute } from "./catalog.ts";
 

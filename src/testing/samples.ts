@@ -1,4 +1,4 @@
-import type { Field, Schemas, Shape } from "../../codegen/format/schemas.ts";
+import type { Field, Schemas, Shape } from "../route-index/schemas.ts";
 
 export type Fields = Record<string, unknown>;
 

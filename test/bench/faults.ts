@@ -1,6 +1,6 @@
 // Usage: npx tsx test/bench/faults.ts [--calls N] [--seed N] [--fetch]
 import { parseArgs } from "node:util";
-import { faultRun } from "../runtime/fault-run.ts";
+import { faultRun } from "../client/fault-run.ts";
 
 const { values } = parseArgs({
   options: {

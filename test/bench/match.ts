@@ -1,6 +1,6 @@
 // The tree walk beside a scan of the templates. Usage: npx tsx test/bench/match.ts
 import { endpoints } from "../../generated/endpoints.ts";
-import { barePath, matchUrl } from "../../src/runtime/match.ts";
+import { barePath, matchUrl } from "../../src/routing/match.ts";
 import { snowflake } from "./harness/bots.ts";
 import { median, printTable } from "./harness/report.ts";
 

@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import type { Schemas } from "../../codegen/format/schemas.ts";
+import type { Schemas } from "../../src/route-index/schemas.ts";
 import { Comparison } from "./compare.ts";
 import counterparts from "./counterparts.json" with { type: "json" };
 import type { Findings } from "./findings.ts";

@@ -1,4 +1,4 @@
-import { operationKey, type Schemas, type Shape } from "../../codegen/format/schemas.ts";
+import { operationKey, type Schemas, type Shape } from "../../src/route-index/schemas.ts";
 import { contentOf } from "../../codegen/refresh/userdoccers/content.ts";
 import { Links, subsections } from "../../codegen/refresh/userdoccers/links.ts";
 import { readPages, type Section } from "../../codegen/refresh/userdoccers/pages.ts";

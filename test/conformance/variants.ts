@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { Project, ts } from "ts-morph";
-import type { Schemas, Shape } from "../../codegen/format/schemas.ts";
+import type { Schemas, Shape } from "../../src/route-index/schemas.ts";
 
 /** One alternative of a type. Shapes and TypeScript types are both reduced to lists of these. */
 export interface Variant {

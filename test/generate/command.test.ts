@@ -29,10 +29,10 @@ function install(project, packages) {
   const home = project.path("routecord");
   for (const part of [
     "package.json",
-    "codegen/format",
+    "src/route-index",
     "codegen/generate",
     "src/cli",
-    "src/runtime/endpoint.ts",
+    "src/routing/endpoint.ts",
   ]) {
     cpSync(join(ROOT, part), join(home, part), { recursive: true });
   }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { parseRouteIndex } from "../../codegen/format/route-index.ts";
+import { parseRouteIndex } from "../../src/route-index/route-index.ts";
 
 const read = (index) =>
   parseRouteIndex(typeof index === "string" ? index : JSON.stringify(index), "index.json");

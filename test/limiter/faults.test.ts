@@ -1,7 +1,7 @@
 import { createClient, memoryStore } from "routecord";
 import { createFakeDiscord } from "routecord/testing";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { api, failure, ok, reply, scripted, stall } from "../runtime/scripted-server.ts";
+import { api, failure, ok, reply, scripted, stall } from "../client/scripted-server.ts";
 
 const [A, B] = ["1200000000000000001", "1200000000000000002"];
 const DISCORD_EPOCH_MS = 1_420_070_400_000;

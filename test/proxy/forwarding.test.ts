@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { hangUp, ok, reply, reset, stall, tooMany, truncate } from "../runtime/scripted-server.ts";
+import { hangUp, ok, reply, reset, stall, tooMany, truncate } from "../client/scripted-server.ts";
 import { BOT, CHANNEL, MESSAGES, proxyToScript } from "./set-up.ts";
 
 describe("a request", () => {

@@ -1,9 +1,9 @@
 import { createClient, memoryStore } from "routecord";
 import { redisStore } from "routecord/redis";
 import { expect, onTestFinished, test } from "vitest";
-import { snowflakeTime } from "../../src/runtime/snowflake.ts";
+import { snowflakeTime } from "../../src/helpers/snowflake.ts";
 import { hasRedis, startRedis } from "../redis/redis-server.ts";
-import { ok, reply, stall, tooMany } from "../runtime/scripted-server.ts";
+import { ok, reply, stall, tooMany } from "../client/scripted-server.ts";
 import {
   BOT,
   CHANNEL,

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { describe, expect, test } from "vitest";
-import { HOOK_TOKEN, ok, reply, stall, TOKEN, tooMany } from "../runtime/scripted-server.ts";
+import { HOOK_TOKEN, ok, reply, stall, TOKEN, tooMany } from "../client/scripted-server.ts";
 import { BOT, CHANNEL, MESSAGES, proxyToScript, until } from "./set-up.ts";
 
 const SMALL = { maxBodyBytes: 1000, maxBufferedBytes: 1500 };

@@ -4,7 +4,7 @@ import { connect } from "node:net";
 import { createFakeDiscord } from "routecord/testing";
 import { onTestFinished, vi } from "vitest";
 import { startProxy } from "../../src/proxy/proxy.ts";
-import { listen, ok, TOKEN } from "../runtime/scripted-server.ts";
+import { listen, ok, TOKEN } from "../client/scripted-server.ts";
 
 export const CHANNEL = "/api/v10/channels/1200000000000000001";
 export const MESSAGES = `${CHANNEL}/messages`;

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
-import { readAnnotations } from "../../codegen/format/annotations.ts";
+import { readAnnotations } from "../../src/route-index/annotations.ts";
 import { createProject, idParameter, json, object, ref, security } from "./project.ts";
 
 const ROOM = "/channels/{channel_id}";

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { signaturesOf } from "../../codegen/format/shapes.ts";
+import { signaturesOf } from "../../src/route-index/shapes.ts";
 import { readOutput } from "../../codegen/refresh/output.ts";
 import { reachable } from "../../codegen/refresh/shapes.ts";
 import { FINDERS, planProbe, TEST_GUILD } from "../../src/probe/plan.ts";

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { expect, test } from "vitest";
-import { operationKey } from "../../codegen/format/schemas.ts";
+import { operationKey } from "../../src/route-index/schemas.ts";
 import index from "../../routes/index.json" with { type: "json" };
 import schemas from "../../routes/schemas.json" with { type: "json" };
 import { Samples } from "../../src/testing/samples.ts";

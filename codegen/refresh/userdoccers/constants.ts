@@ -1,6 +1,6 @@
 import * as apiTypes from "discord-api-types/v10";
-import type { Constants, Schemas, Shape } from "../../format/schemas.ts";
-import { pascalCase } from "../../format/words.ts";
+import type { Constants, Schemas, Shape } from "../../../src/route-index/schemas.ts";
+import { pascalCase } from "../../../src/route-index/words.ts";
 import { bare, contentOf } from "./content.ts";
 import type { Links } from "./links.ts";
 import { staleEntry, type Problem, type Settings } from "./settings.ts";

@@ -1,5 +1,5 @@
-import type { Wire } from "../../../src/runtime/endpoint.ts";
-import type { Shape } from "../../format/schemas.ts";
+import type { RequestSpec } from "../../../src/routing/endpoint.ts";
+import type { Shape } from "../../../src/route-index/schemas.ts";
 import { contentOf } from "./content.ts";
 import { subsections } from "./links.ts";
 import { UNKNOWN } from "./notation.ts";
@@ -20,7 +20,7 @@ export interface Description {
   /** Left out when the answer is empty, and `unknown` when the page does not say. */
   result?: Shape;
   /** Set when the body holds a file. */
-  wire?: Pick<Wire, "upload">;
+  wire?: Pick<RequestSpec, "upload">;
   /** The named types that no earlier call has returned. */
   types: Record<string, Shape>;
 }

@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { operationKey, type Constants, type Schemas } from "../../format/schemas.ts";
+import { operationKey, type Constants, type Schemas } from "../../../src/route-index/schemas.ts";
 import { markFlags, readConstants } from "./constants.ts";
 import { describeRoute, type DescribeContext, type Description } from "./describe.ts";
 import { Links } from "./links.ts";

@@ -1,4 +1,4 @@
-import type { Shape } from "../../format/schemas.ts";
+import type { Shape } from "../../../src/route-index/schemas.ts";
 
 export const UNKNOWN: Shape = { kind: "unknown" };
 

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { readEdited } from "../../format/annotations.ts";
+import { readEdited } from "../../../src/route-index/annotations.ts";
 
 const texts = v.record(v.string(), v.string());
 

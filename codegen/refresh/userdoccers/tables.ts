@@ -1,5 +1,5 @@
-import type { EnumMember, Field, Shape } from "../../format/schemas.ts";
-import { pascalCase } from "../../format/words.ts";
+import type { EnumMember, Field, Shape } from "../../../src/route-index/schemas.ts";
+import { pascalCase } from "../../../src/route-index/words.ts";
 import { bare, contentOf, LINK, type Row } from "./content.ts";
 import { subjectOf, subsections, tableUnder, type Links } from "./links.ts";
 import { readType, unionOf, UNKNOWN, withBounds } from "./notation.ts";

@@ -1,0 +1,179 @@
+import { encodeMultipart, type FormPart, newBoundary } from "../http/multipart.ts";
+import type { Body } from "../http/transport.ts";
+import { ArgumentError } from "../errors/errors.ts";
+import { newNonce } from "./nonce.ts";
+import type { DefaultMentions } from "./options.ts";
+import type { CompiledEndpoint } from "../routing/compile.ts";
+import { encodeField } from "./query.ts";
+import { type Buffering, bufferStreams, type FilePart, filePart, isFile } from "./upload.ts";
+
+type Fields = Record<string, unknown>;
+
+export interface EncodedBody {
+  readonly type?: string;
+  readonly body?: Body;
+  /** Set instead of `body` while streams are read. */
+  readonly buffering?: Buffering;
+  /** Discord will drop a second copy. */
+  readonly hasNonce?: boolean;
+  /** A second copy would add something again, even on a route that is otherwise safe to repeat. */
+  readonly appends?: boolean;
+}
+
+export const JSON_TYPE = "application/json";
+const NO_BODY: EncodedBody = {};
+/** The interaction callbacks that carry a message. */
+const NEW_MESSAGE = 4;
+const UPDATE_MESSAGE = 7;
+
+/** Encodes at the call, so that later changes to the caller's object reach no attempt. */
+export function encodeBody(
+  compiled: CompiledEndpoint,
+  given: unknown,
+  mentions?: DefaultMentions,
+): EncodedBody {
+  const { wire, key } = compiled;
+  if (given === undefined && wire.body !== "object" && !wire.fields) return NO_BODY;
+  if (compiled.route.method === "GET") throw new ArgumentError("body", "cannot go with a GET", key);
+  const plain = plainOf(given);
+  // A FormData, Blob, Map or the like has a tag, and would be sent as `{}`.
+  if (typeof plain !== "object" || Symbol.toStringTag in (plain as object)) {
+    throw new ArgumentError("body", "must be a plain object or an array", key);
+  }
+  if (Array.isArray(plain)) return { type: JSON_TYPE, body: toJson(key, plain) };
+  // V8 is several times slower to add a field to an object made by spreading.
+  const fields: Fields = Object.assign({}, plain, wire.fields);
+  if (wire.body === "form") return encodeForm(compiled, fields);
+
+  const hasNonce = !!wire.nonce && fields.enforce_nonce !== false;
+  if (hasNonce) {
+    fields.nonce ??= newNonce();
+    fields.enforce_nonce = true;
+  }
+  if (mentions && carriesMessage(compiled, fields))
+    messageOf(compiled, fields).allowed_mentions ??= mentions;
+
+  const { upload } = wire;
+  const files =
+    typeof upload === "object" ? takePart(key, upload, fields) : takeFiles(compiled, fields);
+  if (!files?.length) {
+    // A DM is opened once however often it is asked for, but each group DM is new.
+    const appends = !!fields.access_tokens;
+    return { type: JSON_TYPE, body: toJson(key, fields), hasNonce, appends };
+  }
+
+  const form: FormPart[] =
+    typeof upload === "object" && upload.plain
+      ? plainParts(key, fields)
+      : [{ field: "payload_json", type: JSON_TYPE, content: toJson(key, fields) }];
+  const boundary = newBoundary();
+  const type = `multipart/form-data; boundary=${boundary}`;
+  const appends = typeof upload !== "object" && !messageOf(compiled, fields).attachments;
+  return files.some((file) => file.stream)
+    ? { type, hasNonce, appends, buffering: bufferStreams(key, form, files, boundary) }
+    : { type, hasNonce, appends, body: encodeMultipart([...form, ...files], boundary) };
+}
+
+/** Builders say what they hold through `toJSON`. */
+function plainOf(given: unknown): unknown {
+  return (given as { toJSON?(): unknown } | undefined)?.toJSON?.() ?? given ?? {};
+}
+
+function toJson(route: string, value: unknown): string {
+  try {
+    return JSON.stringify(value);
+  } catch {
+    // A replacer makes every body several times slower, so only one with a bigint gets it.
+    try {
+      return JSON.stringify(value, (_, item: unknown) =>
+        typeof item === "bigint" ? `${item}` : item,
+      );
+    } catch (cause) {
+      throw new ArgumentError("body", `cannot be sent as JSON (${String(cause)})`, route);
+    }
+  }
+}
+
+/** OAuth2 separates a list of scopes with spaces. */
+function encodeForm(compiled: CompiledEndpoint, fields: Fields): EncodedBody {
+  const pairs = Object.entries(fields).map(([name, value]) =>
+    encodeField(compiled, name, Array.isArray(value) ? value.join(" ") : value),
+  );
+  return { type: "application/x-www-form-urlencoded", body: pairs.join("").slice(1) };
+}
+
+function carriesMessage({ wire: { message } }: CompiledEndpoint, fields: Fields): boolean {
+  if (message === "data" && fields.type !== NEW_MESSAGE && fields.type !== UPDATE_MESSAGE)
+    return false;
+  if (message !== true) return !!message && !!fields[message];
+  // Another author's message takes an edit of its flags alone: anything more gets error 50005.
+  return Object.keys(fields).some((name) => name !== "flags" && fields[name] !== undefined);
+}
+
+/** The part of the body that is the message, as a copy that is ours to change. */
+function messageOf({ wire: { message } }: CompiledEndpoint, fields: Fields): Fields {
+  if (typeof message !== "string") return fields;
+  return (fields[message] = { ...(plainOf(fields[message]) as Fields) });
+}
+
+/** Moves `files` out of the body, and lists them in the message's `attachments`. */
+function takeFiles(compiled: CompiledEndpoint, fields: Fields): FilePart[] | undefined {
+  const { wire, key } = compiled;
+  const nested = typeof wire.message === "string" && (fields[wire.message] as Fields | undefined);
+  const given = fields.files ?? (nested ? nested.files : undefined);
+  if (given == null) return undefined;
+  // On a route not known to take uploads, `files` may be an ordinary field.
+  if (!wire.upload && !(Array.isArray(given) && given.some(isFile))) return undefined;
+  if (!Array.isArray(given)) throw new ArgumentError("files", "must be an array", key);
+  const files = given.map((file, index) => filePart(key, `files[${index}]`, file));
+  fields.files = undefined;
+  if (files.length === 0 && !nested) return files;
+  const message = messageOf(compiled, fields);
+  message.files = undefined;
+
+  // On an edit the array names all that stays, so inventing it would drop the old files.
+  const isEdit =
+    compiled.route.method === "PATCH" || (compiled.isCallback && fields.type === UPDATE_MESSAGE);
+  if (message.attachments === undefined && (isEdit || files.length === 0)) {
+    if (!files.some((file) => file.description)) return files;
+    const problem = "must list the files to keep ([] for none) when an edit describes a new one";
+    throw new ArgumentError("attachments", problem, key);
+  }
+  const listed = message.attachments ?? [];
+  if (!Array.isArray(listed)) throw new ArgumentError("attachments", "must be an array", key);
+  const attachments: (Fields | null)[] = [...listed];
+  files.forEach(({ filename, description }, id) => {
+    const at = attachments.findIndex((entry) => String(entry?.id) === String(id));
+    attachments[at < 0 ? attachments.length : at] = {
+      id,
+      filename,
+      description,
+      ...attachments[at],
+    };
+  });
+  message.attachments = attachments;
+  return files;
+}
+
+/** Moves the one file of a named part out of the body. */
+function takePart(
+  route: string,
+  { part, plain }: { part: string; plain?: true },
+  fields: Fields,
+): FilePart[] | undefined {
+  if (fields[part] == null) return undefined;
+  const file = filePart(route, part, fields[part]);
+  fields[part] = undefined;
+  if (!plain) return [file];
+  // Stickers: Discord refuses `image/apng`, a charset, and a missing description.
+  if ("tags" in fields) fields.description ??= file.description ?? "";
+  return [{ ...file, type: file.type.replace(/\s*;.*/, "").replace("/apng", "/png") }];
+}
+
+function plainParts(route: string, fields: Fields): FormPart[] {
+  return Object.entries(fields).flatMap(([field, value]) =>
+    value == null
+      ? []
+      : { field, content: typeof value === "string" ? value : toJson(route, value) },
+  );
+}

@@ -1,0 +1,213 @@
+import type { Transport } from "../http/transport.ts";
+import { memoryStore } from "../limiter/memory-store.ts";
+import type { Snapshot } from "../limiter/core/protocol.ts";
+import type { Membership, Store } from "../limiter/store.ts";
+import { JSON_TYPE } from "./body.ts";
+import { ANONYMOUS, credentialsOf } from "../routing/credentials.ts";
+import type { Endpoint, Method, Route } from "../routing/endpoint.ts";
+import { ArgumentError } from "../errors/errors.ts";
+import { closeSender } from "./exchange.ts";
+import { limitedRoute } from "../routing/limited-route.ts";
+import { matchOrInfer } from "../routing/match.ts";
+import { type CallOptions, type ClientOptions, numberOption } from "./options.ts";
+import { walkPages } from "./pages.ts";
+import { compile } from "../routing/compile.ts";
+import { type Client, headersOf, ownCredentials, startCall } from "./build-request.ts";
+import { decodeText, isSafeSegment } from "../helpers/url-text.ts";
+import { resolvePath } from "../routing/path.ts";
+
+type Params = readonly (string | number)[];
+
+/** What every client has beside its generated functions. */
+export interface BaseClient {
+  /** Calls any route, in the index or not, through the limiter. `path` follows the base URL. */
+  request<Result = unknown>(
+    this: void,
+    method: Method,
+    path: string,
+    body?: unknown,
+    options?: CallOptions,
+  ): Promise<Result>;
+  /** Ends this client's calls at once, and refuses later ones. Other clients go on. */
+  close(this: void): Promise<void>;
+  readonly limits: {
+    /** About how long a call of this function, with these path parameters, would wait now. */
+    waitMs(this: void, fn: { readonly route: Route }, ...pathParams: Params): number;
+    /** The state of the limiter that this client shares. */
+    inspect(this: void): Snapshot;
+  };
+}
+
+/** What generated code calls. */
+export interface Rest {
+  /** `options` also holds the query parameters. Never throws: a bad argument rejects. */
+  call<Result>(
+    this: void,
+    endpoint: Endpoint,
+    params: Params,
+    body?: unknown,
+    options?: CallOptions,
+  ): Promise<Result>;
+  pages<Item>(
+    this: void,
+    endpoint: Endpoint,
+    params: Params,
+    options?: CallOptions,
+  ): AsyncGenerator<Item>;
+  readonly base: BaseClient;
+}
+
+export const DEFAULT_BASE_URL = "https://discord.com/api/v10";
+export const DEFAULT_TIMEOUT_MS = 15_000;
+export const DEFAULT_RETRIES = 3;
+export const DEFAULT_MAX_WAIT_MS = 60_000;
+
+const NO_OPTIONS: CallOptions = {};
+let processStore: Store | undefined;
+
+/** The token lives in closures only, so printing a client cannot show it. */
+export function connectWith(
+  transport: Transport,
+  clientOptions: ClientOptions,
+  endpoints: readonly Endpoint[],
+): Rest {
+  const client = configure(transport, clientOptions);
+  const { scheduler, membership } = client;
+  let closing: Promise<void> | undefined;
+
+  function call<Result>(
+    endpoint: Endpoint,
+    params: Params,
+    body?: unknown,
+    options?: CallOptions,
+  ): Promise<Result> {
+    try {
+      return startCall(
+        client,
+        resolvePath(endpoint, params),
+        body,
+        options ?? NO_OPTIONS,
+        "",
+      ) as Promise<Result>;
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+
+  function pages<Item>(
+    endpoint: Endpoint,
+    params: Params,
+    options?: CallOptions,
+  ): AsyncGenerator<Item> {
+    const { key, wire } = compile(endpoint);
+    if (!wire.paging) throw new ArgumentError("endpoint", "is not paged", key);
+    return walkPages(key, wire.paging, { ...options }, (query) =>
+      call(endpoint, params, undefined, query),
+    );
+  }
+
+  function request<Result>(
+    method: Method,
+    url: string,
+    body?: unknown,
+    options?: CallOptions,
+  ): Promise<Result> {
+    try {
+      const [path, query] = splitPath(method, url);
+      const { endpoint, params } = matchOrInfer(endpoints, method, path);
+      const target = resolvePath(endpoint, params);
+      return startCall(
+        client,
+        target,
+        body ?? undefined,
+        options ?? NO_OPTIONS,
+        query,
+      ) as Promise<Result>;
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+
+  function close(): Promise<void> {
+    closeSender(client);
+    return (closing ??= membership.leave());
+  }
+
+  function waitMs({ route }: { readonly route: Route }, ...params: Params): number {
+    const target = resolvePath(
+      endpoints.find((known) => known.route === route) ?? { route },
+      params,
+    );
+    const queueing = { limits: membership.limits, maxWaitMs: Infinity };
+    return scheduler.waitMs(
+      limitedRoute(target, undefined, ownCredentials(client, target.compiled), queueing),
+    );
+  }
+
+  return {
+    call,
+    pages,
+    base: { request, close, limits: { waitMs, inspect: () => scheduler.inspect() } },
+  };
+}
+
+function configure(transport: Transport, options: ClientOptions): Client {
+  if (typeof options !== "object")
+    throw new ArgumentError("options", "must be an object, as in { token }");
+  const { baseUrl = DEFAULT_BASE_URL, token } = options;
+  const url = /^https?:\/\/[^?#@]+$/i.test(baseUrl) && URL.canParse(baseUrl) && new URL(baseUrl);
+  if (!url) throw new ArgumentError("baseUrl", `must be a URL like ${DEFAULT_BASE_URL}`);
+  const { origin } = url;
+  const basePath = url.pathname.replace(/\/+$/, "");
+  const own = token === undefined ? ANONYMOUS : credentialsOf(token, "Bot");
+  const timeoutMs = numberOption("timeoutMs", options.timeoutMs, 1, DEFAULT_TIMEOUT_MS);
+  const retries = numberOption("retries", options.retries, 0, DEFAULT_RETRIES);
+  const maxWaitMs = numberOption("maxWaitMs", options.maxWaitMs, 0, DEFAULT_MAX_WAIT_MS);
+  // Joined last, so that a bad option leaves no membership behind.
+  const store = options.store ?? (processStore ??= memoryStore());
+  let membership: Membership;
+  try {
+    membership = store.join(origin + basePath, own.identity, options.limits);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new ArgumentError("limits", `cannot be used: ${error.message}`);
+  }
+  return {
+    scheduler: membership.scheduler,
+    transport,
+    origin,
+    basePath,
+    retries,
+    onEvent: options.onEvent,
+    newest: undefined,
+    closed: false,
+    membership,
+    own,
+    headers: headersOf(own),
+    jsonHeaders: headersOf(own, JSON_TYPE),
+    timeoutMs,
+    maxWaitMs,
+    allowedMentions: options.allowedMentions,
+  };
+}
+
+/** Checks what `request` was given, and returns its path and its query with a leading `&`. */
+function splitPath(method: string, url: string): [path: string, query: string] {
+  if (!/^(GET|POST|PUT|PATCH|DELETE)$/i.test(method)) {
+    throw new ArgumentError("method", "must be GET, POST, PUT, PATCH or DELETE");
+  }
+  const [, path, query] = /^(?!\/(?:api|v\d+)\/)(\/[^?]+)(?:\?(.+)?)?$/s.exec(url) ?? [];
+  if (
+    !path
+      ?.slice(1)
+      .split("/")
+      .flatMap((segment) => decodeText(segment).split("/"))
+      .every(isSafeSegment)
+  ) {
+    throw new ArgumentError(
+      "path",
+      'must be like /users/@me: no origin, /api, version, or empty, "." or ".." segment',
+    );
+  }
+  return [path, query ? `&${String(new URLSearchParams(query))}` : ""];
+}

@@ -1,0 +1,23 @@
+export { memoryStore } from "../limiter/memory-store.ts";
+export type { Limits, Notice, Snapshot } from "../limiter/core/protocol.ts";
+export type { Store } from "../limiter/store.ts";
+export { cdn, type ImageOptions } from "../helpers/cdn.ts";
+export type { BaseClient } from "./create-client.ts";
+export { type DataUri, dataUri } from "../helpers/data-uri.ts";
+export type { Method, Route } from "../routing/endpoint.ts";
+export {
+  ArgumentError,
+  DiscordError,
+  type FieldError,
+  NetworkError,
+  OutcomeUnknownError,
+  RateLimitError,
+  RefusedError,
+  RoutecordError,
+  TimeoutError,
+} from "../errors/errors.ts";
+export type { ClientEvent } from "./events.ts";
+export type { BearerAuth, CallOptions, ClientOptions, DefaultMentions } from "./options.ts";
+export { snowflakeAt, snowflakeTime } from "../helpers/snowflake.ts";
+export type { FileInput, NamedFile } from "./upload.ts";
+export { parseWebhookUrl, type WebhookAddress } from "../helpers/webhook-url.ts";

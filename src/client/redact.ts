@@ -1,0 +1,38 @@
+import type { Body } from "../http/transport.ts";
+import type { CompiledEndpoint } from "../routing/compile.ts";
+import { decodeText } from "../helpers/url-text.ts";
+
+/** A secret's field in a form, a query or JSON. */
+const SECRET_FIELD = /(?:token|secret|verifier|\bcode)(?:=|":")([^"&]+)/g;
+/** `{value}` stands for a long segment of a path that the index lacks. */
+const SECRET_PARAM = /(token|\{value)\}/;
+/** Anything shorter is no real secret, and would be found inside ordinary words. */
+const SHORTEST_SECRET = 6;
+
+/** Every secret that one request holds. Sought only after a failure, so that a call pays nothing. */
+export function secretsOf(
+  compiled: CompiledEndpoint,
+  path: string,
+  authorization: string | undefined,
+  body: Body | undefined,
+): string[] {
+  const fields = `${path}&${typeof body === "string" ? body : ""}`.matchAll(SECRET_FIELD);
+  const template = compiled.route.path.split("/");
+  return [
+    authorization?.split(" ").at(-1),
+    ...path.split(/[/?]/).filter((_, at) => SECRET_PARAM.test(template[at] ?? "")),
+    ...Array.from(fields, (field) => field[1]),
+  ].flatMap((secret = "") => (secret.length < SHORTEST_SECRET ? [] : [secret, decodeText(secret)]));
+}
+
+export function redact(text: string, secrets: readonly string[]): string {
+  return secrets.reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text);
+}
+
+/** A transport's error can hold the URL or the headers anywhere, so only its text and code go on. */
+export function redactedCause(error: unknown, secrets: readonly string[]): Error {
+  const outer = Object(error) as { cause?: unknown };
+  const { message, code } = Object(outer.cause ?? outer) as Record<string, string>;
+  const safe = new Error(redact(String(message || code || error), secrets));
+  return code ? Object.assign(safe, { code }) : safe;
+}

@@ -1,0 +1,17 @@
+import { ArgumentError } from "../errors/errors.ts";
+
+export const SNOWFLAKE = /^\d{1,20}$/;
+export const DISCORD_EPOCH_MS = 1_420_070_400_000;
+
+/** When an id was made, in milliseconds since 1970. */
+export function snowflakeTime(id: string): number {
+  if (!SNOWFLAKE.test(id)) throw new ArgumentError("id", "must be 1 to 20 digits");
+  return Number(BigInt(id) >> 22n) + DISCORD_EPOCH_MS;
+}
+
+/** The smallest id of an instant, to pass as `before` or `after`. */
+export function snowflakeAt(time: Date | number): string {
+  const sinceEpochMs = Math.floor(Number(time)) - DISCORD_EPOCH_MS;
+  if (!Number.isFinite(sinceEpochMs)) throw new ArgumentError("time", "must be a valid date");
+  return String(BigInt(Math.max(0, sinceEpochMs)) << 22n);
+}

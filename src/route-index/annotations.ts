@@ -1,0 +1,135 @@
+import { visit } from "jsonc-parser";
+import * as v from "valibot";
+import { isReservedResource, isReservedVerb } from "./reserved-names.ts";
+import { InputError } from "./input-error.ts";
+import { parseJson, readText } from "./json-file.ts";
+import { AuthSchema, ShapeSchema, WireSchema } from "./shape-schema.ts";
+
+export const ANNOTATIONS_VERSION = 1;
+
+const Text = v.pipe(v.string(), v.nonEmpty("must not be empty"));
+const Patterns = v.pipe(v.array(Text), v.nonEmpty("must not be empty"));
+
+const RouteKey = v.pipe(
+  v.string(),
+  v.regex(/^(GET|POST|PUT|PATCH|DELETE) \/\S*$/i, 'must be a route, as in "GET /users/{user_id}"'),
+  v.transform((key) => key.replace(/^\w+/, (method) => method.toUpperCase())),
+);
+
+const FunctionName = v.pipe(
+  v.string(),
+  v.regex(/^[a-z][A-Za-z\d]*\.[a-z][A-Za-z\d]*$/, 'must be resource.verb, as in "channels.get"'),
+  v.check((name) => {
+    const [resource = "", verb = ""] = name.split(".");
+    return !isReservedResource(resource) && !isReservedVerb(verb);
+  }, "must not use a name that the client or JavaScript has taken, such as request, close or then"),
+);
+
+const TypeName = v.pipe(v.string(), v.regex(/^[A-Z][A-Za-z\d]*$/, "must be a type's name"));
+const IdKind = v.pipe(
+  v.string(),
+  v.regex(/^[a-z_]+(\|[a-z_]+)*$/, 'must be a kind, as in "channel" or "role|user"'),
+);
+
+const Alias = v.strictObject({
+  function: FunctionName,
+  summary: Text,
+  global: v.exactOptional(v.boolean()),
+  /** Path parameters to the names of this function's arguments. */
+  rename: v.exactOptional(v.record(v.string(), Text)),
+  query: v.exactOptional(v.literal(false)),
+  /** The member of a union body that `omit` starts from. */
+  body: v.exactOptional(TypeName),
+  /** Fields of the route's body that this function lacks. */
+  omit: v.exactOptional(Patterns),
+  /** Optional fields of the route's result that this function always gets. */
+  alwaysGets: v.exactOptional(Patterns),
+  alwaysAnswers: v.exactOptional(v.literal(true)),
+  wire: v.exactOptional(WireSchema),
+});
+
+const RouteAnnotation = v.strictObject({
+  function: v.exactOptional(FunctionName),
+  summary: v.exactOptional(Text),
+  /** Adds a route that neither source has. */
+  add: v.exactOptional(
+    v.strictObject({
+      name: Text,
+      source: v.picklist(["discord", "userdoccers"]),
+      auth: AuthSchema,
+    }),
+  ),
+  global: v.exactOptional(v.boolean()),
+  model: v.exactOptional(
+    v.picklist(["token_bucket", "fixed_window", "single", "global_only", "unknown"]),
+  ),
+  family: v.exactOptional(Text),
+  notes: v.exactOptional(v.array(Text)),
+  status: v.exactOptional(v.strictObject({ kind: v.picklist(["deprecated", "gone"]), note: Text })),
+  /** The types of path parameters, where the source gives none and the name misleads. */
+  params: v.exactOptional(v.record(v.string(), ShapeSchema)),
+  resultOptional: v.exactOptional(v.strictObject({ unless: Text })),
+  wire: v.exactOptional(WireSchema),
+  aliases: v.exactOptional(v.array(Alias)),
+});
+
+/** Explains why the probe leaves out a class of routes. The first rule that fits applies. */
+const LeftOut = v.strictObject({
+  /** `METHOD /path`, where `*` stands for anything. Left out, any route fits. */
+  routes: v.exactOptional(Patterns),
+  withoutBotToken: v.exactOptional(v.literal(true)),
+  coverage: v.picklist(["gated", "needs_interaction", "not_exercised", "out_of_scope"]),
+  note: Text,
+});
+
+/** `routes/annotations.json`: what no source says. */
+export const AnnotationsSchema = v.strictObject({
+  version: v.literal(ANNOTATIONS_VERSION),
+  routes: v.record(RouteKey, RouteAnnotation),
+  leftOut: v.optional(v.array(LeftOut), []),
+  /** An id's kind, to the `field` and `Type.field` patterns that hold it. `any` means no kind. */
+  ids: v.optional(v.record(IdKind, Patterns), {}),
+  /** For a type whose `id` follows its `type`: each value of `type`, to the kind. */
+  idsByType: v.optional(v.record(TypeName, v.record(v.string(), IdKind)), {}),
+  /** Names for the unions that the spec writes out each time, with their members. */
+  unions: v.optional(v.record(TypeName, v.array(TypeName)), {}),
+});
+
+export type Annotations = v.InferOutput<typeof AnnotationsSchema>;
+export type RouteAnnotation = v.InferOutput<typeof RouteAnnotation>;
+export type AliasAnnotation = v.InferOutput<typeof Alias>;
+
+/** Reads a file that people edit. The error lists every fault, each with its place. */
+export function readEdited<Schema extends v.GenericSchema>(
+  file: string,
+  schema: Schema,
+): v.InferOutput<Schema> {
+  const text = readText(file);
+  const result = v.safeParse(schema, parseJson(text, file));
+  const repeats = repeatedKeys(text).map((place) => `${file}: ${place}: is given twice`);
+  if (result.success && repeats.length === 0) return result.output;
+  const faults = (result.issues ?? []).map((issue) => {
+    const place = issue.path?.map(({ key }) => String(key)).join(" > ") ?? "the top level";
+    const unknownKey = issue.type === "strict_object" && issue.expected === "never";
+    return `${file}: ${place}: ${unknownKey ? "no such setting" : issue.message}`;
+  });
+  throw new InputError([...repeats, ...faults].join("\n"));
+}
+
+/** JSON.parse would keep the last of two entries, and lose the other without a word. */
+function repeatedKeys(text: string): string[] {
+  const seen = new Set<string>();
+  const repeats: string[] = [];
+  visit(text, {
+    onObjectProperty(key, _offset, _length, _line, _column, path) {
+      const place = [...path(), key].join(" > ");
+      if (seen.has(place)) repeats.push(place);
+      seen.add(place);
+    },
+  });
+  return repeats;
+}
+
+export function readAnnotations(file: string): Annotations {
+  return readEdited(file, AnnotationsSchema);
+}

@@ -1,0 +1,35 @@
+import { fingerprint } from "../limiter/fingerprint.ts";
+import { ArgumentError } from "../errors/errors.ts";
+
+/** Whom a request is sent as. */
+export interface Credentials {
+  /** Whose limits it draws on. */
+  readonly identity: string;
+  /** What a 401 pauses. */
+  readonly credential?: string | undefined;
+  /** The header's value. */
+  readonly authorization?: string | undefined;
+}
+
+export const ANONYMOUS: Credentials = { identity: "anonymous" };
+
+/** Takes a token as people paste it: with or without its scheme, and with stray whitespace. */
+export function credentialsOf(
+  token: unknown,
+  scheme: "Bot" | "Bearer",
+  identity?: string,
+): Credentials {
+  const found = typeof token === "string" && /^(?:(bot|bearer)\s+)?([!-~]+)$/i.exec(token.trim());
+  if (!found) {
+    const name = scheme === "Bot" ? "token" : "auth.bearer";
+    throw new ArgumentError(name, "must be a token: one word of ASCII characters");
+  }
+  const [, written = scheme, secret = ""] = found;
+  const isBot = written.length === 3;
+  const credential = fingerprint(secret);
+  return {
+    identity: isBot ? `bot:${credential}` : `bearer:${identity ?? credential}`,
+    credential,
+    authorization: `${isBot ? "Bot" : "Bearer"} ${secret}`,
+  };
+}

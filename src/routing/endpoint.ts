@@ -1,0 +1,95 @@
+import type { Model } from "../limiter/core/protocol.ts";
+
+export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+export type AuthKind = "bot" | "oauth2" | "none";
+
+/** What the index says of one route. Every generated function carries its own as `.route`. */
+export interface Route {
+  readonly method: Method;
+  /** The template, as in `/channels/{channel_id}`. */
+  readonly path: string;
+  /** The parameter whose every value has a counter of its own, or two joined by `+`. */
+  readonly major?: string | undefined;
+  /** Routes of one family share a counter. */
+  readonly family?: string | undefined;
+  /** False where the global limit does not apply. */
+  readonly global: boolean;
+  readonly model: Model;
+  readonly auth: readonly AuthKind[];
+  /** On a second function for one route: the name of the first, as in `webhooks.execute`. */
+  readonly aliasOf?: string | undefined;
+}
+
+/** How `.all()` walks a list. */
+export interface Paging {
+  /** The query parameters that move through the list. The first is the default direction. */
+  readonly by: readonly ("before" | "after" | "offset")[];
+  /** The largest page. */
+  readonly size: number;
+  /** The field of the answer that holds the items. Left out when the answer is the array. */
+  readonly items?: string;
+  /** The dotted path to an item's cursor, as in `user.id`. Default `id`. */
+  readonly cursor?: string;
+  /** The field of the answer that says whether more follow (`has_more`), or how many exist. */
+  readonly more?: string;
+  /** The largest offset that Discord accepts. */
+  readonly maxOffset?: number;
+}
+
+/** What the runtime must know to put a call on the wire. Most routes need none of it. */
+export interface RequestSpec {
+  /**
+   * Path parameters that break the naming rule: `*_id` is a snowflake, `*token` a secret,
+   * `emoji*` an emoji, and anything else text.
+   */
+  readonly params?: Readonly<Record<string, "snowflake" | "text">>;
+  /** `form` sends the body URL-encoded; `object` sends `{}` when the caller gives none. */
+  readonly body?: "form" | "object";
+  /** Constant body fields, such as `grant_type`. They win over the caller's. */
+  readonly fields?: Readonly<Record<string, string>>;
+  /**
+   * The route carries a message, at the top of the body (`true`) or under this field: default
+   * `allowed_mentions` goes there.
+   */
+  readonly message?: true | "data" | "message";
+  /**
+   * How the body's `files` travel. `attachments`: as `files[n]` beside `payload_json`, listed in
+   * the message's `attachments`. Otherwise the body's field `part` holds one file, sent beside
+   * `payload_json`, or beside plain form fields when `plain`.
+   */
+  readonly upload?: "attachments" | { readonly part: string; readonly plain?: true };
+  /** Query arrays joined by commas instead of repeating the key. */
+  readonly commas?: readonly string[];
+  /** `list`: a null answer means `[]`. Otherwise what a body that is not JSON is returned as. */
+  readonly result?: "list" | "bytes" | "text";
+  /** The route honours `enforce_nonce`. */
+  readonly nonce?: true;
+  /** Overrides the method's rule (GET, PUT and DELETE are safe to repeat; POST and PATCH are not). */
+  readonly idempotent?: boolean;
+  /** A name puts the call in a lane apart from other writes to its resource; `false` in none. */
+  readonly lane?: string | false;
+  /**
+   * A limit that the headers hide. `rename`: a body with `name` or `topic` has a limit and a lane
+   * of its own. `message_age`: the last parameter's age picks the bucket.
+   */
+  readonly hidden?: "rename" | "message_age";
+  readonly paging?: Paging;
+}
+
+/** One generated function's facts. */
+export interface Endpoint {
+  readonly route: Route;
+  readonly wire?: RequestSpec;
+}
+
+/** Query parameter names may not collide with these. */
+export const CALL_OPTION_NAMES: readonly string[] = [
+  "signal",
+  "reason",
+  "timeoutMs",
+  "maxWaitMs",
+  "priority",
+  "ordered",
+  "auth",
+  "searchParams",
+];

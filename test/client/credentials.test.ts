@@ -1,0 +1,159 @@
+import { inspect } from "node:util";
+import { describe, expect, test } from "vitest";
+import { connect, memoryStore } from "../../src/client/node.ts";
+import {
+  api,
+  failure,
+  HOOK_TOKEN,
+  ok,
+  reply,
+  reset,
+  scripted,
+  stall,
+  TOKEN,
+  tooMany,
+  transports,
+} from "./scripted-server.ts";
+
+const print = (value) => inspect(value, { depth: null, showHidden: true, getters: true });
+const authorizations = (seen) => seen.map(({ headers }) => headers.authorization);
+const echo =
+  (status) =>
+  (response, { url, headers, bytes }) =>
+    reply(status, {
+      message: `${url} ${headers.authorization} ${bytes}`,
+      errors: { _errors: [{ message: url }] },
+    })(response);
+
+test("the bot token stays off token routes and the OAuth2 form", async () => {
+  const { call, request, seen } = await scripted();
+  await call(api.hook, ["1", HOOK_TOKEN], {});
+  await call(api.respond, ["1", HOOK_TOKEN], { type: 1 });
+  await request("GET", `/webhooks/1/${HOOK_TOKEN}/newer`);
+  await call(api.token, [], { client_id: "1", client_secret: "a&b", scope: ["identify", "email"] });
+  expect(authorizations(seen)).toEqual(Array(4).fill(undefined));
+  expect(seen[3].headers["content-type"]).toBe("application/x-www-form-urlencoded");
+  expect(String(seen[3].bytes)).toBe("client_id=1&client_secret=a%26b&scope=identify%20email");
+});
+
+test("a missing credential is named before sending, and open routes need none", async () => {
+  const { call, seen } = await scripted([ok], { token: undefined });
+  await call(api.getInvite, ["a"]);
+  expect((await failure(call(api.getChannel, ["1"]))).argument).toBe("token");
+  expect((await failure((await scripted()).call(api.ownMember, ["1"]))).argument).toBe("auth");
+  expect(authorizations(seen)).toEqual([undefined]);
+});
+
+test.each([undefined, "user"])(
+  "a bearer function is read as each attempt leaves (identity %s)",
+  async (identity) => {
+    for (const wrap of [(token) => token, async (token) => token]) {
+      const { call, seen } = await scripted([tooMany(0.01), ok]);
+      const tokens = ["old", "new"];
+      await call(api.ownMember, ["1"], undefined, {
+        auth: { bearer: () => wrap(tokens.shift()), identity },
+      });
+      expect(authorizations(seen)).toEqual(["Bearer old", "Bearer new"]);
+    }
+  },
+);
+
+test("a bearer function that throws rejects its own call only", async () => {
+  const { call } = await scripted();
+  const boom = new Error("no session");
+  const auth = { bearer: () => Promise.reject(boom), identity: "user" };
+  const first = failure(call(api.ownMember, ["1"], undefined, { auth }));
+  await call(api.ownMember, ["1"], undefined, { auth: { ...auth, bearer: "fine" } });
+  expect(await first).toBe(boom);
+});
+
+test("limits follow an identity across a refresh, and no further", async () => {
+  const { call } = await scripted([tooMany(3600), ok]);
+  const as = (bearer, identity) =>
+    call(api.ownMember, ["1"], undefined, { auth: { bearer, identity } });
+  await failure(as("old", "first"));
+  expect((await failure(as("new", "first"))).name).toBe("RateLimitError");
+  expect(await as("other", "second")).toEqual({ id: "1" });
+});
+
+test("a 401 pauses the credential that was used, and no other", async () => {
+  const { call, seen } = await scripted([reply(401, { code: 50027 }), ok]);
+  expect((await failure(call(api.hook, ["1", HOOK_TOKEN], {}))).code).toBe(50027);
+  expect(await failure(call(api.hook, ["1", HOOK_TOKEN], {}))).toMatchObject({
+    name: "RefusedError",
+    why: "credential_paused",
+  });
+  await call(api.hook, ["1", "another"], {});
+  await call(api.getChannel, ["1"]);
+  expect(seen).toHaveLength(3);
+});
+
+test("a follow-up that 404s may work a moment later", async () => {
+  const gone = reply(404, { code: 10015 });
+  const { call } = await scripted([gone, gone, ok]);
+  const followUp = () => call(api.followUp, ["1", HOOK_TOKEN], {});
+  for (const _ of [1, 2]) expect((await failure(followUp())).code).toBe(10015);
+  expect(await followUp()).toEqual({ id: "1" });
+});
+
+describe.each(transports)("over %s", (_, connectOver) => {
+  test.each(
+    Object.entries({
+      echo400: echo(400),
+      echo500: echo(500),
+      reset,
+      stall,
+      limited: tooMany(3600),
+    }),
+  )("no secret is in errors, events or keys after %s", async (_, answer) => {
+    const events = [];
+    const options = { retries: 0, timeoutMs: 300, onEvent: (event) => events.push(event) };
+    const { call, request, limits } = await scripted([answer], options, connectOver);
+    const errors = await Promise.all(
+      [
+        call(api.getChannel, ["1"]),
+        call(api.hook, ["1", HOOK_TOKEN], {}),
+        call(api.respond, ["1", "interaction-secret"], {}),
+        call(api.ownMember, ["1"], undefined, { auth: { bearer: async () => "bearer-secret" } }),
+        call(api.token, [], {
+          client_secret: "client-secret+/",
+          code: "code-secret",
+          refresh_token: "refresh-secret",
+        }),
+        request("GET", `/webhooks/1/${HOOK_TOKEN}/newer`),
+        request("GET", `/webhooks/undefined/${HOOK_TOKEN}`),
+      ].map(failure),
+    );
+    expect(print([errors, events, limits.inspect()])).not.toContain("-secret");
+  });
+});
+
+test("a transport's own error is stripped of the URL and headers that it holds", async () => {
+  const fetch = (url, init) =>
+    Promise.reject(Object.assign(new Error(`cannot load ${url}`), { init }));
+  const { call } = await scripted([ok], { fetch, retries: 0 });
+  const errors = [
+    await failure(call(api.hook, ["1", HOOK_TOKEN], {})),
+    await failure(call(api.getChannel, ["1"])),
+  ];
+  expect(errors[0].message).toContain("/webhooks/1/[secret]");
+  expect(print(errors)).not.toContain("-secret");
+});
+
+test("printing a client shows no token", () => {
+  const client = connect({ token: TOKEN, baseUrl: "http://127.0.0.1:1", store: memoryStore() }, []);
+  expect(print(client)).not.toContain("-secret");
+});
+
+test("a grant's constant fields are added to the form", async () => {
+  const { call, seen } = await scripted();
+  const refresh = { ...api.token, wire: { body: "form", fields: { grant_type: "refresh_token" } } };
+  await call(refresh, [], { refresh_token: "a", grant_type: "other" });
+  expect(String(seen[0].bytes)).toBe("refresh_token=a&grant_type=refresh_token");
+});
+
+test("a long segment of an unknown path is a secret, even when the answer echoes it", async () => {
+  const { request } = await scripted([(response, { url }) => reply(404, url)(response)]);
+  const error = await failure(request("GET", `/novelties/${HOOK_TOKEN.repeat(3)}`));
+  expect(error.message).toBe("GET /novelties/{value}: 404 /novelties/[secret]");
+});
