@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { InputError } from "../../src/route-index/input-error.ts";
 import { readText } from "../../src/route-index/json-file.ts";
+import { replaceFiles } from "../../src/route-index/replace-files.ts";
 import { headerOf, MARKDOWN_HEADER } from "./header.ts";
 
 /** Lists what the generator wrote to a directory, so that it never touches anything else. */
@@ -59,19 +60,7 @@ export function findChanges(
   };
 }
 
-/** Writes every file aside first, so that a full disk or a denied write leaves the old SDK whole. */
 export function applyChanges({ wanted, write, remove }: Changes): void {
-  const staged = new Map<string, string>();
-  try {
-    for (const path of write) {
-      mkdirSync(dirname(path), { recursive: true });
-      const draft = `${path}.${process.pid}.tmp`;
-      staged.set(draft, path);
-      writeFileSync(draft, wanted.get(path) ?? "");
-    }
-    for (const [draft, path] of staged) renameSync(draft, path);
-    for (const path of remove) rmSync(path);
-  } finally {
-    for (const draft of staged.keys()) rmSync(draft, { force: true });
-  }
+  replaceFiles(write.map((path) => [path, wanted.get(path) ?? ""]));
+  for (const path of remove) rmSync(path);
 }
