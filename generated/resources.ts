@@ -2568,15 +2568,15 @@ export const guildCommandsTable = {
   /**
    * Create a command in one guild, or replace the one of that name.
    *
-   * `POST /applications/{application_id}/guilds/{guild_id}/commands`, with one counter for
-   * all calls, in the family "command-create".
+   * `POST /applications/{application_id}/guilds/{guild_id}/commands`, counted per
+   * `guild_id`, in the family "guild-command-create".
    */
   create: {
     route: {
       method: "POST",
       path: "/applications/{application_id}/guilds/{guild_id}/commands",
-      major: undefined,
-      family: "command-create",
+      major: "guild_id",
+      family: "guild-command-create",
       global: true,
       auth: ["bot", "oauth2"],
       model: "token_bucket",
@@ -2595,15 +2595,15 @@ export const guildCommandsTable = {
   /**
    * Delete a guild's command.
    *
-   * `DELETE /applications/{application_id}/guilds/{guild_id}/commands/{command_id}`, with
-   * one counter for all calls, in the family "command-delete".
+   * `DELETE /applications/{application_id}/guilds/{guild_id}/commands/{command_id}`, counted
+   * per `guild_id`, in the family "guild-command-delete".
    */
   delete: {
     route: {
       method: "DELETE",
       path: "/applications/{application_id}/guilds/{guild_id}/commands/{command_id}",
-      major: undefined,
-      family: "command-delete",
+      major: "guild_id",
+      family: "guild-command-delete",
       global: true,
       auth: ["bot", "oauth2"],
       model: "token_bucket",
@@ -2622,14 +2622,14 @@ export const guildCommandsTable = {
   /**
    * Get one of a guild's commands.
    *
-   * `GET /applications/{application_id}/guilds/{guild_id}/commands/{command_id}`, with one
-   * counter for all calls.
+   * `GET /applications/{application_id}/guilds/{guild_id}/commands/{command_id}`, counted
+   * per `guild_id`.
    */
   get: {
     route: {
       method: "GET",
       path: "/applications/{application_id}/guilds/{guild_id}/commands/{command_id}",
-      major: undefined,
+      major: "guild_id",
       family: undefined,
       global: true,
       auth: ["bot", "oauth2"],
@@ -2651,13 +2651,13 @@ export const guildCommandsTable = {
    *
    * `GET
    * /applications/{application_id}/guilds/{guild_id}/commands/{command_id}/permissions`,
-   * with one counter for all calls.
+   * counted per `guild_id`.
    */
   getPermissions: {
     route: {
       method: "GET",
       path: "/applications/{application_id}/guilds/{guild_id}/commands/{command_id}/permissions",
-      major: undefined,
+      major: "guild_id",
       family: undefined,
       global: true,
       auth: ["bot", "oauth2"],
@@ -2677,14 +2677,13 @@ export const guildCommandsTable = {
   /**
    * List an application's commands in one guild, without its global ones.
    *
-   * `GET /applications/{application_id}/guilds/{guild_id}/commands`, with one counter for
-   * all calls.
+   * `GET /applications/{application_id}/guilds/{guild_id}/commands`, counted per `guild_id`.
    */
   list: {
     route: {
       method: "GET",
       path: "/applications/{application_id}/guilds/{guild_id}/commands",
-      major: undefined,
+      major: "guild_id",
       family: undefined,
       global: true,
       auth: ["bot", "oauth2"],
@@ -2704,14 +2703,14 @@ export const guildCommandsTable = {
   /**
    * List who may use each of an application's commands in a guild.
    *
-   * `GET /applications/{application_id}/guilds/{guild_id}/commands/permissions`, with one
-   * counter for all calls.
+   * `GET /applications/{application_id}/guilds/{guild_id}/commands/permissions`, counted per
+   * `guild_id`.
    */
   listPermissions: {
     route: {
       method: "GET",
       path: "/applications/{application_id}/guilds/{guild_id}/commands/permissions",
-      major: undefined,
+      major: "guild_id",
       family: undefined,
       global: true,
       auth: ["bot", "oauth2"],
@@ -2730,14 +2729,13 @@ export const guildCommandsTable = {
   /**
    * Replace all of a guild's commands with this list.
    *
-   * `PUT /applications/{application_id}/guilds/{guild_id}/commands`, with one counter for
-   * all calls.
+   * `PUT /applications/{application_id}/guilds/{guild_id}/commands`, counted per `guild_id`.
    */
   replaceAll: {
     route: {
       method: "PUT",
       path: "/applications/{application_id}/guilds/{guild_id}/commands",
-      major: undefined,
+      major: "guild_id",
       family: undefined,
       global: true,
       auth: ["bot", "oauth2"],
@@ -2760,7 +2758,7 @@ export const guildCommandsTable = {
    *
    * `PUT
    * /applications/{application_id}/guilds/{guild_id}/commands/{command_id}/permissions`,
-   * with one counter for all calls.
+   * counted per `guild_id`.
    *
    * Needs a bearer token in the `auth` option.
    */
@@ -2768,7 +2766,7 @@ export const guildCommandsTable = {
     route: {
       method: "PUT",
       path: "/applications/{application_id}/guilds/{guild_id}/commands/{command_id}/permissions",
-      major: undefined,
+      major: "guild_id",
       family: undefined,
       global: true,
       auth: ["oauth2"],
@@ -2790,15 +2788,15 @@ export const guildCommandsTable = {
   /**
    * Change a guild's command.
    *
-   * `PATCH /applications/{application_id}/guilds/{guild_id}/commands/{command_id}`, with one
-   * counter for all calls, in the family "command-update".
+   * `PATCH /applications/{application_id}/guilds/{guild_id}/commands/{command_id}`, counted
+   * per `guild_id`, in the family "guild-command-update".
    */
   update: {
     route: {
       method: "PATCH",
       path: "/applications/{application_id}/guilds/{guild_id}/commands/{command_id}",
-      major: undefined,
-      family: "command-update",
+      major: "guild_id",
+      family: "guild-command-update",
       global: true,
       auth: ["bot", "oauth2"],
       model: "token_bucket",
@@ -3021,6 +3019,8 @@ export const guildsTable = {
    * Get what a guild's public widget shows.
    *
    * `GET /guilds/{guild_id}/widget.json`, counted per `guild_id`.
+   *
+   * Answers carry no rate limit headers.
    */
   getWidget: {
     route: {
@@ -3084,17 +3084,20 @@ export const guildsTable = {
   /**
    * Leave a guild.
    *
-   * `DELETE /users/@me/guilds/{guild_id}`, with one counter for all calls.
+   * `DELETE /users/@me/guilds/{guild_id}`, with one counter for all calls, in the family
+   * "own-guilds".
+   *
+   * Recorded answers carry the same bucket as those of listing guilds.
    */
   leave: {
     route: {
       method: "DELETE",
       path: "/users/@me/guilds/{guild_id}",
       major: undefined,
-      family: undefined,
+      family: "own-guilds",
       global: true,
       auth: ["bot"],
-      model: "unknown",
+      model: "single",
     },
     bind:
       (call: Call) =>
@@ -3105,14 +3108,14 @@ export const guildsTable = {
   /**
    * List the guilds that the bot or user is in.
    *
-   * `GET /users/@me/guilds`, with one counter for all calls.
+   * `GET /users/@me/guilds`, with one counter for all calls, in the family "own-guilds".
    */
   list: {
     route: {
       method: "GET",
       path: "/users/@me/guilds",
       major: undefined,
-      family: undefined,
+      family: "own-guilds",
       global: true,
       auth: ["bot", "oauth2"],
       model: "single",
@@ -3802,6 +3805,8 @@ export const invitesTable = {
    * Get an invite by its code.
    *
    * `GET /invites/{code}`, with one counter for all calls.
+   *
+   * Answers may carry no rate limit headers.
    */
   get: {
     route: {
@@ -5036,6 +5041,8 @@ export const oauth2Table = {
    * See what a bearer token grants, and until when.
    *
    * `GET /oauth2/@me`, with one counter for all calls.
+   *
+   * Needs a bearer token in the `auth` option.
    */
   getAuthorization: {
     route: {
@@ -5044,7 +5051,7 @@ export const oauth2Table = {
       major: undefined,
       family: undefined,
       global: true,
-      auth: ["bot", "oauth2"],
+      auth: ["oauth2"],
       model: "unknown",
     },
     bind:
@@ -5078,6 +5085,8 @@ export const oauth2Table = {
    * Get a user's OpenID Connect claims.
    *
    * `GET /oauth2/userinfo`, with one counter for all calls.
+   *
+   * Needs a bearer token in the `auth` option.
    */
   getUserInfo: {
     route: {
@@ -5086,7 +5095,7 @@ export const oauth2Table = {
       major: undefined,
       family: undefined,
       global: true,
-      auth: ["bot", "oauth2"],
+      auth: ["oauth2"],
       model: "unknown",
     },
     bind:
@@ -7919,6 +7928,8 @@ export const usersTable = {
    * List the accounts that a user has linked to Discord.
    *
    * `GET /users/@me/connections`, with one counter for all calls.
+   *
+   * Needs a bearer token in the `auth` option.
    */
   listConnections: {
     route: {
@@ -7927,7 +7938,7 @@ export const usersTable = {
       major: undefined,
       family: undefined,
       global: true,
-      auth: ["bot", "oauth2"],
+      auth: ["oauth2"],
       model: "unknown",
     },
     wire: { result: "list" },

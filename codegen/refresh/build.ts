@@ -35,7 +35,6 @@ export function build(inputs: Inputs): { output: Output; problems: Problem[] } {
   const problems: Problem[] = [];
   const { routes: official, types } = readSpec(inputs.spec, problems);
   const routes = gatherRoutes(official, userdoccers.routes, annotations, previous, problems);
-  const index = indexEntries(routes, annotations.leftOut, problems);
 
   nameUnions(
     annotations.unions,
@@ -60,6 +59,7 @@ export function build(inputs: Inputs): { output: Output; problems: Problem[] } {
     types,
   );
   applyCorrections(inputs.corrections, types, drafts, problems);
+  const index = indexEntries(routes, annotations.leftOut, problems);
   userdoccers.markFlags({ types, operations });
   for (const draft of drafts) finishSignatures(draft, types, problems);
 

@@ -1,4 +1,5 @@
 import type { Correction } from "../../src/route-index/corrections.ts";
+import { placeholdersOf } from "../../src/route-index/route-index.ts";
 import type { Field, Shape } from "../../src/route-index/schemas.ts";
 import type { Draft } from "./operations.ts";
 import { matcher } from "./pattern.ts";
@@ -7,7 +8,7 @@ import { allFields, become, layers, objectsIn, resolve, unionOf, type Types } fr
 import { routeLabel } from "./source-route.ts";
 
 type RouteFix = Correction & {
-  fix: "auth" | "nullIsEmpty" | "noResult" | "narrowResult" | "types";
+  fix: "auth" | "major" | "nullIsEmpty" | "noResult" | "narrowResult" | "types";
 };
 type ShapeFix = Exclude<Correction, RouteFix | { fix: "define" | "remove" }>;
 
@@ -62,13 +63,14 @@ function apply(correction: Correction, at: string, types: Types, drafts: Draft[]
         .filter(({ path }) => fits(path))
         .map(({ owner, name }) => delete owner.fields[name]);
     case "auth":
+    case "major":
     case "nullIsEmpty":
     case "noResult":
     case "narrowResult":
     case "types":
       return drafts
         .filter(({ route }) => fits(routeLabel(route)))
-        .map((draft) => changes(draft.operation, () => correctRoute(draft, correction, types)));
+        .map((draft) => changes(draft, () => correctRoute(draft, correction, types)));
     default: {
       const places = at.includes(".")
         ? allFields(types)
@@ -91,6 +93,9 @@ function correctRoute({ route, operation }: Draft, correction: RouteFix, types: 
     case "auth":
       if (route.auth.toSorted().join() !== correction.auth.toSorted().join())
         operation.auth = correction.auth;
+      return;
+    case "major":
+      if (placeholdersOf(route.path).includes(correction.major)) route.major = correction.major;
       return;
     case "nullIsEmpty":
       if (operation.result?.kind !== "array" || !operation.result.nullable) return;

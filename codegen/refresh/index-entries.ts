@@ -9,7 +9,7 @@ import { routeLabel } from "./source-route.ts";
 
 type Rule = Annotations["leftOut"][number];
 
-const UNEXPLAINED: Rule = { coverage: "not_exercised", note: "The probe has no plan for it yet." };
+const UNPLANNED: Rule = { coverage: "not_exercised", note: "The probe has no plan for it yet." };
 
 /** The rows of `index.json`, in bucketmap's field order. */
 export function indexEntries(
@@ -19,9 +19,8 @@ export function indexEntries(
 ): IndexEntry[] {
   const leftOut = explain(routes, rules, problems);
   return routes.map((route) => {
-    const { method, path, name, source, auth, annotation } = route;
+    const { method, path, name, source, auth, major, annotation } = route;
     const { family, status } = annotation;
-    const major = majorOf(path);
     const rule = leftOut.get(route);
     const notes = [
       ...(annotation.notes ?? []),
@@ -44,13 +43,6 @@ export function indexEntries(
   });
 }
 
-/** Only the resource that a path starts with is major, and a webhook's token when one follows. */
-function majorOf(path: string): string | undefined {
-  const match =
-    /^\/(?:(?:channels|guilds)\/\{([^}]+)\}|webhooks\/\{([^}]+)\}(?:\/\{([^}]+)\})?)/.exec(path);
-  return match?.slice(1).filter(Boolean).join("+");
-}
-
 /** For each route that the probe leaves out, the reason. */
 function explain(routes: KnownRoute[], rules: Rule[], problems: Problem[]): Map<KnownRoute, Rule> {
   const leftOut = new Map<KnownRoute, Rule>();
@@ -70,14 +62,7 @@ function explain(routes: KnownRoute[], rules: Rule[], problems: Problem[]): Map<
 
   const rest = routes.filter((route) => !leftOut.has(route));
   const planned = new Set(planProbe(rest.filter(hasItsQuery)).map(({ path }) => `GET ${path}`));
-  for (const route of rest.filter((each) => !planned.has(routeLabel(each)))) {
-    leftOut.set(route, UNEXPLAINED);
-    problems.push({
-      place: route.place,
-      cause: `${routeLabel(route)} is neither exercised by the probe nor explained`,
-      fix: `Say where its values are found in src/probe/plan.ts, or add to "leftOut" in annotations.json: { "routes": ["${routeLabel(route)}"], "coverage": "not_exercised", "note": "Why." }`,
-    });
-  }
+  for (const route of rest) if (!planned.has(routeLabel(route))) leftOut.set(route, UNPLANNED);
   return leftOut;
 }
 

@@ -12,6 +12,7 @@ import type { UserdoccersRoute } from "./userdoccers/index.ts";
 export interface KnownRoute extends SourceRoute {
   annotation: RouteAnnotation;
   functionName: string;
+  major: string | undefined;
 }
 
 export function annotationPlace(route: { method: string; path: string }): string {
@@ -73,6 +74,7 @@ export function gatherRoutes(
         ...route,
         path,
         annotation,
+        major: majorOf(path),
         functionName: annotation.function ?? nameOf(route),
       });
     } else {
@@ -92,9 +94,16 @@ export function gatherRoutes(
         fix: `Add to "routes" in annotations.json: "${routeLabel(route)}": { "function": "${functionName}" }`,
       });
     }
-    known.set(key, { ...route, path, annotation: {}, functionName });
+    known.set(key, { ...route, path, annotation: {}, major: majorOf(path), functionName });
   }
   return [...known.values()].filter((route) => fitsAnIndex(route, problems)).sort(byPathThenMethod);
+}
+
+/** Only the resource that a path starts with is major, and a webhook's token when one follows. */
+function majorOf(path: string): string | undefined {
+  const match =
+    /^\/(?:(?:channels|guilds)\/\{([^}]+)\}|webhooks\/\{([^}]+)\}(?:\/\{([^}]+)\})?)/.exec(path);
+  return match?.slice(1).filter(Boolean).join("+");
 }
 
 /** An added route takes and gives `unknown` until a correction says what its types are. */

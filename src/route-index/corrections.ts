@@ -36,6 +36,7 @@ const Correction = v.variant("fix", [
   correction("define", { as: ShapeSchema }),
   // On routes.
   correction("auth", { auth: AuthSchema }),
+  correction("major", { major: v.string() }),
   correction("nullIsEmpty", {}),
   correction("noResult", {}),
   correction("narrowResult", { member: v.string() }),

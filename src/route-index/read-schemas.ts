@@ -3,7 +3,7 @@ import { CALL_OPTION_NAMES } from "../routing/endpoint.ts";
 import { InputError, quote } from "./input-error.ts";
 import { parseJson } from "./json-file.ts";
 import { SCHEMAS_VERSION, type Schemas, type Shape, type Signature } from "./schemas.ts";
-import { AuthSchema, ShapeSchema, WireSchema } from "./shape-schema.ts";
+import { AuthSchema, DocsUrl, ShapeSchema, WireSchema } from "./shape-schema.ts";
 import { shapesIn, shapesOf, signaturesOf } from "./shapes.ts";
 
 const MAX_DEPTH = 100;
@@ -25,6 +25,7 @@ const signature = {
     v.regex(/^[a-z][a-zA-Z\d]*\.[a-z][a-zA-Z\d]*$/, "must be resource.verb, both in camel case"),
   ),
   summary: v.exactOptional(v.string()),
+  docs: v.exactOptional(DocsUrl),
   params: v.array(v.object({ name: SnakeName, shape: ShapeSchema })),
   body: v.exactOptional(ShapeSchema),
   bodyOptional: Flag,

@@ -19,6 +19,8 @@ export interface Signature {
   name: string;
   /** One sentence of our own. Without it, the index's `name` is used. */
   summary?: string;
+  /** The `https:` URL of the route's page in Discord's docs, or else in Userdoccers'. */
+  docs?: string;
   /** In path order. */
   params: Parameter[];
   /** A ref. Left out when the route takes no body, or one with no fields. */
@@ -78,7 +80,11 @@ export type Shape = { nullable?: true; min?: number; max?: number } & (
   | { kind: "ref"; name: string; open?: true }
 );
 
-export type Field = Shape & { optional?: true };
+export type Field = Shape & {
+  optional?: true;
+  /** What the field means, in whole sentences of our own. It may hold Markdown's `code` spans. */
+  description?: string;
+};
 
 export interface EnumMember {
   /** As the source spells it, which need not be an identifier. */

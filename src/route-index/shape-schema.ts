@@ -16,6 +16,7 @@ function shapeOf<const Kind extends string, Entries extends v.ObjectEntries>(
     kind: v.literal(kind),
     nullable: flag,
     optional: flag,
+    description: text,
     min: bound,
     max: bound,
     ...entries,
@@ -70,3 +71,9 @@ export const WireSchema: v.GenericSchema<RequestSpec> = v.strictObject({
 });
 
 export const AuthSchema = v.pipe(v.array(v.picklist(["bot", "oauth2", "none"])), v.nonEmpty());
+
+/** It is written into comments and Markdown links as it is, so it holds nothing that ends either. */
+export const DocsUrl = v.pipe(
+  v.string(),
+  v.regex(/^https:\/\/[\w.~:/?#@&=+,%-]+$/, "must be an https URL, without spaces or brackets"),
+);

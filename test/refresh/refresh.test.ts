@@ -43,6 +43,18 @@ describe("the index", () => {
     expect(project.text("index.json") + project.text("schemas.json")).toBe(before);
   });
 
+  test("takes a major from a correction, which is stale if the path lacks it", async () => {
+    const project = await createProject();
+    project.spec.paths["/apps/{app_id}/guilds/{guild_id}"] = { post: { security, responses: {} } };
+    project.annotations.routes["POST /apps/{app_id}/guilds/{guild_id}"] = {};
+    const correction = { reason: "Measured.", at: ["* /apps/*"], fix: "major", major: "guild_id" };
+    project.corrections.push(correction);
+    expect((await project.run()).ok).toBe(true);
+    expect(project.index()[0].major).toBe("guild_id");
+    correction.major = "channel_id";
+    expect((await project.run()).verdict).toContain('major at "* /apps/*": stale');
+  });
+
   test("gains a route that only an annotation has, typed unknown", async () => {
     const project = await createProject();
     const add = { name: "Ring", source: "discord", auth: ["bot"] };
@@ -77,9 +89,8 @@ describe("a refresh fails", () => {
       '- spec #/components/schemas/Room/properties/topic: the schema keyword "if" is not understood',
       '- annotations.json routes "GET /gone": stale: neither source has this route',
       "- spec #/paths/~1gizmos~1{gizmo_id}/get: GET /gizmos/{gizmo_id} is not in the index, and no annotation explains it",
-      '- annotations.json leftOut[1] "PUT *": stale: no route fits it',
-      "- spec #/paths/~1gizmos~1{gizmo_id}/get: GET /gizmos/{gizmo_id} is neither exercised by the probe nor explained",
       '- corrections.json corrections[0] optional at "Room.size": stale: there is no such place',
+      '- annotations.json leftOut[1] "PUT *": stale: no route fits it',
       `- annotations.json routes "PATCH ${ROOM}" wire.nonce: stale: the body has no enforce_nonce`,
       `- annotations.json ids "role": stale: "role_id" decides no id's kind`,
     ]);
@@ -134,14 +145,6 @@ describe("a refresh fails", () => {
       "the name of a call option",
     ],
     [
-      "a required query that the probe cannot fill",
-      (p) =>
-        (p.spec.paths[ROOM].get.parameters = [
-          { name: "q", in: "query", required: true, schema: {} },
-        ]),
-      "neither exercised",
-    ],
-    [
       "a file with no way to travel",
       (p) =>
         (p.spec.paths[ROOM].patch.requestBody = json(
@@ -166,6 +169,21 @@ describe("a refresh fails", () => {
       verdict: expect.stringContaining(cause),
     });
     expect((await project.run({ force: true })).ok).toBe(true);
+  });
+
+  test("not on a route whose ids or required query the probe cannot find", async () => {
+    const project = await createProject();
+    addUnknownRoute(project);
+    project.annotations.routes["GET /gizmos/{gizmo_id}"] = { function: "gizmos.get" };
+    project.spec.paths[ROOM].get.parameters = [
+      { name: "q", in: "query", required: true, schema: {} },
+    ];
+    expect((await project.run()).ok).toBe(true);
+    const unplanned = project.index().filter(({ notes }) => notes?.[0].includes("has no plan"));
+    expect(unplanned.map(({ path, coverage }) => `${path} ${coverage}`)).toEqual([
+      `${ROOM} not_exercised`,
+      "/gizmos/{gizmo_id} not_exercised",
+    ]);
   });
 
   test("not when the spec renames a parameter or an operation", async () => {

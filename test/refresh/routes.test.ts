@@ -10,11 +10,23 @@ const BUCKETMAP = "../shared/data/bucketmap-index.json";
 const { index, schemas } = readOutput("routes");
 const signatures = Object.values(schemas.operations).flatMap(signaturesOf);
 const label = ({ method, path }) => `${method} ${path}`;
+const isGuildCommand = ({ path }) => /^\/applications\/.*\/guilds\/.*\/commands/.test(path);
+const OWN_GUILDS = ["GET /users/@me/guilds", "DELETE /users/@me/guilds/{guild_id}"];
 
 test.skipIf(!existsSync(BUCKETMAP))(
-  "the index agrees with bucketmap's, and adds OAuth2's token routes",
+  "the index differs from bucketmap's only by what other sources prove",
   () => {
     const theirs = JSON.parse(readFileSync(BUCKETMAP, "utf8"));
+    for (const route of theirs) {
+      if (isGuildCommand(route)) {
+        Object.assign(route, {
+          major: "guild_id",
+          family: route.family && `${route.family} in a guild`,
+        });
+      }
+      if (OWN_GUILDS.includes(label(route)))
+        Object.assign(route, { model: "single", family: "own" });
+    }
     const facts = (routes) =>
       routes.map((route) => {
         const { name, source, auth, major, global, model, family } = route;
@@ -28,6 +40,18 @@ test.skipIf(!existsSync(BUCKETMAP))(
       "POST /oauth2/token/revoke",
     ]);
   },
+);
+
+test("guild commands are counted for each guild, and share no family with global ones", () => {
+  const routes = index.filter(isGuildCommand);
+  expect(routes.map(({ major }) => major)).toEqual(Array(9).fill("guild_id"));
+  const families = routes.flatMap(({ family }) => family ?? []);
+  expect(index.filter(({ family }) => families.includes(family)).every(isGuildCommand)).toBe(true);
+});
+
+test.each(["oauth2.getAuthorization", "oauth2.getUserInfo", "users.listConnections"])(
+  "%s takes only a bearer token",
+  (name) => expect(signatures.find((each) => each.name === name).auth).toEqual(["oauth2"]),
 );
 
 test("the exercised routes are the probe's plan, and every other says why not", () => {
