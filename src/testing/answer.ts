@@ -7,6 +7,8 @@ export interface Answer {
   body?: string | Uint8Array;
 }
 
+type Scope = "user" | "shared" | "global";
+
 export interface DiscordFailure {
   status: number;
   /** Discord's error code, such as 50013. Default 0. */
@@ -16,6 +18,8 @@ export interface DiscordFailure {
   errors?: unknown;
   /** In seconds, for a 429 (default 1) or a 202. */
   retry_after?: number;
+  /** Of a 429. Default `user`. */
+  scope?: Scope;
 }
 
 /** Every answer of Discord's own has this header; Cloudflare's lack it. */
@@ -33,12 +37,25 @@ export function json(value: unknown, status = 200): Answer {
   return content("application/json", JSON.stringify(value), status);
 }
 
-export function failure({ status, ...fields }: DiscordFailure): Answer {
-  const message = `${status}: ${STATUS_CODES[status]}`;
-  if (status !== 429) return json({ message, code: 0, ...fields }, status);
-  const answer = json({ message, retry_after: 1, global: false, ...fields }, status);
-  answer.headers["x-ratelimit-scope"] = "user";
+export function failure({ status, scope = "user", ...fields }: DiscordFailure): Answer {
+  if (status === 429) return tooManyRequests(scope, fields.retry_after ?? 1, fields);
+  return json({ message: `${status}: ${STATUS_CODES[status]}`, code: 0, ...fields }, status);
+}
+
+/** The body has the exact wait, and the header has it rounded up. */
+export function tooManyRequests(scope: Scope, waitSeconds: number, fields: object): Answer {
+  const global = scope === "global";
+  const message =
+    scope === "shared" ? "The resource is being rate limited." : "You are being rate limited.";
+  const answer = json({ message, global, ...fields, retry_after: waitSeconds }, 429);
+  answer.headers["retry-after"] = wholeSeconds(waitSeconds * 1000);
+  answer.headers["x-ratelimit-scope"] = scope;
+  if (global) answer.headers["x-ratelimit-global"] = "true";
   return answer;
+}
+
+export function wholeSeconds(ms: number): string {
+  return String(Math.ceil(ms / 1000));
 }
 
 export function cloudflarePage(status: number, text: string): Answer {

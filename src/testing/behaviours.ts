@@ -112,6 +112,7 @@ const deleteWebhook: Behaviour = ({ world, call }) => {
 /** A thread is a channel too, but not the one in the path. A forum post's message shares its id. */
 const createThread: Behaviour = ({ world, route, call, body }) => {
   const { channel_id: parent_id, message_id: id = world.nextId() } = call.params;
+  if (world.store) world.threads.add(id);
   if (isFields(body.message)) world.messages.create(id, body.message, call, { id });
   return json(world.result(route, call, { type: PUBLIC_THREAD, ...body, id, parent_id }));
 };

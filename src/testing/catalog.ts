@@ -58,9 +58,8 @@ export class Catalog {
     return added;
   }
 
-  familyOf(route: KnownRoute): KnownRoute[] {
-    if (!route.family) return [route];
-    return this.#table.map((entry) => entry.route).filter(({ family }) => family === route.family);
+  get routes(): KnownRoute[] {
+    return this.#table.map(({ route }) => route);
   }
 
   match(method: string, path: string): { route: KnownRoute; params: Call["params"] } | undefined {

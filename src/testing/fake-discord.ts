@@ -1,17 +1,15 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { failure, type DiscordFailure } from "./answer.ts";
 import type { Call } from "./call.ts";
 import { selects } from "./catalog.ts";
 import type { HiddenLimit, Limit } from "./figures.ts";
 import type { CallTo, Handler, Message, Sketch, Target } from "./functions.ts";
 import type { Block } from "./limits.ts";
+import { listen } from "./listener.ts";
 import { FAULT_KINDS, type Fault, type Latency } from "./network.ts";
 import type { Frequency } from "./rules.ts";
 import { overlay } from "./samples.ts";
 import { Service, type FakeOptions, type Stats } from "./service.ts";
-import { requireOneOf } from "./settings.ts";
+import { requireOneOf, requirePositive } from "./settings.ts";
 import type { Interaction } from "./world.ts";
 
 export interface FakeDiscord {
@@ -51,6 +49,8 @@ export interface FakeDiscord {
   setLatency(latency: Latency | undefined): void;
   /** Breaks calls to every route, or to one. Returns the undo. */
   addFault(fault: Fault & Frequency & { on?: Target }): () => void;
+  /** Drops every connection and refuses new ones, in real time. Resolves when it is over. */
+  refuseConnections(outage: { forMs: number }): Promise<void>;
 
   /** Forgets everything since it was created. A client keeps what it has learnt of limits. */
   reset(): void;
@@ -60,13 +60,8 @@ export interface FakeDiscord {
 
 /** Starts a stand-in for Discord's REST API on a loopback port. */
 export async function createFakeDiscord(options: FakeOptions = {}): Promise<FakeDiscord> {
-  // Timeouts are the client's to test: the server never ends a connection by itself.
-  const server = createServer({ keepAliveTimeout: 0, requestTimeout: 0, headersTimeout: 0 });
-  await once(
-    server.listen({ host: "127.0.0.1", port: options.port ?? 0, backlog: 4096 }),
-    "listening",
-  );
-  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const listener = await listen(options.port);
+  const { server, origin } = listener;
 
   let thrown: { error: unknown } | undefined;
   const onError = (error: unknown): void => void (thrown ??= { error });
@@ -136,14 +131,20 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
     setLatency: (latency) => void (service.latency = latency),
     addFault(fault) {
       requireOneOf("kind", fault.kind, FAULT_KINDS);
+      if (fault.kind === "slow") requirePositive({ delayMs: fault.delayMs! });
       return service.faults.add(select(fault.on), fault, fault);
     },
+    refuseConnections({ forMs }) {
+      requirePositive({ forMs });
+      return listener.refuse(forMs);
+    },
 
-    reset: () => void (service = new Service(options, origin, onError)),
+    reset() {
+      listener.resume();
+      service = new Service(options, origin, onError);
+    },
     async close() {
-      const closed = new Promise((resolve) => server.close(resolve));
-      server.closeAllConnections();
-      await closed;
+      await listener.close();
       if (thrown) throw thrown.error;
     },
   };

@@ -1,11 +1,25 @@
 import { createHash } from "node:crypto";
-import { cloudflarePage, json, type Answer } from "./answer.ts";
+import { isDeepStrictEqual } from "node:util";
+import { cloudflarePage, tooManyRequests, wholeSeconds, type Answer } from "./answer.ts";
 import type { Call, LimitKind } from "./call.ts";
 import type { Catalog, KnownRoute } from "./catalog.ts";
 import { Counters, FixedWindow, SlidingLog, TokenBucket, type Count } from "./counters.ts";
-import { defaultLimit, HIDDEN_LIMITS, type HiddenLimit, type Limit } from "./figures.ts";
+import {
+  defaultLimit,
+  HIDDEN_LIMITS,
+  subjectLimit,
+  type HiddenLimit,
+  type Limit,
+} from "./figures.ts";
+import {
+  countsByMajor,
+  familyOf,
+  majorOf,
+  subjectOf,
+  type Facts,
+  type Subject,
+} from "./grouping.ts";
 import { requireOneOf, requirePositive } from "./settings.ts";
-import { createdAtMs } from "./snowflakes.ts";
 
 export interface LimitOptions {
   /** `false` lifts every limit that is not then set by hand. Default true. */
@@ -34,6 +48,16 @@ interface Bucket {
   counters?: Counters;
 }
 
+/** The buckets of one family of routes. */
+interface Family {
+  hash: string;
+  limit: Limit;
+  /** False where the limit was set by hand or lifted, and so holds for every subject. */
+  recorded: boolean;
+  /** `null` where no headers are sent. */
+  buckets: Map<Subject | undefined, Bucket | null>;
+}
+
 interface Hidden {
   limit: HiddenLimit;
   counters: Counters;
@@ -41,8 +65,6 @@ interface Hidden {
 
 const MODELS = ["token_bucket", "fixed_window", "single", "global_only", "no_headers"];
 const UNCOUNTED: Count = { remaining: 999, resetAfterMs: 1, retryAfterMs: 0 };
-const YOUNG_MS = 10_000;
-const OLD_MS = 14 * 86_400_000;
 const BAN_MS = 3_600_000;
 
 /** Discord's side of rate limiting. It judges the limiter, so it shares no code with it. */
@@ -51,9 +73,8 @@ export class Limits {
   readonly #enabled: boolean;
   readonly #global: Counters | undefined;
   readonly #invalid: SlidingLog | undefined;
-  /** `null` where the route sends no headers. */
-  readonly #buckets = new Map<KnownRoute, Bucket | null>();
-  readonly #byHash = new Map<string, { limit: string; bucket: Bucket | null }>();
+  readonly #families = new Map<KnownRoute, Family>();
+  readonly #byHash = new Map<string, Family>();
   readonly #hidden = new Map<KnownRoute, Hidden | null>();
   readonly #blocks = new Map<KnownRoute | undefined, Block & { untilMs: number }>();
 
@@ -75,22 +96,27 @@ export class Limits {
 
   setLimit(route: KnownRoute, limit: Limit): void {
     if (limit.hash === undefined) {
-      const bucket = createBucket(hashOf(route.family ?? route.key), limit);
-      for (const member of this.#catalog.familyOf(route)) this.#buckets.set(member, bucket);
+      const family = createFamily(hashOf(familyOf(route)), limit, false);
+      for (const member of this.#membersOf(route)) this.#families.set(member, family);
       return;
     }
     // Routes given one hash and one limit share a counter, and a route that returns finds its own.
-    const text = JSON.stringify(limit, Object.keys(limit).sort());
-    let entry = this.#byHash.get(limit.hash);
-    if (entry?.limit !== text) {
-      entry = { limit: text, bucket: createBucket(limit.hash, limit) };
-      this.#byHash.set(limit.hash, entry);
+    let family = this.#byHash.get(limit.hash);
+    if (!family || !isDeepStrictEqual(family.limit, { ...limit })) {
+      this.#byHash.set(limit.hash, (family = createFamily(limit.hash, limit, false)));
     }
-    this.#buckets.set(route, entry.bucket);
+    this.#families.set(route, family);
   }
 
   setHiddenLimit(route: KnownRoute, limit: HiddenLimit | false): void {
     if (limit) requirePositive({ limit: limit.limit, perMs: limit.perMs });
+    if (limit && limit.per !== undefined) {
+      requireOneOf(
+        "per",
+        limit.per,
+        route.placeholders.map(({ name }) => name),
+      );
+    }
     const counters = new Counters(() => new FixedWindow(limit as HiddenLimit));
     this.#hidden.set(route, limit ? { limit, counters } : null);
   }
@@ -123,12 +149,12 @@ export class Limits {
     return answer;
   }
 
-  /** Counts one call. A webhook's sends are also counted against `webhookChannel`. */
-  judge(route: KnownRoute | undefined, call: Call, webhookChannel: string | undefined): Verdict {
+  /** Counts one call. */
+  judge(route: KnownRoute | undefined, call: Call, facts: Facts): Verdict {
     const nowMs = call.arrivedAtMs;
     const identity = call.headers.authorization ?? "";
-    const major = (route?.major?.split("+") ?? []).map((name) => call.params[name]).join("/");
-    if (route) call.bucket = `${route.family ?? `${route.method} ${route.path}`}:${major}`;
+    const major = route ? majorOf(route, call) : "";
+    if (route) call.bucket = `${familyOf(route)}:${major}`;
 
     if (this.#global && route?.global !== false && !call.interaction) {
       const { retryAfterMs } = this.#global.take(identity, nowMs);
@@ -137,14 +163,14 @@ export class Limits {
     if (!route) return { headers: {} };
 
     let headers: Record<string, string> = {};
-    const bucket = this.#bucketOf(route);
+    const bucket = this.#bucketOf(route, subjectOf(route, call, facts));
     if (bucket) {
-      const band = ageBand(route, call);
       // A webhook's token is its own credential: the bucket is the same whoever holds it.
       const owner = route.major?.includes("+") ? "" : identity;
-      const count = bucket.counters?.take(`${owner} ${major} ${band}`, nowMs) ?? UNCOUNTED;
+      const count =
+        bucket.counters?.take(`${owner} ${countsByMajor(route) ? major : ""}`, nowMs) ?? UNCOUNTED;
       headers = {
-        "x-ratelimit-bucket": band ? hashOf(bucket.hash + band) : bucket.hash,
+        "x-ratelimit-bucket": bucket.hash,
         "x-ratelimit-limit": String(bucket.size),
         "x-ratelimit-remaining": String(count.remaining),
         "x-ratelimit-reset": seconds(nowMs + count.resetAfterMs).toFixed(3),
@@ -154,31 +180,38 @@ export class Limits {
     }
 
     const hidden = this.#hiddenOf(route);
-    if (
-      hidden &&
-      !call.interaction &&
-      (route.operation.wire?.hidden !== "rename" || renames(call))
-    ) {
-      const { retryAfterMs } = hidden.counters.take(webhookChannel ?? major, nowMs);
-      const kind = hidden.limit.scope === "shared" ? "shared" : "hidden";
-      if (retryAfterMs) return refuse(call, kind, retryAfterMs, headers, hidden.limit.code);
+    if (hidden && !call.interaction && (route.key !== "PATCH /channels/{}" || renames(call))) {
+      const { per, scope } = hidden.limit;
+      // A webhook's sends are counted against its channel.
+      const key = per ? call.params[per]! : (facts.webhookChannel(call.params) ?? major);
+      const { retryAfterMs } = hidden.counters.take(key, nowMs);
+      const kind = scope === "shared" ? "shared" : "hidden";
+      if (retryAfterMs) return refuse(call, kind, retryAfterMs, headers, hidden.limit);
     }
     return { headers };
   }
 
-  #bucketOf(route: KnownRoute): Bucket | null {
-    if (!this.#buckets.has(route)) {
-      const family = this.#catalog.familyOf(route);
-      const limit = defaultLimit(family);
-      const bucket = createBucket(
-        hashOf(route.family ?? route.key),
-        this.#enabled || limit.model === "no_headers" ? limit : { model: "global_only" },
-      );
-      for (const member of family) {
-        if (!this.#buckets.has(member)) this.#buckets.set(member, bucket);
+  #membersOf(route: KnownRoute): KnownRoute[] {
+    const name = familyOf(route);
+    return this.#catalog.routes.filter((other) => familyOf(other) === name);
+  }
+
+  #bucketOf(route: KnownRoute, subject: Subject | undefined): Bucket | null {
+    if (!this.#families.has(route)) {
+      const members = this.#membersOf(route);
+      let limit = defaultLimit(members);
+      if (!this.#enabled && limit.model !== "no_headers") limit = { model: "global_only" };
+      const family = createFamily(hashOf(familyOf(route)), limit, this.#enabled);
+      for (const member of members) {
+        if (!this.#families.has(member)) this.#families.set(member, family);
       }
     }
-    return this.#buckets.get(route) ?? null;
+    const { hash, limit, recorded, buckets } = this.#families.get(route)!;
+    if (subject && !buckets.has(subject)) {
+      const own = recorded ? subjectLimit(route, subject) : undefined;
+      buckets.set(subject, createBucket(hashOf(hash + subject), own ?? limit));
+    }
+    return buckets.get(subject) ?? null;
   }
 
   #hiddenOf(route: KnownRoute): Hidden | null {
@@ -187,6 +220,11 @@ export class Limits {
     }
     return this.#hidden.get(route) ?? null;
   }
+}
+
+function createFamily(hash: string, limit: Limit, recorded: boolean): Family {
+  const buckets: Family["buckets"] = new Map([[undefined, createBucket(hash, limit)]]);
+  return { hash, limit: { ...limit }, recorded, buckets };
 }
 
 function createBucket(hash: string, limit: Limit): Bucket | null {
@@ -208,27 +246,15 @@ function refuse(
   kind: LimitKind,
   retryAfterMs: number,
   headers: Record<string, string>,
-  code?: number,
+  { code, waitInHeader }: Partial<HiddenLimit> = {},
 ): Verdict {
   call.limitedBy = kind;
-  const global = kind === "global";
-  const shared = kind === "shared";
-  const message = shared ? "The resource is being rate limited." : "You are being rate limited.";
-  const refusal = json({ message, retry_after: seconds(retryAfterMs), global, code }, 429);
-  Object.assign(refusal.headers, headers, {
-    // In the shared scope the header always says 1, and only the body has the real wait.
-    "retry-after": shared ? "1" : wholeSeconds(retryAfterMs),
-    "x-ratelimit-scope": global || shared ? kind : "user",
-    ...(global && { "x-ratelimit-global": "true" }),
-  });
+  const scope = kind === "global" || kind === "shared" ? kind : "user";
+  const refusal = tooManyRequests(scope, seconds(retryAfterMs), { code });
+  Object.assign(refusal.headers, headers);
+  // In bucketmap's 154 captures of a shared 429, only the body had the real wait.
+  if (scope === "shared" && !waitInHeader) refusal.headers["retry-after"] = "1";
   return { refusal };
-}
-
-function ageBand(route: KnownRoute, call: Call): "young" | "old" | "" {
-  if (route.operation.wire?.hidden !== "message_age") return "";
-  const ageMs = call.arrivedAtMs - createdAtMs(call.params[route.placeholders.at(-1)!.name]!);
-  if (ageMs < YOUNG_MS) return "young";
-  return ageMs > OLD_MS ? "old" : "";
 }
 
 function renames({ body }: Call): boolean {
@@ -242,8 +268,4 @@ function hashOf(text: string): string {
 /** Rounded up to the millisecond, less the error of the sums that led here. */
 function seconds(ms: number): number {
   return Math.max(1, Math.ceil(ms - 0.001)) / 1000;
-}
-
-function wholeSeconds(ms: number): string {
-  return String(Math.ceil(ms / 1000));
 }

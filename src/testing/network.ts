@@ -15,21 +15,31 @@ export interface Latency {
  * - `server_error`: a 5xx page takes the answer's place.
  * - `truncate`: the connection ends half-way through the answer's body.
  * - `stall_body`: half of the answer's body comes, and then nothing.
+ * - `slow`: the call takes effect at once, and its answer comes `delayMs` later.
  */
 export type FaultKind = (typeof FAULT_KINDS)[number];
 
-export const FAULT_KINDS = ["reset", "stall", "server_error", "truncate", "stall_body"] as const;
+export const FAULT_KINDS = [
+  "reset",
+  "stall",
+  "server_error",
+  "truncate",
+  "stall_body",
+  "slow",
+] as const;
 
 export interface Fault {
   kind: FaultKind;
-  /** The call takes effect first. Default false; always so for `truncate` and `stall_body`. */
+  /** The call takes effect first. Default false; always so for the last three kinds. */
   applied?: boolean;
   /** Of a `server_error`. Default 502. */
   status?: number;
+  /** Of a `slow` answer, in real time. */
+  delayMs?: number;
 }
 
 export function strikesFirst({ kind, applied }: Fault): boolean {
-  return !applied && kind !== "truncate" && kind !== "stall_body";
+  return !applied && (kind === "reset" || kind === "stall" || kind === "server_error");
 }
 
 /** One leg of a round trip, for a `draw` from 0 to 1. */
@@ -37,8 +47,11 @@ export function legMs({ roundTripMs, jitterMs = 0 }: Latency, draw: number): num
   return Math.round(roundTripMs / 2 + (draw * 2 - 1) * jitterMs);
 }
 
-export async function travel(latency: Latency, draw: number): Promise<void> {
-  const ms = legMs(latency, draw);
+export function travel(latency: Latency, draw: number): Promise<void> {
+  return wait(legMs(latency, draw));
+}
+
+export async function wait(ms: number): Promise<void> {
   if (ms > 0) await sleep(ms, undefined, { ref: false });
 }
 

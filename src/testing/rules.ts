@@ -1,12 +1,17 @@
 import type { Call } from "./call.ts";
 import { selects, type KnownRoute, type Selection } from "./catalog.ts";
+import { requireOneOf, requirePositive } from "./settings.ts";
 
-/** Which of the matching calls something applies to. With neither field, all of them. */
+/** Which of the matching calls something applies to. With no field, all of them. */
 export interface Frequency {
   /** Only this many calls. */
   times?: number;
   /** Each call with this chance, from 0 to 1, drawn from the fake's `seed`. */
   rate?: number;
+  /** Only calls that arrive within this time from now, on the fake's clock. */
+  forMs?: number;
+  /** Only calls whose path has these values, as in `{ message_id }`. */
+  params?: Record<string, string>;
 }
 
 interface Rule<Value> {
@@ -14,23 +19,31 @@ interface Rule<Value> {
   value: Value;
   left: number;
   rate: number;
+  untilMs: number;
+  params: [name: string, value: string][];
 }
 
 /** Overrides or faults. Counted rules go first, oldest first; then standing ones, newest first. */
 export class Rules<Value> {
   #rules: Rule<Value>[] = [];
   readonly #random: () => number;
+  readonly #now: () => number;
 
-  constructor(random: () => number) {
+  constructor(random: () => number, now: () => number) {
+    this.#now = now;
     this.#random = random;
   }
 
   /** Returns a function that removes the rule. */
   add(selection: Selection | undefined, value: Value, frequency: Frequency): () => void {
-    const { times = Infinity, rate = 1 } = frequency;
+    const { times = Infinity, rate = 1, forMs = Infinity } = frequency;
     if (!(rate >= 0 && rate <= 1)) throw new RangeError(`rate must be from 0 to 1, not ${rate}`);
     if (!(times >= 0)) throw new RangeError(`times must be 0 or more, not ${times}`);
-    const rule = { selection, value, left: times, rate };
+    requirePositive({ forMs });
+    const params = Object.entries(frequency.params ?? {});
+    const names = selection?.route.placeholders.map(({ name }) => name);
+    if (names) for (const [name] of params) requireOneOf("A key of params", name, names);
+    const rule = { selection, value, left: times, rate, untilMs: this.#now() + forMs, params };
     const live = this.#rules.filter(({ left }) => left > 0);
     const counted = live.filter(({ left }) => left < Infinity).length;
     this.#rules = live.toSpliced(counted, 0, rule);
@@ -44,6 +57,8 @@ export class Rules<Value> {
   take(call: Call): Value | undefined {
     for (const rule of this.#rules) {
       if (rule.left <= 0 || (rule.selection && !selects(rule.selection, call))) continue;
+      if (call.arrivedAtMs >= rule.untilMs) continue;
+      if (rule.params.some(([name, value]) => call.params[name] !== value)) continue;
       if (rule.rate < 1 && this.#random() >= rule.rate) continue;
       rule.left--;
       return rule.value;

@@ -13,7 +13,7 @@ import { behave } from "./behaviours.ts";
 import type { Call, LimitKind } from "./call.ts";
 import { Catalog, nameOf, type KnownRoute } from "./catalog.ts";
 import { Limits, type LimitOptions } from "./limits.ts";
-import { deliver, strikesFirst, travel, type Fault, type Latency } from "./network.ts";
+import { deliver, strikesFirst, travel, wait, type Fault, type Latency } from "./network.ts";
 import { readBytes, readPayload, readQuery } from "./request.ts";
 import { Rules, seededRandom } from "./rules.ts";
 import { overlay } from "./samples.ts";
@@ -78,8 +78,8 @@ export class Service {
     this.limits = new Limits(this.catalog, options);
     // A stream each, so that adding a fault does not change the jitter.
     this.#jitter = seededRandom(seed);
-    this.faults = new Rules(seededRandom(~seed));
-    this.overrides = new Rules(seededRandom(seed ^ 0x5555_5555));
+    this.faults = new Rules(seededRandom(~seed), this.now);
+    this.overrides = new Rules(seededRandom(seed ^ 0x5555_5555), this.now);
     this.latency = options.latency;
     this.#record = record;
     this.#onError = onError;
@@ -109,6 +109,7 @@ export class Service {
         answer = cloudflarePage(fault.status ?? 502, "Server error");
     }
     call.status = answer?.status;
+    if (fault?.kind === "slow") await wait(fault.delayMs!);
     if (latency) await travel(latency, this.#jitter());
     deliver(response, answer, fault?.kind);
   }
@@ -179,7 +180,7 @@ export class Service {
     const turnedAway =
       this.limits.blocked(route, call) ?? (route && this.world.credentials.refusal(route, call));
     if (turnedAway) return turnedAway;
-    const verdict = this.limits.judge(route, call, this.world.webhookChannel(call.params));
+    const verdict = this.limits.judge(route, call, this.world);
     if ("refusal" in verdict) return verdict.refusal;
     if (!route) return failure({ status: 404 });
 
@@ -194,8 +195,9 @@ export class Service {
       answer = failure({ status: 400, message: `The fake's handler threw: ${String(error)}` });
     }
     call.applied = answer.status < 300 && answer.status !== 202;
-    // A handler's own 429 is sent exactly as written.
-    if (answer.status !== 429) answer.headers = { ...verdict.headers, ...answer.headers };
+    // A handler's own 429 is sent as written. A shared one also shows the room in the bucket.
+    if (answer.status !== 429 || answer.headers["x-ratelimit-scope"] === "shared")
+      answer.headers = { ...verdict.headers, ...answer.headers };
     return answer;
   }
 

@@ -33,6 +33,7 @@ export class World {
     { channelId: string; acknowledged?: boolean; originalId?: string }
   >();
   readonly webhookChannels = new Map<string, string>();
+  readonly threads = new Set<string>();
   readonly #samples: Samples;
 
   constructor(catalog: Catalog, origin: string, now: () => number, store: boolean) {
@@ -50,6 +51,10 @@ export class World {
     const token = Buffer.from(`interaction:${id}`).toString("base64url");
     this.interactions.set(token, { channelId });
     return { id, token, applicationId: this.botId, channelId };
+  }
+
+  isThread(channelId: string): boolean {
+    return this.threads.has(channelId);
   }
 
   isInteraction({ webhook_token: token, interaction_token }: Call["params"]): boolean {

@@ -154,7 +154,7 @@ describe("what shares a counter", () => {
   test("a route with no major has one counter, whatever its path holds", async () => {
     const { send } = await startFake();
     await send("PATCH /applications/1/commands/2");
-    expect((await send("PATCH /applications/1/guilds/8/commands/3")).remaining).toBe(3);
+    expect((await send("PATCH /applications/8/commands/3")).remaining).toBe(3);
   });
 
   test("a webhook's counter follows its token, with or without the bot's", async () => {
@@ -232,10 +232,45 @@ describe("limits that headers hide", () => {
     const { fake, send, statuses } = await startFake();
     await statuses(2, "PATCH /channels/1", { name: "a" });
     const refused = await send("PATCH /channels/1", { topic: "b" });
-    expect(refused).toMatchObject({ status: 429, remaining: 2, body: { retry_after: 600 } });
+    expect(refused).toMatchObject({ status: 429, remaining: 7, body: { retry_after: 600 } });
     expect((await send("PATCH /channels/1", { nsfw: true })).status).toBe(200);
     expect((await send("PATCH /channels/2", { name: "a" })).status).toBe(200);
-    expect(fake.stats.limitedBy).toMatchObject({ hidden: 1, bucket: 0 });
+    expect(fake.stats.limitedBy).toMatchObject({ shared: 1, bucket: 0 });
+  });
+
+  test("a hidden limit can be tighter than the headers say", async () => {
+    const { fake, send, statuses } = await startFake();
+    const add = "PUT /guilds/1/members/2/roles/3";
+    fake.setLimit("members.addRole", { model: "fixed_window", limit: 50, perMs: 1000 });
+    fake.setHiddenLimit("members.addRole", { limit: 2, perMs: 1000 });
+    await statuses(2, add);
+    expect(await send(add)).toMatchObject({ status: 429, remaining: 47 });
+    expect(fake.stats).toMatchObject({ limitedBy: { hidden: 1 }, invalid: 1 });
+  });
+
+  test("a hidden limit can be counted for each message", async () => {
+    const { fake, statuses } = await startFake();
+    const limit = { limit: 1, perMs: 1000, scope: "shared", per: "message_id" };
+    fake.setHiddenLimit("messages.update", limit);
+    expect(await statuses(2, "PATCH /channels/1/messages/2", hi)).toEqual([200, 429]);
+    expect(await statuses(1, "PATCH /channels/1/messages/3", hi)).toEqual([200]);
+    expect(() => fake.setHiddenLimit("channels.get", limit)).toThrow("message_id");
+  });
+
+  test("one resource can be given a shared 429 for a time", async () => {
+    const { fake, send, at } = await startFake();
+    const only = { params: { message_id: "2" }, forMs: 1500 };
+    fake.fail("messages.update", { status: 429, scope: "shared", retry_after: 1.5 }, only);
+    expect(await send("PATCH /channels/1/messages/2", hi)).toMatchObject({
+      status: 429,
+      remaining: 4,
+      headers: { "retry-after": "2", "x-ratelimit-scope": "shared" },
+      body: { retry_after: 1.5 },
+    });
+    expect((await send("PATCH /channels/1/messages/3", hi)).status).toBe(200);
+    at(1.5);
+    expect((await send("PATCH /channels/1/messages/2", hi)).status).toBe(200);
+    expect(() => fake.fail("channels.get", { status: 404 }, only)).toThrow("message_id");
   });
 
   test("a shared 429 has the real wait only in its body, and is not invalid", async () => {

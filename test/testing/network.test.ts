@@ -78,3 +78,41 @@ test("a call is counted between its two legs", async () => {
   expect(arrivedAtMs - sentAtMs).toBeGreaterThanOrEqual(45);
   expect(now() - arrivedAtMs).toBeGreaterThanOrEqual(45);
 });
+
+test("an outage of 5xx answers ends when its time is up", async () => {
+  const { fake, statuses, at } = await startFake();
+  fake.addFault({ kind: "server_error", status: 503, forMs: 3000 });
+  at(2.999);
+  expect(await statuses(2, POST, hi)).toEqual([503, 503]);
+  at(3);
+  expect(await statuses(1, POST, hi)).toEqual([200]);
+});
+
+test("connections are refused for a time, and what was stored outlives it", async () => {
+  const { fake, send } = await startFake();
+  fake.addMessage("1", hi);
+  const over = fake.refuseConnections({ forMs: 500 });
+  await expect(send(POST, hi)).rejects.toMatchObject({ cause: { code: "ECONNREFUSED" } });
+  await over;
+  expect((await send("GET /channels/1/messages")).body).toMatchObject([hi]);
+});
+
+test("reset() and close() each end a time of refusal", async () => {
+  const { fake, send } = await startFake();
+  const first = fake.refuseConnections({ forMs: 3_600_000 });
+  fake.reset();
+  await first;
+  expect((await send(POST, hi)).status).toBe(200);
+  await Promise.all([fake.refuseConnections({ forMs: 3_600_000 }), fake.close()]);
+  await expect(send(POST, hi)).rejects.toThrow(TypeError);
+});
+
+test("a slow answer comes after its call took effect, and holds up no other", async () => {
+  const { fake, send } = await startFake();
+  fake.addFault({ kind: "slow", delayMs: 1000, on: "messages.create" });
+  const slow = send(POST, hi);
+  await vi.waitFor(() => expect(fake.messages("1")).toHaveLength(1));
+  const other = send("GET /gateway");
+  expect(await Promise.race([slow, other])).toBe(await other);
+  expect((await slow).status).toBe(200);
+});
