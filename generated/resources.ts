@@ -98,7 +98,6 @@ import type {
 import type { EmojiCreateRequest, EmojiUpdateRequest } from "./types/emojis.js";
 import type {
   CreateEntitlementRequestData,
-  EntitlementResponse,
   EntitlementsListForCurrentUserOptions,
   EntitlementsListOptions,
 } from "./types/entitlements.js";
@@ -272,6 +271,7 @@ import type {
   CloudAttachment,
   DmChannelResponse,
   EmojiResponse,
+  EntitlementResponse,
   GuildChannelResponse,
   GuildIncidentsDataResponse,
   GuildIncomingWebhookResponse,

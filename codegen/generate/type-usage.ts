@@ -20,9 +20,19 @@ export function findTypeUsage(
   const usages = new Map<string, TypeUsage>();
   const functions = resources.flatMap((resource) => resource.functions);
 
-  for (const planned of functions) {
+  const roots = functions.map((planned) => ({ resource: planned.resource, ...shapesOf(planned) }));
+  // Discord sends interactions unasked, so no function's result reaches them.
+  if (roots.some(({ resource }) => resource === "interactions") && types["Interaction"]) {
+    roots.push({
+      resource: "interactions",
+      sent: [],
+      received: [{ kind: "ref", name: "Interaction" }],
+    });
+  }
+
+  for (const planned of roots) {
     for (const direction of ["sent", "received"] as const) {
-      follow(shapesOf(planned)[direction], shapesIn, (name) => {
+      follow(planned[direction], shapesIn, (name) => {
         const usage = usages.get(name) ?? {
           resource: planned.resource,
           sent: false,

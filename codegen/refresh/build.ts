@@ -8,6 +8,7 @@ import { renameClashingTypes } from "./names.ts";
 import { applyCorrections } from "./correct.ts";
 import { assignIdKinds, splitByType } from "./id-kinds.ts";
 import { indexEntries } from "./index-entries.ts";
+import { addInteractionPayloads, type InteractionPayloads } from "./interactions.ts";
 import { openResponseEnums, openReturningEnums } from "./open-enums.ts";
 import { draftOperation } from "./operations.ts";
 import type { Output } from "./output.ts";
@@ -25,6 +26,7 @@ export interface Inputs {
   userdoccers: Userdoccers;
   annotations: Annotations;
   corrections: Correction[];
+  payloads: InteractionPayloads;
   /** What the last refresh wrote. */
   previous: Output | undefined;
 }
@@ -72,12 +74,13 @@ export function build(inputs: Inputs): { output: Output; problems: Problem[] } {
     signatures.flatMap(({ params }) => params),
     problems,
   );
+  const payloads = addInteractionPayloads(inputs.payloads, { operations, types }, problems);
   checkGenerates(drafts, types, problems);
 
   const schemas: Schemas = {
     version: SCHEMAS_VERSION,
     operations,
-    types: keptTypes(types, reachable(signatures.flatMap(everyShapeOf), types)),
+    types: keptTypes(types, reachable([...signatures.flatMap(everyShapeOf), ...payloads], types)),
     constants: userdoccers.constants(),
   };
   renameClashingTypes(schemas);

@@ -6,6 +6,7 @@ import { readCorrections } from "../../src/route-index/corrections.ts";
 import { build } from "./build.ts";
 import { formatChanges } from "./change.ts";
 import { changesBetween } from "./changes.ts";
+import { readInteractionPayloads } from "./interactions.ts";
 import { outdatedFiles, readOutput, writeOutput } from "./output.ts";
 import { formatProblems } from "./problem.ts";
 import { loadSpec, loadUserdoccers, type SourceUrls } from "./sources.ts";
@@ -38,6 +39,7 @@ export async function refresh(options: RefreshOptions, urls: SourceUrls): Promis
   // Our own files come first, so that a slip in one costs no download.
   const annotations = readAnnotations(annotationsFile);
   const corrections = readCorrections(besideAnnotations("corrections.json"));
+  const payloads = readInteractionPayloads(besideAnnotations("interactions.json"));
   const previous = readOutput(out) ?? readOutput(ROUTES);
   const spec = await loadSpec(options.spec, urls);
   const userdoccers = await loadUserdoccers(
@@ -46,7 +48,14 @@ export async function refresh(options: RefreshOptions, urls: SourceUrls): Promis
     besideAnnotations("userdoccers.json"),
   );
 
-  const { output, problems } = build({ spec, userdoccers, annotations, corrections, previous });
+  const { output, problems } = build({
+    spec,
+    userdoccers,
+    annotations,
+    corrections,
+    payloads,
+    previous,
+  });
   const changes = previous
     ? formatChanges(changesBetween(previous, output))
     : "There is no earlier index.";

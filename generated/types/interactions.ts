@@ -2,22 +2,53 @@
 
 import type { CallOptions, FileInput, NoCallOptions } from "routecord/runtime";
 import type {
+  AvailableLocalesEnum,
   ChannelTypes,
+  ForumLayout,
+  GuildFeatures,
+  InteractionContextType,
   InteractionTypes,
   SKUIneligibilityReason,
   TextInputStyleTypes,
+  ThreadAutoArchiveDuration,
+  ThreadSearchTagSetting,
+  ThreadSortOrder,
+  VideoQualityModes,
 } from "../constants.js";
-import type { ChannelId, GuildId, InteractionId, MessageId } from "../ids.js";
 import type {
+  ApplicationId,
+  AttachmentId,
+  ChannelId,
+  CommandId,
+  ForumTagId,
+  GuildId,
+  InteractionId,
+  MessageId,
+  RoleId,
+  UserId,
+} from "../ids.js";
+import type {
+  ChannelPermissionOverwriteResponse,
   ChannelSelectDefaultValue,
+  DefaultReactionEmojiResponse,
+  EntitlementResponse,
+  ForumTagResponse,
+  GuildRoleResponse,
   MessageAllowedMentionsRequest,
   MessageAttachmentRequest,
+  MessageAttachmentResponse,
   MessageComponentRequest,
   MessageResponse,
   PollCreateRequest,
   RichEmbed,
   RoleSelectDefaultValue,
   StringSelectOptionForRequest,
+  ThreadMemberResponse,
+  ThreadMetadataResponse,
+  UserAvatarDecorationResponse,
+  UserCollectiblesResponse,
+  UserPrimaryGuildResponse,
+  UserResponse,
   UserSelectDefaultValue,
 } from "./shared.js";
 
@@ -41,11 +72,121 @@ export interface ApplicationCommandAutocompleteCallbackRequest extends NoCallOpt
   };
 }
 
+export interface AttachmentOptionData {
+  type: 11;
+  name: string;
+  value: AttachmentId;
+}
+
+export interface AuthorizingIntegrationOwners {
+  "0"?: GuildId;
+  "1"?: UserId;
+}
+
 export interface AutocompleteChoice {
   /** From 1 to 100 characters. */
   name: string;
   name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
   value: string | number;
+}
+
+export interface AutocompleteData {
+  id: CommandId;
+  name: string;
+  guild_id?: GuildId;
+  type: 1;
+  options: AutocompleteOptionData[];
+  resolved?: ResolvedData;
+}
+
+export interface AutocompleteIntegerOptionData {
+  type: 4;
+  name: string;
+  value: string | number;
+  focused?: boolean;
+}
+
+export interface AutocompleteInteraction {
+  id: InteractionId;
+  application_id: ApplicationId;
+  token: string;
+  version: 1;
+  guild?: InteractionGuild;
+  guild_id?: GuildId;
+  guild_locale?: AvailableLocalesEnum | (string & {});
+  channel?: InteractionChannel;
+  channel_id: ChannelId;
+  member?: InteractionMember;
+  user?: InteractionUser;
+  /** Permission bits. */
+  app_permissions: string;
+  entitlements: EntitlementResponse[];
+  authorizing_integration_owners: AuthorizingIntegrationOwners;
+  context?: InteractionContextType | (number & {});
+  attachment_size_limit: number;
+  locale: AvailableLocalesEnum | (string & {});
+  type: 4;
+  data: AutocompleteData;
+}
+
+export interface AutocompleteNumberOptionData {
+  type: 10;
+  name: string;
+  value: string | number;
+  focused?: boolean;
+}
+
+export type AutocompleteOptionData =
+  | AutocompleteSubcommandOptionData
+  | AutocompleteSubcommandGroupOptionData
+  | AutocompleteValueOptionData;
+
+export interface AutocompleteStringOptionData {
+  type: 3;
+  name: string;
+  value: string;
+  focused?: boolean;
+}
+
+export interface AutocompleteSubcommandGroupOptionData {
+  type: 2;
+  name: string;
+  options: AutocompleteSubcommandOptionData[];
+}
+
+export interface AutocompleteSubcommandOptionData {
+  type: 1;
+  name: string;
+  options?: AutocompleteValueOptionData[];
+}
+
+export type AutocompleteValueOptionData =
+  | AutocompleteStringOptionData
+  | AutocompleteIntegerOptionData
+  | BooleanOptionData
+  | UserOptionData
+  | ChannelOptionData
+  | RoleOptionData
+  | MentionableOptionData
+  | AutocompleteNumberOptionData
+  | AttachmentOptionData;
+
+export interface BooleanOptionData {
+  type: 5;
+  name: string;
+  value: boolean;
+}
+
+export interface ButtonData {
+  id?: number;
+  custom_id: string;
+  component_type: 2;
+}
+
+export interface ChannelOptionData {
+  type: 7;
+  name: string;
+  value: ChannelId;
 }
 
 export interface ChannelSelectComponentForModalRequest {
@@ -65,6 +206,23 @@ export interface ChannelSelectComponentForModalRequest {
   /** At most 25 items. */
   default_values?: readonly ChannelSelectDefaultValue[] | null | undefined;
   channel_types?: readonly (ChannelTypes | (number & {}))[] | null | undefined;
+}
+
+export interface ChannelSelectData {
+  id?: number;
+  custom_id: string;
+  component_type: 8;
+  values: ChannelId[];
+  resolved?: ResolvedData;
+}
+
+export interface ChatCommandData {
+  id: CommandId;
+  name: string;
+  guild_id?: GuildId;
+  type: 1;
+  options?: OptionData[];
+  resolved?: ResolvedData;
 }
 
 export interface CheckboxComponentForModalRequest {
@@ -101,6 +259,64 @@ export interface CheckboxGroupOptionForRequest {
   default?: boolean | null | undefined;
 }
 
+export type CommandData =
+  ChatCommandData | UserCommandData | MessageCommandData | EntryPointCommandData;
+
+export interface CommandInteraction {
+  id: InteractionId;
+  application_id: ApplicationId;
+  token: string;
+  version: 1;
+  guild?: InteractionGuild;
+  guild_id?: GuildId;
+  guild_locale?: AvailableLocalesEnum | (string & {});
+  channel: InteractionChannel;
+  channel_id: ChannelId;
+  member?: InteractionMember;
+  user?: InteractionUser;
+  /** Permission bits. */
+  app_permissions: string;
+  entitlements: EntitlementResponse[];
+  authorizing_integration_owners: AuthorizingIntegrationOwners;
+  context?: InteractionContextType | (number & {});
+  attachment_size_limit: number;
+  locale: AvailableLocalesEnum | (string & {});
+  type: 2;
+  data: CommandData;
+}
+
+export type ComponentData =
+  | ButtonData
+  | StringSelectData
+  | UserSelectData
+  | RoleSelectData
+  | MentionableSelectData
+  | ChannelSelectData;
+
+export interface ComponentInteraction {
+  id: InteractionId;
+  application_id: ApplicationId;
+  token: string;
+  version: 1;
+  guild?: InteractionGuild;
+  guild_id?: GuildId;
+  guild_locale?: AvailableLocalesEnum | (string & {});
+  channel: InteractionChannel;
+  channel_id: ChannelId;
+  member?: InteractionMember;
+  user?: InteractionUser;
+  /** Permission bits. */
+  app_permissions: string;
+  entitlements: EntitlementResponse[];
+  authorizing_integration_owners: AuthorizingIntegrationOwners;
+  context?: InteractionContextType | (number & {});
+  attachment_size_limit: number;
+  locale: AvailableLocalesEnum | (string & {});
+  type: 3;
+  data: ComponentData;
+  message: MessageResponse;
+}
+
 export interface CreateMessageInteractionCallbackRequest extends NoCallOptions {
   type: 4 | 5;
   data?: IncomingWebhookInteractionRequest | null | undefined;
@@ -110,6 +326,13 @@ export interface CreateMessageInteractionCallbackRequest extends NoCallOptions {
 export interface CreateMessageInteractionCallbackResponse {
   type: 4;
   message: MessageResponse;
+}
+
+export interface EntryPointCommandData {
+  id: CommandId;
+  name: string;
+  guild_id?: GuildId;
+  type: 4;
 }
 
 export interface FileUploadComponentForModalRequest {
@@ -157,12 +380,67 @@ export interface IncomingWebhookUpdateForInteractionCallbackRequestPartial {
   flags?: number | null | undefined;
 }
 
+export interface IntegerOptionData {
+  type: 4;
+  name: string;
+  value: number;
+}
+
+export type Interaction =
+  | PingInteraction
+  | CommandInteraction
+  | ComponentInteraction
+  | AutocompleteInteraction
+  | ModalSubmitInteraction;
+
 export interface InteractionCallbackResponse {
   interaction: InteractionResponse;
   resource?:
     | CreateMessageInteractionCallbackResponse
     | LaunchActivityInteractionCallbackResponse
     | UpdateMessageInteractionCallbackResponse;
+}
+
+export interface InteractionChannel {
+  id: ChannelId;
+  type: ChannelTypes | (number & {});
+  last_message_id?: MessageId | null;
+  /** Bits of `ChannelFlags`. */
+  flags?: number;
+  /** An ISO 8601 timestamp. */
+  last_pin_timestamp?: string | null;
+  guild_id?: GuildId;
+  name?: string | null;
+  parent_id?: ChannelId | null;
+  rate_limit_per_user?: number;
+  bitrate?: number;
+  user_limit?: number;
+  rtc_region?: string | null;
+  video_quality_mode?: VideoQualityModes | (number & {});
+  /** Permission bits. */
+  permissions?: string;
+  topic?: string | null;
+  default_auto_archive_duration?: ThreadAutoArchiveDuration | (number & {});
+  default_thread_rate_limit_per_user?: number;
+  position?: number;
+  permission_overwrites?: ChannelPermissionOverwriteResponse[];
+  nsfw?: boolean;
+  available_tags?: ForumTagResponse[];
+  default_reaction_emoji?: DefaultReactionEmojiResponse | null;
+  default_sort_order?: ThreadSortOrder | (number & {}) | null;
+  default_forum_layout?: ForumLayout | (number & {});
+  default_tag_setting?: ThreadSearchTagSetting | (string & {}) | null;
+  owner_id?: UserId;
+  thread_metadata?: ThreadMetadataResponse;
+  message_count?: number;
+  member_count?: number;
+  total_message_sent?: number;
+  applied_tags?: ForumTagId[];
+  member?: ThreadMemberResponse;
+  recipients?: UserResponse[];
+  icon?: string | null;
+  managed?: boolean;
+  application_id?: ApplicationId | null;
 }
 
 export interface InteractionCreateFollowupRequest extends NoCallOptions {
@@ -180,6 +458,35 @@ export interface InteractionCreateFollowupRequest extends NoCallOptions {
   /** Bits of `MessageFlags`. */
   flags?: number | null | undefined;
   files?: readonly FileInput[] | undefined;
+}
+
+export interface InteractionGuild {
+  id: GuildId;
+  locale: AvailableLocalesEnum | (string & {});
+  features: (GuildFeatures | (string & {}))[];
+}
+
+export interface InteractionMember {
+  avatar: string | null;
+  avatar_decoration_data?: UserAvatarDecorationResponse | null;
+  banner: string | null;
+  /** An ISO 8601 timestamp. */
+  communication_disabled_until: string | null;
+  /** Bits of `GuildMemberFlags`. */
+  flags: number;
+  /** An ISO 8601 timestamp. */
+  joined_at: string;
+  nick: string | null;
+  pending: boolean;
+  /** An ISO 8601 timestamp. */
+  premium_since: string | null;
+  roles: RoleId[];
+  collectibles?: UserCollectiblesResponse | null;
+  user: InteractionUser;
+  mute: boolean;
+  deaf: boolean;
+  /** Permission bits. */
+  permissions: string;
 }
 
 export interface InteractionRespondQuery {
@@ -204,6 +511,25 @@ export interface InteractionResponse {
   response_message_ephemeral?: boolean;
   channel_id?: ChannelId;
   guild_id?: GuildId;
+}
+
+export interface InteractionUser {
+  id: UserId;
+  username: string;
+  avatar: string | null;
+  discriminator: string;
+  /** Bits of `UserFlags`. */
+  public_flags: number;
+  /** Bits of `UserFlags`. */
+  flags?: number;
+  bot?: boolean;
+  system?: boolean;
+  banner?: string | null;
+  accent_color?: number | null;
+  global_name: string | null;
+  avatar_decoration_data?: UserAvatarDecorationResponse | null;
+  collectibles?: UserCollectiblesResponse | null;
+  primary_guild: UserPrimaryGuildResponse | null;
 }
 
 export interface LabelComponentForModalRequest {
@@ -236,6 +562,12 @@ export interface LaunchActivityInteractionCallbackResponse {
   activity_instance: ActivityInstanceCallbackResponse;
 }
 
+export interface MentionableOptionData {
+  type: 9;
+  name: string;
+  value: UserId | RoleId;
+}
+
 export interface MentionableSelectComponentForModalRequest {
   type: 7;
   /** At least 0. */
@@ -254,6 +586,23 @@ export interface MentionableSelectComponentForModalRequest {
   default_values?: readonly (RoleSelectDefaultValue | UserSelectDefaultValue)[] | null | undefined;
 }
 
+export interface MentionableSelectData {
+  id?: number;
+  custom_id: string;
+  component_type: 7;
+  values: (UserId | RoleId)[];
+  resolved?: ResolvedData;
+}
+
+export interface MessageCommandData {
+  id: CommandId;
+  name: string;
+  guild_id?: GuildId;
+  type: 3;
+  target_id: MessageId;
+  resolved: ResolvedData;
+}
+
 export interface ModalInteractionCallbackRequest extends NoCallOptions {
   type: 9;
   data: ModalInteractionCallbackRequestData;
@@ -270,6 +619,65 @@ export interface ModalInteractionCallbackRequestData {
     | LabelComponentForModalRequest
     | TextDisplayComponentForModalRequest
   )[];
+}
+
+export interface ModalSubmitData {
+  custom_id: string;
+  components: SubmittedComponent[];
+  resolved?: ResolvedData;
+}
+
+export interface ModalSubmitInteraction {
+  id: InteractionId;
+  application_id: ApplicationId;
+  token: string;
+  version: 1;
+  guild?: InteractionGuild;
+  guild_id?: GuildId;
+  guild_locale?: AvailableLocalesEnum | (string & {});
+  channel?: InteractionChannel;
+  channel_id: ChannelId;
+  member?: InteractionMember;
+  user?: InteractionUser;
+  /** Permission bits. */
+  app_permissions: string;
+  entitlements: EntitlementResponse[];
+  authorizing_integration_owners: AuthorizingIntegrationOwners;
+  context?: InteractionContextType | (number & {});
+  attachment_size_limit: number;
+  locale: AvailableLocalesEnum | (string & {});
+  type: 5;
+  data: ModalSubmitData;
+  message?: MessageResponse;
+}
+
+export interface NumberOptionData {
+  type: 10;
+  name: string;
+  value: number;
+}
+
+export type OptionData = SubcommandOptionData | SubcommandGroupOptionData | ValueOptionData;
+
+export interface PingInteraction {
+  id: InteractionId;
+  application_id: ApplicationId;
+  token: string;
+  version: 1;
+  guild?: InteractionGuild;
+  guild_id?: GuildId;
+  guild_locale?: AvailableLocalesEnum | (string & {});
+  channel?: InteractionChannel;
+  channel_id?: ChannelId;
+  member?: InteractionMember;
+  user?: InteractionUser;
+  /** Permission bits. */
+  app_permissions: string;
+  entitlements: EntitlementResponse[];
+  authorizing_integration_owners: AuthorizingIntegrationOwners;
+  context?: InteractionContextType | (number & {});
+  attachment_size_limit: number;
+  type: 1;
 }
 
 export interface PongInteractionCallbackRequest extends NoCallOptions {
@@ -297,6 +705,63 @@ export interface RadioGroupOptionForRequest {
   default?: boolean | null | undefined;
 }
 
+export interface ResolvedChannel {
+  id: ChannelId;
+  type: ChannelTypes | (number & {});
+  name: string | null;
+  /** Permission bits. */
+  permissions: string;
+  /** Permission bits. */
+  app_permissions?: string;
+  guild_id?: GuildId;
+  parent_id?: ChannelId | null;
+  last_message_id?: MessageId | null;
+  /** An ISO 8601 timestamp. */
+  last_pin_timestamp?: string | null;
+  /** Bits of `ChannelFlags`. */
+  flags?: number;
+  nsfw?: boolean;
+  position?: number;
+  rate_limit_per_user?: number;
+  topic?: string | null;
+  thread_metadata?: ThreadMetadataResponse;
+}
+
+export interface ResolvedData {
+  users?: { [key: string]: InteractionUser };
+  members?: { [key: string]: ResolvedMember };
+  roles?: { [key: string]: GuildRoleResponse };
+  channels?: { [key: string]: ResolvedChannel };
+  messages?: { [key: string]: MessageResponse };
+  attachments?: { [key: string]: MessageAttachmentResponse };
+}
+
+export interface ResolvedMember {
+  avatar: string | null;
+  avatar_decoration_data?: UserAvatarDecorationResponse | null;
+  banner: string | null;
+  /** An ISO 8601 timestamp. */
+  communication_disabled_until: string | null;
+  /** Bits of `GuildMemberFlags`. */
+  flags: number;
+  /** An ISO 8601 timestamp. */
+  joined_at: string;
+  nick: string | null;
+  pending: boolean;
+  /** An ISO 8601 timestamp. */
+  premium_since: string | null;
+  roles: RoleId[];
+  collectibles?: UserCollectiblesResponse | null;
+  /** Permission bits. */
+  permissions: string;
+}
+
+export interface RoleOptionData {
+  type: 8;
+  name: string;
+  value: RoleId;
+}
+
 export interface RoleSelectComponentForModalRequest {
   type: 6;
   /** At least 0. */
@@ -315,6 +780,14 @@ export interface RoleSelectComponentForModalRequest {
   default_values?: readonly RoleSelectDefaultValue[] | null | undefined;
 }
 
+export interface RoleSelectData {
+  id?: number;
+  custom_id: string;
+  component_type: 6;
+  values: RoleId[];
+  resolved?: ResolvedData;
+}
+
 export interface SocialLayerSKUPurchaseEligibilityCallbackData {
   eligible: boolean;
   ineligible_reason?: SKUIneligibilityReason | null | undefined;
@@ -325,6 +798,12 @@ export interface SocialLayerSKUPurchaseEligibilityCallbackData {
 export interface SocialLayerSKUPurchaseEligibilityInteractionCallbackRequest extends NoCallOptions {
   type: 13;
   data: SocialLayerSKUPurchaseEligibilityCallbackData;
+}
+
+export interface StringOptionData {
+  type: 3;
+  name: string;
+  value: string;
 }
 
 export interface StringSelectComponentForModalRequest {
@@ -343,6 +822,126 @@ export interface StringSelectComponentForModalRequest {
   required?: boolean | null | undefined;
   /** From 1 to 25 items. */
   options: readonly StringSelectOptionForRequest[];
+}
+
+export interface StringSelectData {
+  id?: number;
+  custom_id: string;
+  component_type: 3;
+  values: string[];
+}
+
+export interface SubcommandGroupOptionData {
+  type: 2;
+  name: string;
+  options: SubcommandOptionData[];
+}
+
+export interface SubcommandOptionData {
+  type: 1;
+  name: string;
+  options?: ValueOptionData[];
+}
+
+export interface SubmittedActionRow {
+  type: 1;
+  id: number;
+  components: SubmittedTextInput[];
+}
+
+export interface SubmittedChannelSelect {
+  id: number;
+  custom_id: string;
+  type: 8;
+  values: ChannelId[];
+}
+
+export interface SubmittedCheckbox {
+  id: number;
+  custom_id: string;
+  type: 23;
+  value: boolean;
+}
+
+export interface SubmittedCheckboxGroup {
+  id: number;
+  custom_id: string;
+  type: 22;
+  values: string[];
+}
+
+export type SubmittedComponent = SubmittedActionRow | SubmittedTextDisplay | SubmittedLabel;
+
+export interface SubmittedFileUpload {
+  id: number;
+  custom_id: string;
+  type: 19;
+  values: AttachmentId[];
+}
+
+export type SubmittedInput =
+  | SubmittedStringSelect
+  | SubmittedTextInput
+  | SubmittedUserSelect
+  | SubmittedRoleSelect
+  | SubmittedMentionableSelect
+  | SubmittedChannelSelect
+  | SubmittedFileUpload
+  | SubmittedRadioGroup
+  | SubmittedCheckboxGroup
+  | SubmittedCheckbox;
+
+export interface SubmittedLabel {
+  type: 18;
+  id: number;
+  component: SubmittedInput;
+}
+
+export interface SubmittedMentionableSelect {
+  id: number;
+  custom_id: string;
+  type: 7;
+  values: (UserId | RoleId)[];
+}
+
+export interface SubmittedRadioGroup {
+  id: number;
+  custom_id: string;
+  type: 21;
+  value: string | null;
+}
+
+export interface SubmittedRoleSelect {
+  id: number;
+  custom_id: string;
+  type: 6;
+  values: RoleId[];
+}
+
+export interface SubmittedStringSelect {
+  id: number;
+  custom_id: string;
+  type: 3;
+  values: string[];
+}
+
+export interface SubmittedTextDisplay {
+  type: 10;
+  id: number;
+}
+
+export interface SubmittedTextInput {
+  id: number;
+  custom_id: string;
+  type: 4;
+  value: string;
+}
+
+export interface SubmittedUserSelect {
+  id: number;
+  custom_id: string;
+  type: 5;
+  values: UserId[];
 }
 
 export interface TextDisplayComponentForModalRequest {
@@ -384,6 +983,21 @@ export interface UpdateMessageInteractionCallbackResponse {
   message: MessageResponse;
 }
 
+export interface UserCommandData {
+  id: CommandId;
+  name: string;
+  guild_id?: GuildId;
+  type: 2;
+  target_id: UserId;
+  resolved: ResolvedData;
+}
+
+export interface UserOptionData {
+  type: 6;
+  name: string;
+  value: UserId;
+}
+
 export interface UserSelectComponentForModalRequest {
   type: 5;
   /** At least 0. */
@@ -401,5 +1015,24 @@ export interface UserSelectComponentForModalRequest {
   /** At most 25 items. */
   default_values?: readonly UserSelectDefaultValue[] | null | undefined;
 }
+
+export interface UserSelectData {
+  id?: number;
+  custom_id: string;
+  component_type: 5;
+  values: UserId[];
+  resolved?: ResolvedData;
+}
+
+export type ValueOptionData =
+  | StringOptionData
+  | IntegerOptionData
+  | BooleanOptionData
+  | UserOptionData
+  | ChannelOptionData
+  | RoleOptionData
+  | MentionableOptionData
+  | NumberOptionData
+  | AttachmentOptionData;
 
 export interface InteractionsRespondOptions extends InteractionRespondQuery, CallOptions {}

@@ -19,6 +19,8 @@ import type {
   ButtonStyleTypes,
   ChannelTypes,
   ContentRatingAgency,
+  EntitlementTenantFulfillmentStatusResponse,
+  EntitlementTypes,
   ExternalSkuStrategyType,
   ForumLayout,
   GuildExplicitContentFilterTypes,
@@ -67,6 +69,7 @@ import type {
   ChannelId,
   CommandId,
   EmojiId,
+  EntitlementId,
   ForumTagId,
   GuildId,
   IntegrationId,
@@ -991,6 +994,26 @@ export interface EmojiResponse {
   managed: boolean;
   animated: boolean;
   available: boolean;
+}
+
+export interface EntitlementResponse {
+  id: EntitlementId;
+  sku_id: SkuId;
+  application_id: ApplicationId;
+  user_id: UserId;
+  guild_id?: GuildId | null;
+  deleted: boolean;
+  /** An ISO 8601 timestamp. */
+  starts_at: string | null;
+  /** An ISO 8601 timestamp. */
+  ends_at: string | null;
+  type: EntitlementTypes | (number & {});
+  /** An ISO 8601 timestamp. */
+  fulfilled_at?: string | null;
+  fulfillment_status?: EntitlementTenantFulfillmentStatusResponse | (number & {}) | null;
+  consumed?: boolean;
+  gifter_user_id?: UserId | null;
+  parent_id?: EntitlementId | null;
 }
 
 export interface EntityMetadataExternalResponse {
