@@ -42,8 +42,8 @@ export function addInteractionPayloads(
 ): Shape[] {
   if (!operations[CALLBACK]) return [];
   const define = (name: string, shape: Shape): void => {
-    if (!Object.hasOwn(types, name)) types[name] = structuredClone(shape);
-    else problems.push(stale(placeOf(name), "there is already a type of this name"));
+    if (Object.hasOwn(types, name)) problems.push(stale(placeOf(name), "this name is taken"));
+    types[name] = structuredClone(shape);
   };
 
   for (const [name, object] of Object.entries(payloads.objects)) {
