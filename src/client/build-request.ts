@@ -1,35 +1,32 @@
 import type { Membership } from "../limiter/store.ts";
 import { encodeBody, JSON_TYPE } from "./body.ts";
-import { Call, LateCall } from "./call.ts";
-import { ANONYMOUS, type Credentials, credentialsOf } from "../routing/credentials.ts";
+import { type UserCredentials, userCredentials } from "./bearer.ts";
+import { ANONYMOUS, type Credentials } from "../routing/credentials.ts";
 import { ArgumentError } from "../errors/errors.ts";
-import type { Outgoing, Sender } from "./exchange.ts";
+import { parseResponse } from "./parse-response.ts";
+import type { PreparedRequest, SendContext } from "./prepared-request.ts";
 import { isInteraction, limitedRoute } from "../routing/limited-route.ts";
-import {
-  type BearerAuth,
-  type CallOptions,
-  type DefaultMentions,
-  numberOption,
-} from "./options.ts";
+import { type CallOptions, type DefaultMentions, numberOption } from "./options.ts";
 import type { CompiledEndpoint } from "../routing/compile.ts";
 import { encodeQuery } from "./query.ts";
 import { encodeText } from "../helpers/url-text.ts";
 import { type ResolvedPath } from "../routing/path.ts";
 
 /** One client's settings, checked. */
-export interface Client extends Sender {
+export interface ClientContext extends SendContext {
   readonly membership: Membership;
   /** Anonymous without a token. */
   readonly own: Credentials;
   /** The own caller's headers, shared by all its plain calls. */
-  readonly headers: Outgoing["headers"];
-  readonly jsonHeaders: Outgoing["headers"];
+  readonly headers: PreparedRequest["headers"];
+  readonly jsonHeaders: PreparedRequest["headers"];
+  readonly retries: number;
   readonly timeoutMs: number;
   readonly maxWaitMs: number;
   readonly allowedMentions: DefaultMentions | undefined;
 }
 
-export const USER_AGENT = "DiscordBot (https://www.npmjs.com/package/routecord, 0.1.0)";
+export const USER_AGENT = "DiscordBot (https://www.npmjs.com/package/routecord, 0.2.0)";
 const MAX_REASON = 512;
 
 export function headersOf({ authorization }: Credentials, type?: string): Record<string, string> {
@@ -39,14 +36,14 @@ export function headersOf({ authorization }: Credentials, type?: string): Record
   return headers;
 }
 
-/** Checks and encodes a call, and puts it in the queue. `query` is already encoded. */
-export function startCall(
-  client: Client,
+/** Checks and encodes a call. `query` is already encoded. */
+export function buildRequest(
+  client: ClientContext,
   target: ResolvedPath,
   body: unknown,
   options: CallOptions,
   query: string,
-): Promise<unknown> {
+): PreparedRequest {
   const { compiled } = target;
   const { signal, reason } = options;
   if (typeof options !== "object")
@@ -67,10 +64,7 @@ export function startCall(
   }
   checkAuth(compiled, options);
   const auth = compiled.tokenAt < 0 ? options.auth : undefined;
-  const reader = typeof auth?.bearer === "function" ? bearerReader(auth) : undefined;
-  const caller =
-    reader ??
-    (auth ? credentialsOf(auth.bearer, "Bearer", auth.identity) : ownCredentials(client, compiled));
+  const caller: UserCredentials = auth ? userCredentials(auth) : ownCredentials(client, compiled);
   // Last, as it starts to read streams.
   const encoded = encodeBody(compiled, body, client.allowedMentions);
   const { type, buffering } = encoded;
@@ -80,7 +74,7 @@ export function startCall(
     const own = (headers = headersOf(caller, type));
     if (auditReason) own["x-audit-log-reason"] = auditReason;
   }
-  const outgoing: Outgoing = {
+  const request: PreparedRequest = {
     compiled,
     route: limitedRoute(target, body, caller, queueing),
     path: query ? `${target.path}?${query.slice(1)}` : target.path,
@@ -88,24 +82,14 @@ export function startCall(
     body: encoded.body,
     repeat:
       compiled.idempotent && !encoded.appends ? "always" : encoded.hasNonce ? "nonce" : "never",
+    retries: client.retries,
     timeoutMs,
-    signal,
+    parse: parseResponse,
   };
-  const start = (ready: Outgoing): Promise<unknown> =>
-    new Promise((resolve) => {
-      const call =
-        reader || buffering
-          ? new LateCall(client, ready, resolve, { buffering, bearer: reader?.read })
-          : new Call(client, ready, resolve);
-      call.start();
-      if (reader) queueMicrotask(() => (reader.first = undefined));
-    });
-  if (!(reader?.first instanceof Promise)) return start(outgoing);
-  // Limits follow the token, so the call cannot be queued until that is known.
-  return reader.first.then((token) => {
-    const { identity } = credentialsOf(token, "Bearer");
-    return start({ ...outgoing, route: { ...outgoing.route, identity } });
-  });
+  // Most calls have none of these, and each field adds to the size of a queued call.
+  if (!signal && !buffering && !auth) return request;
+  const { bearer, pendingIdentity } = caller;
+  return Object.assign(request, { signal, buffering, bearer, pendingIdentity });
 }
 
 /** A call that meant to be a user's must never go out as the bot's. */
@@ -118,7 +102,7 @@ function checkAuth({ key }: CompiledEndpoint, options: CallOptions): void {
 
 /** The client's token goes only where the route takes it. */
 export function ownCredentials(
-  { own }: Client,
+  { own }: ClientContext,
   { route, wire, tokenAt, key }: CompiledEndpoint,
 ): Credentials {
   if (tokenAt >= 0 || wire.body === "form") return ANONYMOUS;
@@ -130,29 +114,6 @@ export function ownCredentials(
   throw takesBot
     ? new ArgumentError("token", "is needed for this route: pass it to createClient", key)
     : new ArgumentError("auth", "is needed: this route takes a bearer token, not a bot's", key);
-}
-
-interface BearerReader extends Credentials {
-  readonly read: () => unknown;
-  /** A reading taken to name the caller. It serves the first attempt only if that leaves at once. */
-  first: unknown;
-}
-
-/** Has no credential: a pause would also refuse the token that the next refresh brings. */
-function bearerReader({ bearer, identity }: BearerAuth): BearerReader {
-  const read = bearer as () => unknown;
-  const first = identity === undefined ? read() : undefined;
-  if (first instanceof Promise) {
-    first.catch(() => {});
-    identity = "";
-  }
-  const reader: BearerReader = {
-    identity:
-      identity === undefined ? credentialsOf(first, "Bearer").identity : `bearer:${identity}`,
-    first,
-    read: () => reader.first ?? read(),
-  };
-  return reader;
 }
 
 function encodeReason(compiled: CompiledEndpoint, reason: unknown): string {

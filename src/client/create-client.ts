@@ -6,13 +6,14 @@ import { JSON_TYPE } from "./body.ts";
 import { ANONYMOUS, credentialsOf } from "../routing/credentials.ts";
 import type { Endpoint, Method, Route } from "../routing/endpoint.ts";
 import { ArgumentError } from "../errors/errors.ts";
-import { closeSender } from "./exchange.ts";
+import { OpenCalls } from "./open-calls.ts";
+import { send } from "./send.ts";
 import { limitedRoute } from "../routing/limited-route.ts";
 import { matchOrInfer } from "../routing/match.ts";
 import { type CallOptions, type ClientOptions, numberOption } from "./options.ts";
 import { walkPages } from "./pages.ts";
 import { compile } from "../routing/compile.ts";
-import { type Client, headersOf, ownCredentials, startCall } from "./build-request.ts";
+import { buildRequest, type ClientContext, headersOf, ownCredentials } from "./build-request.ts";
 import { decodeText, isSafeSegment } from "../helpers/url-text.ts";
 import { resolvePath } from "../routing/path.ts";
 
@@ -72,7 +73,8 @@ export function connectWith(
   endpoints: readonly Endpoint[],
 ): Rest {
   const client = configure(transport, clientOptions);
-  const { scheduler, membership } = client;
+  const { membership } = client;
+  const { scheduler } = membership;
   let closing: Promise<void> | undefined;
 
   function call<Result>(
@@ -82,13 +84,9 @@ export function connectWith(
     options?: CallOptions,
   ): Promise<Result> {
     try {
-      return startCall(
-        client,
-        resolvePath(endpoint, params),
-        body,
-        options ?? NO_OPTIONS,
-        "",
-      ) as Promise<Result>;
+      const target = resolvePath(endpoint, params);
+      const prepared = buildRequest(client, target, body, options ?? NO_OPTIONS, "");
+      return send(client, prepared) as Promise<Result>;
     } catch (error) {
       return Promise.reject(error);
     }
@@ -116,20 +114,21 @@ export function connectWith(
       const [path, query] = splitPath(method, url);
       const { endpoint, params } = matchOrInfer(endpoints, method, path);
       const target = resolvePath(endpoint, params);
-      return startCall(
+      const prepared = buildRequest(
         client,
         target,
         body ?? undefined,
         options ?? NO_OPTIONS,
         query,
-      ) as Promise<Result>;
+      );
+      return send(client, prepared) as Promise<Result>;
     } catch (error) {
       return Promise.reject(error);
     }
   }
 
   function close(): Promise<void> {
-    closeSender(client);
+    client.calls.close();
     return (closing ??= membership.leave());
   }
 
@@ -151,7 +150,7 @@ export function connectWith(
   };
 }
 
-function configure(transport: Transport, options: ClientOptions): Client {
+function configure(transport: Transport, options: ClientOptions): ClientContext {
   if (typeof options !== "object")
     throw new ArgumentError("options", "must be an object, as in { token }");
   const { baseUrl = DEFAULT_BASE_URL, token } = options;
@@ -173,14 +172,12 @@ function configure(transport: Transport, options: ClientOptions): Client {
     throw new ArgumentError("limits", `cannot be used: ${error.message}`);
   }
   return {
-    scheduler: membership.scheduler,
+    calls: new OpenCalls(membership.scheduler),
     transport,
     origin,
     basePath,
     retries,
     onEvent: options.onEvent,
-    newest: undefined,
-    closed: false,
     membership,
     own,
     headers: headersOf(own),

@@ -19,11 +19,24 @@ export function jsonOrText(text: string): unknown {
   }
 }
 
+/** Discord's JSON error code, where a body has one. */
+export function codeOf(body: unknown): number | undefined {
+  const { code } = Object(body) as { code?: unknown };
+  return typeof code === "number" ? code : undefined;
+}
+
+/** The code and message of a 429's JSON. `text` must already be free of secrets. */
+export function discordSaid(text: string): { code?: number | undefined; message?: string } {
+  const body = jsonOrText(text);
+  const { message } = Object(body) as { message?: unknown };
+  return { code: codeOf(body), message: typeof message === "string" ? excerpt(message) : "" };
+}
+
 /** Makes a useful error of any answer. `text` must already be free of secrets. */
 export function discordError(route: string, status: number, text: string): DiscordError {
   let body = jsonOrText(text);
   const json = Object(body) as Record<string, unknown>;
-  const code = typeof json.code === "number" ? json.code : undefined;
+  const code = codeOf(json);
   const fields = flatten(json.errors, "", 0);
   // OAuth2 routes use the standard's fields.
   const said = [json.message, json.error, json.error_description].filter(

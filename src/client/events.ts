@@ -1,4 +1,7 @@
 import type { Notice, Scope } from "../limiter/core/protocol.ts";
+import type { AttemptResult } from "./attempt-result.ts";
+import { codeOf } from "./discord-error.ts";
+import type { RetryCause, Step } from "./retry.ts";
 
 /** What an event says beyond naming its call. */
 export type EventDetail =
@@ -13,14 +16,14 @@ export type EventDetail =
       readonly type: "limited";
       readonly retryAfterMs: number;
       readonly scope: Scope | "cloudflare";
+      /** Discord's JSON error code, where the answer has one. */
+      readonly code: number | undefined;
     }
   /** Another attempt will follow, `inMs` from now at the earliest. */
   | { readonly type: "retried"; readonly why: RetryCause; readonly inMs: number }
   /** The call rejected with an error of this name. */
   | { readonly type: "failed"; readonly error: string }
   | { readonly type: "notice"; readonly notice: Notice };
-
-export type RetryCause = "rate_limit" | "not_ready" | "server" | "network" | "timeout";
 
 /** One step in a call's life. No event holds a secret. */
 export type ClientEvent = EventDetail & {
@@ -31,3 +34,57 @@ export type ClientEvent = EventDetail & {
   /** Counts from 1. It is 0 until the first attempt. */
   readonly attempt: number;
 };
+
+export type EventListener = (event: ClientEvent) => unknown;
+
+let lastCallId = 0;
+
+/** Reports one call's steps to a listener. A client without a listener makes none of these. */
+export class CallEvents {
+  readonly #listener: EventListener;
+  readonly #route: string;
+  readonly #callId = ++lastCallId;
+  #attempt = 0;
+  #waitingSinceMs = performance.now();
+
+  constructor(listener: EventListener, route: string) {
+    this.#listener = listener;
+    this.#route = route;
+    this.#emit({ type: "queued" });
+  }
+
+  sent(): void {
+    this.#attempt++;
+    this.#emit({ type: "sent", waitedMs: performance.now() - this.#waitingSinceMs });
+  }
+
+  attempted(attempt: AttemptResult, next: Step): void {
+    this.#waitingSinceMs = performance.now();
+    if (attempt.response) {
+      const { response, durationMs, outcome, body } = attempt;
+      this.#emit({ type: "answered", status: response.status, durationMs });
+      if (outcome.type === "throttled") {
+        const { retryAfterMs } = outcome;
+        const scope = outcome.cloudflare ? "cloudflare" : outcome.scope;
+        this.#emit({ type: "limited", retryAfterMs, scope, code: codeOf(body) });
+      }
+    }
+    if (next.type === "retry") this.#emit({ type: "retried", why: next.why, inMs: next.inMs });
+  }
+
+  noticed(notices: readonly Notice[]): void {
+    for (const notice of notices) this.#emit({ type: "notice", notice });
+  }
+
+  failed(error: unknown): void {
+    this.#emit({ type: "failed", error: error instanceof Error ? error.name : "AbortError" });
+  }
+
+  /** The listener runs in a microtask, where neither a throw nor a call of its own can disturb us. */
+  #emit(detail: EventDetail): void {
+    const event = { ...detail, route: this.#route, callId: this.#callId, attempt: this.#attempt };
+    Promise.resolve(event)
+      .then(this.#listener)
+      .catch(() => {});
+  }
+}

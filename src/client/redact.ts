@@ -1,6 +1,5 @@
-import type { Body } from "../http/transport.ts";
-import type { CompiledEndpoint } from "../routing/compile.ts";
 import { decodeText } from "../helpers/url-text.ts";
+import type { PreparedRequest } from "./prepared-request.ts";
 
 /** A secret's field in a form, a query or JSON. */
 const SECRET_FIELD = /(?:token|secret|verifier|\bcode)(?:=|":")([^"&]+)/g;
@@ -11,10 +10,8 @@ const SHORTEST_SECRET = 6;
 
 /** Every secret that one request holds. Sought only after a failure, so that a call pays nothing. */
 export function secretsOf(
-  compiled: CompiledEndpoint,
-  path: string,
+  { compiled, path, body }: PreparedRequest,
   authorization: string | undefined,
-  body: Body | undefined,
 ): string[] {
   const fields = `${path}&${typeof body === "string" ? body : ""}`.matchAll(SECRET_FIELD);
   const template = compiled.route.path.split("/");

@@ -1,23 +1,134 @@
+import type { Reach } from "../http/transport.ts";
+import type { CompiledEndpoint } from "../routing/compile.ts";
+import { type Answered, type AttemptResult, isSuccess } from "./attempt-result.ts";
+
 /** When a request that may have been applied can be sent again. `nonce`: while Discord remembers it. */
 export type Repeat = "always" | "nonce" | "never";
 
+export type RetryCause = "rate_limit" | "not_ready" | "server" | "network" | "timeout";
+
+/** What follows an attempt. */
+export type Step =
+  | { readonly type: "done" | "fail" }
+  /** An earlier attempt of this DELETE lost its answer, and now the resource is gone. */
+  | { readonly type: "already_deleted" }
+  | { readonly type: "retry"; readonly why: RetryCause; readonly inMs: number };
+
+/** As much of a request as decides its retries. */
+export interface RetryRules {
+  readonly compiled: CompiledEndpoint;
+  readonly route: { readonly maxWaitMs?: number | undefined };
+  readonly repeat: Repeat;
+  readonly retries: number;
+  /** Without one the caller wants answers as they come, a "not ready" included. */
+  readonly parse?: unknown;
+}
+
+/** What a call remembers of its earlier attempts. */
+export interface History {
+  readonly retried: readonly RetryCause[];
+  /** When the first attempt left that Discord may have applied without saying so. */
+  readonly maybeAppliedAtMs: number | undefined;
+}
+
+export const NO_ATTEMPTS: History = { retried: [], maybeAppliedAtMs: undefined };
+
 /** Counted apart from `retries`: a 429 is no fault, but each draws on the invalid-request budget. */
-export const MAX_RATE_LIMIT_RETRIES = 5;
-export const MAX_NOT_READY_RETRIES = 10;
+const MAX_RATE_LIMIT_RETRIES = 5;
+const MAX_NOT_READY_RETRIES = 10;
 /** Discord promises "a few minutes". */
 export const NONCE_LIFE_MS = 90_000;
 
 const FIRST_BACKOFF_MS = 250;
 const MAX_BACKOFF_MS = 2000;
 const MAX_NOT_READY_MS = 5000;
+const UNKNOWN_WEBHOOK = 10015;
+
+const DONE: Step = { type: "done" };
+const FAIL: Step = { type: "fail" };
+
+/** Every decision to send a call again is made here. `random`, from 0 to 1, is the jitter. */
+export function nextStep(
+  rules: RetryRules,
+  history: History,
+  attempt: AttemptResult,
+  random: number,
+): Step {
+  const maxWaitMs = rules.route.maxWaitMs ?? Infinity;
+  const status = attempt.response?.status ?? 0;
+
+  if (!attempt.response || isTransient(status)) {
+    const failures = count(history, "server", "network", "timeout");
+    if (failures >= rules.retries) return FAIL;
+    if (rules.repeat === "never" && mayBeApplied(attempt)) return FAIL;
+    const why = attempt.response ? "server" : attempt.why;
+    return { type: "retry", why, inMs: backoffMs(failures, random) };
+  }
+
+  if (attempt.outcome.type === "throttled") {
+    const { retryAfterMs: inMs, cloudflare } = attempt.outcome;
+    if (cloudflare === "untimed" || inMs > maxWaitMs) return FAIL;
+    if (count(history, "rate_limit") >= MAX_RATE_LIMIT_RETRIES) return FAIL;
+    return { type: "retry", why: "rate_limit", inMs };
+  }
+
+  if (status === 202 && rules.parse) {
+    const waits = count(history, "not_ready");
+    const inMs = notReadyMs(attempt.body, waits);
+    if (inMs === undefined) return DONE;
+    if (inMs > maxWaitMs || waits >= MAX_NOT_READY_RETRIES) return FAIL;
+    return { type: "retry", why: "not_ready", inMs };
+  }
+
+  if (history.maybeAppliedAtMs !== undefined && findsItDeleted(rules.compiled, attempt)) {
+    return { type: "already_deleted" };
+  }
+  return isSuccess(status) ? DONE : FAIL;
+}
+
+/** The history with one more attempt in it. */
+export function remember(history: History, attempt: AttemptResult, next: Step): History {
+  return {
+    retried: next.type === "retry" ? [...history.retried, next.why] : history.retried,
+    maybeAppliedAtMs:
+      history.maybeAppliedAtMs ?? (mayBeApplied(attempt) ? attempt.sentAtMs : undefined),
+  };
+}
+
+/** Whether making the call anew could apply it twice. `reach` is of an attempt that is still out. */
+export function mayBeDoubled({ repeat }: RetryRules, history: History, reach?: Reach): boolean {
+  return repeat !== "always" && (history.maybeAppliedAtMs !== undefined || reach === "sent");
+}
+
+/** A retry can wait so long for its turn that Discord has forgotten its nonce. */
+export function isTooLate({ repeat }: RetryRules, history: History, nowMs: number): boolean {
+  return repeat === "nonce" && nowMs - (history.maybeAppliedAtMs ?? nowMs) > NONCE_LIFE_MS;
+}
+
+function count({ retried }: History, ...causes: RetryCause[]): number {
+  return retried.filter((why) => causes.includes(why)).length;
+}
+
+function mayBeApplied({ reach, response }: AttemptResult): boolean {
+  return reach === "sent" && (!response || response.status >= 500);
+}
+
+/** Codes from 10001 up say "Unknown Message" and the like. A path that Discord lacks has code 0. */
+function findsItDeleted({ route }: CompiledEndpoint, { response, body }: Answered): boolean {
+  if (route.method !== "DELETE" || response.status !== 404) return false;
+  const { code } = Object(body) as { code?: unknown };
+  // A webhook's messages outlive it, as an interaction's do its token.
+  if (code === UNKNOWN_WEBHOOK) return !route.path.includes("/messages/");
+  return /^10\d{3}$/.test(String(code));
+}
 
 /** With jitter, so that calls which failed together do not return together. */
-export function backoffMs(failures: number): number {
-  return (Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** failures) * (1 + Math.random())) / 2;
+export function backoffMs(failures: number, random: number): number {
+  return (Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** failures) * (1 + random)) / 2;
 }
 
 /** 423 is a lock that passes. 501 never does. */
-export function isPassing(status: number): boolean {
+function isTransient(status: number): boolean {
   return status === 423 || (status >= 500 && status !== 501);
 }
 

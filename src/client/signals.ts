@@ -1,11 +1,9 @@
-export interface Abortable {
-  abort(reason: unknown): void;
-}
+import type { CallControl } from "./call-control.ts";
 
 /** One listener serves all of a signal's calls: adding each would be slow, and Node warns past ten. */
-const watchers = new WeakMap<AbortSignal, Set<Abortable>>();
+const watchers = new WeakMap<AbortSignal, Set<CallControl>>();
 
-export function watchSignal(signal: AbortSignal, call: Abortable): void {
+export function watchSignal(signal: AbortSignal, call: CallControl): void {
   let calls = watchers.get(signal);
   if (!calls) {
     signal.addEventListener("abort", onAbort);
@@ -14,7 +12,7 @@ export function watchSignal(signal: AbortSignal, call: Abortable): void {
   calls.add(call);
 }
 
-export function unwatchSignal(signal: AbortSignal, call: Abortable): void {
+export function unwatchSignal(signal: AbortSignal, call: CallControl): void {
   const calls = watchers.get(signal);
   if (!calls?.delete(call) || calls.size > 0) return;
   watchers.delete(signal);
@@ -24,5 +22,5 @@ export function unwatchSignal(signal: AbortSignal, call: Abortable): void {
 function onAbort(event: Event): void {
   const signal = event.target as AbortSignal;
   // Newest first, so that ending one call does not give the next its turn.
-  for (const call of [...(watchers.get(signal) ?? [])].reverse()) call.abort(signal.reason);
+  for (const call of [...(watchers.get(signal) ?? [])].reverse()) call.cancel(signal.reason);
 }

@@ -47,12 +47,22 @@ export class RateLimitError extends RoutecordError {
   readonly retryAfterMs: number;
   /** Whose 429 it was. `undefined` when the limiter refused the call from what it already knew. */
   readonly scope: Scope | "cloudflare" | undefined;
+  /** Discord's JSON error code, where the 429 has one. It names the limit, as 30046 does old edits. */
+  readonly code: number | undefined;
 
-  constructor(route: string, retryAfterMs: number, scope?: Scope | "cloudflare") {
-    const what = scope === "cloudflare" ? "blocked by Cloudflare" : "rate limited";
+  constructor(
+    route: string,
+    retryAfterMs: number,
+    scope?: Scope | "cloudflare",
+    { code, message }: { code?: number | undefined; message?: string | undefined } = {},
+  ) {
+    let what = scope === "cloudflare" ? "blocked by Cloudflare" : "rate limited";
+    const said = [code && `code ${code}`, message].filter(Boolean).join(": ");
+    if (said) what += ` (${said})`;
     super(route, `${what}; try again in ${Math.ceil(retryAfterMs)} ms`);
     this.retryAfterMs = retryAfterMs;
     this.scope = scope;
+    this.code = code;
   }
 }
 

@@ -4,9 +4,9 @@ import {
   MAX_ANSWER_BYTES,
   PIECE_BYTES,
   sizeOf,
-  UnreadableBody,
+  unreadableFile,
 } from "./transport.ts";
-import type { Answer, Flight, Transport } from "./transport.ts";
+import type { Attempt, Head, RawResponse, Reach, Transport } from "./transport.ts";
 
 /** `fetch` reports no upload progress, so an upload is given the time it would take at 32 kB/s. */
 const SLOWEST_BYTES_PER_MS = 32;
@@ -17,17 +17,18 @@ const NEVER_CONNECTED =
 
 /** Sends through the given `fetch`, or else the global one as it is at the time. */
 export function fetchTransport(custom?: typeof fetch): Transport {
-  return ({ origin, path, method, headers, body }, receiver) => {
+  return ({ origin, path, method, headers, body }, onWritten): Attempt => {
     const controller = new AbortController();
-    const { signal } = controller;
     const size = sizeOf(body ?? "");
-    const flight: { -readonly [Key in keyof Flight]: Flight[Key] } = {
-      reach: "sent",
-      progressAtMs: size > PIECE_BYTES ? performance.now() + size / SLOWEST_BYTES_PER_MS : 0,
+    const isUpload = size > PIECE_BYTES;
+    const attempt = {
+      reach: "sent" as Reach,
+      head: undefined as Head | undefined,
+      progressAtMs: isUpload ? performance.now() + size / SLOWEST_BYTES_PER_MS : 0,
       cancel: () => controller.abort(),
     };
 
-    async function exchange(): Promise<Answer> {
+    async function fetchWhole(): Promise<RawResponse> {
       // `fetch` asks for the encodings that it can undo.
       const { "accept-encoding": _, ...others } = headers;
       const response = await (custom ?? fetch)(origin + path, {
@@ -35,25 +36,26 @@ export function fetchTransport(custom?: typeof fetch): Transport {
         headers: others,
         body: typeof body === "object" ? new Blob([...body]) : (body ?? null),
         redirect: "manual",
-        signal,
+        signal: controller.signal,
       });
-      flight.head = { status: response.status, headers: response.headers };
+      const { status, statusText } = response;
+      attempt.head = { status, statusText, headers: response.headers };
       const chunks = response.body ? await readStream(response.body, checkSize) : [];
       const bytes = new Uint8Array(sizeOf(chunks));
       chunks.reduce((at, chunk) => (bytes.set(chunk, at), at + chunk.length), 0);
-      return { ...flight.head, bytes, text: () => new TextDecoder().decode(bytes) };
+      return { ...attempt.head, bytes, text: () => new TextDecoder().decode(bytes) };
     }
 
-    exchange().then(
-      (answer) => signal.aborted || receiver.onAnswer(answer),
-      (error?: { cause?: unknown }) => {
-        const { code, name } = Object(error?.cause ?? error) as Record<string, unknown>;
-        if (NEVER_CONNECTED.test(String(code))) flight.reach = "unsent";
-        if (signal.aborted) return;
-        receiver.onFailure(name === "NotReadableError" ? new UnreadableBody() : error);
-      },
-    );
-    return flight;
+    const response = fetchWhole().catch((error?: { cause?: unknown }) => {
+      const { code, name } = Object(error?.cause ?? error) as Record<string, unknown>;
+      if (NEVER_CONNECTED.test(String(code))) attempt.reach = "unsent";
+      if (name !== "NotReadableError") throw error;
+      attempt.reach = "partial";
+      throw unreadableFile();
+    });
+    // `fetch` does not say when it has written. A small request goes at once; an upload may not.
+    if (!isUpload) onWritten();
+    return Object.assign(attempt, { response });
   };
 }
 

@@ -1,4 +1,4 @@
-import { PIECE_BYTES, UnreadableBody } from "./transport.ts";
+import { PIECE_BYTES, unreadableFile } from "./transport.ts";
 
 /** A Blob up to this size is read in one go, which is cheaper than a stream. */
 const WHOLE_BLOB_BYTES = 4 * 1024 * 1024;
@@ -19,6 +19,6 @@ async function* chunksOf(blob: Blob): AsyncGenerator<Uint8Array> {
     if (blob.size > WHOLE_BLOB_BYTES) yield* blob.stream();
     else yield new Uint8Array(await blob.arrayBuffer());
   } catch {
-    throw new UnreadableBody();
+    throw unreadableFile();
   }
 }

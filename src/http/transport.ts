@@ -18,10 +18,11 @@ export interface HeaderList {
 
 export interface Head {
   readonly status: number;
+  readonly statusText: string;
   readonly headers: HeaderList;
 }
 
-export interface Answer extends Head {
+export interface RawResponse extends Head {
   /** Whole and no longer compressed, whatever the headers say of its length and encoding. */
   readonly bytes: Uint8Array;
   /** The bytes as UTF-8. */
@@ -33,14 +34,10 @@ export interface Answer extends Head {
 /** How far a request got. Only one that was `sent` can have been applied. */
 export type Reach = "unsent" | "partial" | "sent";
 
-/** Gets exactly one of these calls, never synchronously, and none after `cancel`. */
-export interface Receiver {
-  onAnswer(answer: Answer): void;
-  onFailure(error: unknown): void;
-}
-
 /** One request on its way. */
-export interface Flight {
+export interface Attempt {
+  /** Need not settle after `cancel`. */
+  readonly response: Promise<RawResponse>;
   readonly reach: Reach;
   /** Set once the status and headers are in, even if the body then fails. */
   readonly head?: Head | undefined;
@@ -49,11 +46,25 @@ export interface Flight {
   cancel(): void;
 }
 
-/** Sends one request. It follows no redirect and makes no retry. */
-export type Transport = (request: HttpRequest, receiver: Receiver) => Flight;
+/**
+ * Sends one request. It follows no redirect and makes no retry. `onWritten` is called once the
+ * request is known to be wholly written, and never after the attempt has ended.
+ */
+export type Transport = (request: HttpRequest, onWritten: () => void) => Attempt;
 
-/** A file of the caller's could not be read, so sending again would not help. */
-export class UnreadableBody extends Error {}
+/** Something that the caller gave cannot be used, so sending again would not help. */
+export class UnsendableRequest extends Error {
+  readonly argument: string;
+
+  constructor(argument: string, problem: string) {
+    super(problem);
+    this.argument = argument;
+  }
+}
+
+export function unreadableFile(): UnsendableRequest {
+  return new UnsendableRequest("files", "cannot be read; one may have changed on disk");
+}
 
 /** A body above this size is an upload: it goes out in pieces, and its progress is watched. */
 export const PIECE_BYTES = 256 * 1024;

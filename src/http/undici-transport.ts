@@ -1,50 +1,126 @@
-import { isAscii, isUtf8, transcode } from "node:buffer";
 import type { Dispatcher } from "undici";
 import { type Connection, releaseConnection, takeConnection } from "./connections.ts";
 import { decompress } from "./decompress.ts";
 import { piecesOf } from "./pieces.ts";
-import { RawHeaders } from "./raw-headers.ts";
-import { ANSWER_TOO_LARGE, MAX_ANSWER_BYTES, PIECE_BYTES, sizeOf } from "./transport.ts";
+import {
+  ANSWER_TOO_LARGE,
+  MAX_ANSWER_BYTES,
+  PIECE_BYTES,
+  sizeOf,
+  UnsendableRequest,
+} from "./transport.ts";
 import type {
-  Answer,
+  Attempt,
   Body,
-  Flight,
   Head,
+  HeaderList,
   HttpRequest,
+  RawResponse,
   Reach,
-  Receiver,
   Transport,
 } from "./transport.ts";
 
-const NO_BYTES = Buffer.alloc(0);
-/** Above this, going through UTF-16 is faster than V8's own decoder. */
-const TRANSCODE_BYTES = 2048;
+type Controller = Dispatcher.DispatchController;
+type HeaderRecord = Record<string, string | string[] | undefined>;
 
 /** Sends through the given undici dispatcher, or else over this package's own connections. */
 export function undiciTransport(dispatcher?: object): Transport {
-  const Handler = dispatcher ? PortableFlight : UndiciFlight;
-  return (request, receiver) => new Handler(request, receiver, dispatcher as Dispatcher);
+  return (request, onWritten) => new UndiciAttempt(request, onWritten, dispatcher as Dispatcher);
 }
 
-/** Has undici 7's native handler methods, which leave the headers unparsed. */
-class UndiciFlight implements Flight {
+class UndiciAttempt implements Attempt, Dispatcher.DispatchHandler {
   reach: Reach = "unsent";
   head: Head | undefined;
   progressAtMs = 0;
-  #receiver: Receiver | undefined;
-  #abort: ((error: Error) => void) | undefined;
-  #connection: Connection | undefined;
+  readonly response: Promise<RawResponse>;
+  #resolve!: (response: RawResponse | Promise<RawResponse>) => void;
+  #reject!: (error: unknown) => void;
+  readonly #onWritten: () => void;
   readonly #origin: string;
+  #ended = false;
+  #controller: Controller | undefined;
+  #connection: Connection | undefined;
   #inPieces = false;
   #startedAtMs = 0;
   #roundTripMs: number | undefined;
-  #chunks: Buffer[] | undefined;
+  readonly #chunks: Buffer[] = [];
   #received = 0;
 
-  constructor(request: HttpRequest, receiver: Receiver, dispatcher: Dispatcher | undefined) {
+  constructor(request: HttpRequest, onWritten: () => void, dispatcher: Dispatcher | undefined) {
+    this.response = new Promise((resolve, reject) => {
+      this.#resolve = resolve;
+      this.#reject = reject;
+    });
+    this.#onWritten = onWritten;
+    this.#origin = request.origin;
+    const options = this.#optionsFor(request);
+    try {
+      if (dispatcher) dispatcher.dispatch(options, this);
+      else (this.#connection = takeConnection(request.origin)).send(options, this);
+    } catch (error) {
+      // An older undici asks for the handler methods that version 7 deprecated.
+      const isOld = /^invalid on\w+ method$/.test((error as Error).message);
+      const problem = "must come from undici 7 or later";
+      this.onResponseError(undefined, isOld ? new UnsendableRequest("dispatcher", problem) : error);
+    }
+  }
+
+  cancel(): void {
+    if (this.#ended) return;
+    this.#ended = true;
+    this.#controller?.abort(new Error("cancelled"));
+    void this.#connection?.destroy();
+  }
+
+  /** The request is about to be written. */
+  onRequestStart(controller: Controller): void {
+    if (this.#ended) return controller.abort(new Error("cancelled"));
+    this.#controller = controller;
+    this.#startedAtMs = performance.now();
+    if (this.reach !== "unsent") return;
+    this.reach = this.#inPieces ? "partial" : "sent";
+    if (!this.#inPieces) this.#onWritten();
+  }
+
+  onResponseStart(_: Controller, status: number, headers: HeaderRecord, statusText = ""): void {
+    if (status < 200) return;
+    this.head = { status, statusText, headers: headerList(headers) };
+    if (!this.#inPieces) this.#roundTripMs = performance.now() - this.#startedAtMs;
+  }
+
+  onResponseData(controller: Controller, chunk: Buffer): void {
+    this.#received += chunk.length;
+    if (this.#received > MAX_ANSWER_BYTES) controller.abort(new Error(ANSWER_TOO_LARGE));
+    else this.#chunks.push(chunk);
+  }
+
+  onResponseEnd(): void {
+    // A dispatcher may report twice: ProxyAgent follows its error for a 407 with the answer's end.
+    if (this.#ended) return;
+    this.#ended = true;
+    if (this.#connection) releaseConnection(this.#origin, this.#connection);
+    const { status, statusText, headers } = this.head as Head;
+    const roundTripMs = this.#roundTripMs;
+    const responseOf = (bytes: Buffer): RawResponse => {
+      return { status, statusText, headers, bytes, roundTripMs, text: () => bytes.toString() };
+    };
+    const chunks = this.#chunks.splice(0);
+    const bytes = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
+    const encoding = bytes.length > 0 && headers.get("content-encoding");
+    if (!encoding || encoding === "identity") this.#resolve(responseOf(bytes));
+    else this.#resolve(decompress(bytes, encoding).then(responseOf));
+  }
+
+  onResponseError(_: Controller | undefined, error: unknown): void {
+    if (this.#ended) return;
+    this.#ended = true;
+    // undici's parser, which may have called, is not reentrant.
+    queueMicrotask(() => void this.#connection?.destroy());
+    this.#reject(error);
+  }
+
+  #optionsFor(request: HttpRequest): Dispatcher.DispatchOptions {
     const { origin, method, path } = request;
-    this.#receiver = receiver;
-    this.#origin = origin;
     let { headers } = request;
     let body: unknown = request.body;
     if (request.body !== undefined && (typeof body !== "string" || body.length > PIECE_BYTES)) {
@@ -60,88 +136,8 @@ class UndiciFlight implements Flight {
       }
     }
     // The caller's own timeout covers both waits.
-    const options = {
-      origin,
-      method,
-      path,
-      headers,
-      body,
-      headersTimeout: 0,
-      bodyTimeout: 0,
-    } as Dispatcher.DispatchOptions;
-    try {
-      if (dispatcher) dispatcher.dispatch(options, this);
-      else (this.#connection = takeConnection(origin)).send(options, this);
-    } catch (error) {
-      this.onError(error);
-    }
-  }
-
-  cancel(): void {
-    this.#receiver = undefined;
-    this.#abort?.(new Error("cancelled"));
-    this.#dropConnection();
-  }
-
-  /** The request is about to be written. */
-  onConnect(abort: (error: Error) => void): void {
-    if (!this.#receiver) return abort(new Error("cancelled"));
-    this.#abort = abort;
-    if (this.reach === "unsent") this.reach = this.#inPieces ? "partial" : "sent";
-    this.#startedAtMs = performance.now();
-  }
-
-  onHeaders(status: number, raw: Buffer[]): boolean {
-    if (status >= 200) {
-      this.head = { status, headers: new RawHeaders(raw) };
-      if (!this.#inPieces) this.#roundTripMs = performance.now() - this.#startedAtMs;
-    }
-    return true;
-  }
-
-  onData(chunk: Buffer): boolean {
-    this.#received += chunk.length;
-    if (this.#received > MAX_ANSWER_BYTES) this.#abort?.(new Error(ANSWER_TOO_LARGE));
-    else if (this.#chunks) this.#chunks.push(chunk);
-    else this.#chunks = [chunk];
-    return true;
-  }
-
-  onComplete(): void {
-    if (this.#connection) releaseConnection(this.#origin, this.#connection);
-    const chunks = this.#chunks ?? [NO_BYTES];
-    this.#connection = this.#abort = this.#chunks = undefined;
-    const bytes = chunks.length > 1 ? Buffer.concat(chunks) : (chunks[0] as Buffer);
-    const encoding = bytes.length > 0 && this.head?.headers.get("content-encoding");
-    // Either way the receiver runs in a microtask: undici's parser, which called, is not reentrant.
-    const plain =
-      encoding && encoding !== "identity" ? decompress(bytes, encoding) : Promise.resolve(bytes);
-    plain.then(
-      (whole) =>
-        this.#takeReceiver()?.onAnswer(
-          new BufferAnswer(this.head as Head, whole, this.#roundTripMs),
-        ),
-      (error: unknown) => this.#takeReceiver()?.onFailure(error),
-    );
-  }
-
-  onError(error: unknown): void {
-    queueMicrotask(() => {
-      this.#dropConnection();
-      this.#takeReceiver()?.onFailure(error);
-    });
-  }
-
-  /** A dispatcher may report twice: ProxyAgent follows its error for a 407 with the answer's end. */
-  #takeReceiver(): Receiver | undefined {
-    const receiver = this.#receiver;
-    this.#receiver = undefined;
-    return receiver;
-  }
-
-  #dropConnection(): void {
-    void this.#connection?.destroy();
-    this.#connection = undefined;
+    const options = { origin, method, path, headers, body, headersTimeout: 0, bodyTimeout: 0 };
+    return options as Dispatcher.DispatchOptions;
   }
 
   /** undici asks for a piece when the socket has taken the last, so each one is progress. */
@@ -154,61 +150,21 @@ class UndiciFlight implements Flight {
       yield piece;
     }
     this.progressAtMs = performance.now();
+    if (!this.#ended) this.#onWritten();
   }
 }
 
-/** Adds the newer handler methods, since a user's dispatcher may come from any undici. */
-class PortableFlight extends UndiciFlight implements Dispatcher.DispatchHandler {
-  onRequestStart(controller: Dispatcher.DispatchController): void {
-    this.onConnect((error) => controller.abort(error));
-  }
-
-  onResponseStart(
-    _: unknown,
-    status: number,
-    headers: Record<string, string | string[] | undefined>,
-  ): void {
-    const texts = Object.entries(headers).flatMap(([name, values = []]) =>
-      [values].flat().flatMap((value) => [name, value]),
-    );
-    this.onHeaders(
-      status,
-      texts.map((text) => Buffer.from(text, "latin1")),
-    );
-  }
-
-  onResponseData(_: unknown, chunk: Buffer): void {
-    this.onData(chunk);
-  }
-
-  onResponseEnd(): void {
-    this.onComplete();
-  }
-
-  onResponseError(_: unknown, error: unknown): void {
-    this.onError(error);
-  }
-}
-
-class BufferAnswer implements Answer {
-  readonly status: number;
-  readonly headers: Head["headers"];
-  readonly bytes: Buffer;
-  readonly roundTripMs: number | undefined;
-
-  constructor(head: Head, bytes: Buffer, roundTripMs: number | undefined) {
-    this.status = head.status;
-    this.headers = head.headers;
-    this.bytes = bytes;
-    this.roundTripMs = roundTripMs;
-  }
-
-  text(): string {
-    const { bytes } = this;
-    if (bytes.length < TRANSCODE_BYTES) return bytes.toString();
-    if (isAscii(bytes)) return bytes.toString("latin1");
-    return isUtf8(bytes)
-      ? transcode(bytes, "utf8", "utf16le").toString("utf16le")
-      : bytes.toString();
-  }
+function headerList(headers: HeaderRecord): HeaderList {
+  return {
+    get(name) {
+      const value = headers[name];
+      return (Array.isArray(value) ? value[0] : value) ?? null;
+    },
+    forEach(visit) {
+      for (const [name, values = []] of Object.entries(headers)) {
+        if (typeof values === "string") visit(values, name);
+        else for (const value of values) visit(value, name);
+      }
+    },
+  };
 }

@@ -1,3 +1,4 @@
+import type { ClientEvent } from "../client/events.ts";
 import type { Head } from "../http/transport.ts";
 import type { Notice } from "../limiter/core/protocol.ts";
 import type { Metrics } from "./metrics.ts";
@@ -20,8 +21,9 @@ export class Monitor {
     this.#log = log;
   }
 
-  sent(waitedMs: number): void {
-    this.#metrics?.queueWait.observe(waitedMs / 1000);
+  onEvent(event: ClientEvent): void {
+    if (event.type === "sent") this.#metrics?.queueWait.observe(event.waitedMs / 1000);
+    else if (event.type === "notice") this.#noticed(event.notice);
   }
 
   answered(route: string, { status, headers }: Head, durationMs: number): void {
@@ -45,7 +47,7 @@ export class Monitor {
     this.#metrics?.hangUps.inc();
   }
 
-  noticed(notice: Notice): void {
+  #noticed(notice: Notice): void {
     const { type } = notice;
     this.#metrics?.notices.inc({ type });
     if (type === "bucket_learned" || type === "shared_throttle") return;

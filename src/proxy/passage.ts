@@ -1,8 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Answer } from "../http/transport.ts";
+import type { RawResponse } from "../http/transport.ts";
 import type { LimitedRoute } from "../limiter/core/protocol.ts";
 import { jsonOrText } from "../client/discord-error.ts";
-import type { Method } from "../routing/endpoint.ts";
 import { limitedRoute, type Queueing } from "../routing/limited-route.ts";
 import type { Arrival, Arrivals } from "./arrivals.ts";
 import { BodyReader, type Budget } from "./body.ts";
@@ -10,7 +9,7 @@ import type { Callers } from "./callers.ts";
 import { locate, type Located, upstreamPath } from "./destination.ts";
 import { credentialsBehind, forwardedHeaders, returnedHeaders } from "./headers.ts";
 import { UNINDEXED } from "./monitor.ts";
-import { type Recipient, Relay, type Upstream } from "./relay.ts";
+import { forward, type Forwarding, type Upstream } from "./forward.ts";
 import { BAD_TARGET, renderReply, type Reply, SHUTTING_DOWN } from "./replies.ts";
 
 /** What all requests to one proxy share. */
@@ -30,7 +29,7 @@ interface Heading {
 }
 
 /** One caller's request, from its head to the last byte of its answer. */
-export class Passage implements Arrival, Recipient {
+export class Passage implements Arrival {
   ready = false;
   behind: Arrival | undefined;
   label = UNINDEXED;
@@ -40,7 +39,7 @@ export class Passage implements Arrival, Recipient {
   readonly #body: BodyReader;
   #heading: Heading | undefined;
   #lane: string | undefined;
-  #relay: Relay | undefined;
+  #forwarding: Forwarding | undefined;
   #state: "open" | "hung_up" | "answered" | "over" = "open";
   /** Of an answer that the socket did not take at once. */
   #unreadBytes = 0;
@@ -80,28 +79,32 @@ export class Passage implements Arrival, Recipient {
     if (this.#state !== "open") return;
     const { path, target, headers } = this.#heading!;
     let { route } = this.#heading!;
-    let { compiled } = target;
+    const { compiled } = target;
     const { bytes } = this.#body;
-    const method = this.#request.method as Method;
+    const method = this.#request.method!;
     if (bytes && compiled.wire.hidden === "rename") {
       route = this.#limit(target, headers, jsonOrText(bytes.toString()));
     }
-    if (method !== compiled.route.method)
-      compiled = { ...compiled, route: { ...compiled.route, method } };
     // An edit that uploads may add its files a second time.
     const appends = method === "PATCH" && /^multipart\//i.test(headers["content-type"] ?? "");
     const repeat = compiled.idempotent && !appends ? "always" : "never";
-    const { timeoutMs } = this.#hub.settings;
+    const { retries, timeoutMs } = this.#hub.settings;
     const body = bytes && [bytes];
-    this.#relay = new Relay(
-      this.#hub,
-      { compiled, route, path, headers, body, repeat, timeoutMs },
-      this,
-    );
-    this.#relay.start();
+    const request = {
+      compiled,
+      route,
+      method,
+      path,
+      headers,
+      body,
+      repeat,
+      retries,
+      timeoutMs,
+    } as const;
+    this.#forwarding = forward(this.#hub, request, this);
   }
 
-  pass(answer: Answer): void {
+  pass(answer: RawResponse): void {
     if (this.#state !== "open") return this.#end();
     const { status, bytes } = answer;
     const headers = returnedHeaders(answer);
@@ -125,14 +128,13 @@ export class Passage implements Arrival, Recipient {
     if (this.#state !== "open") return this.#end();
     this.#state = "hung_up";
     this.#hub.monitor.hungUp();
-    if (this.#relay) this.#relay.hangUp();
+    if (this.#forwarding) this.#forwarding.hangUp();
     else this.#end();
   }
 
-  /** The proxy will wait no longer. */
+  /** The proxy will wait no longer. A request that was forwarded is ended with the open calls. */
   cut(): void {
-    if (this.#relay) this.#relay.close();
-    else if (this.#state === "open") this.refuse(SHUTTING_DOWN);
+    if (!this.#forwarding && this.#state === "open") this.refuse(SHUTTING_DOWN);
   }
 
   #limit(target: Located, headers: Heading["headers"], body: unknown): LimitedRoute {

@@ -4,7 +4,7 @@ import { type AddressInfo, Server as NetServer } from "node:net";
 import { undiciTransport } from "../http/undici-transport.ts";
 import { memoryStore } from "../limiter/memory-store.ts";
 import { ANONYMOUS } from "../routing/credentials.ts";
-import { closeSender } from "../client/exchange.ts";
+import { OpenCalls } from "../client/open-calls.ts";
 import { Arrivals } from "./arrivals.ts";
 import { Callers } from "./callers.ts";
 import { checkStore } from "./check-store.ts";
@@ -38,14 +38,13 @@ export async function startProxy(given: Partial<ProxySettings>): Promise<Proxy> 
   if (!metrics) log(NO_METRICS);
   // Under a client's base URL, so that clients on the same store share limits with the proxy.
   const membership = store.join(origin + BASE_PATH, ANONYMOUS.identity, settings.limits);
+  const monitor = new Monitor(metrics, log);
   const hub: Hub = {
-    scheduler: membership.scheduler,
+    calls: new OpenCalls(membership.scheduler),
     transport: undiciTransport(),
     origin,
     basePath: "",
-    retries: settings.retries,
-    newest: undefined,
-    closed: false,
+    onEvent: (event) => monitor.onEvent(event),
     settings,
     upstreamHost,
     queueing: { limits: membership.limits, maxWaitMs: settings.maxWaitMs },
@@ -53,7 +52,7 @@ export async function startProxy(given: Partial<ProxySettings>): Promise<Proxy> 
     arrivals: new Arrivals(),
     callers: new Callers(),
     rejections: new Rejections(),
-    monitor: new Monitor(metrics, log),
+    monitor,
   };
 
   const serve =
@@ -68,7 +67,7 @@ export async function startProxy(given: Partial<ProxySettings>): Promise<Proxy> 
     .on("checkContinue", serve(true))
     .on("connection", (socket) => hub.callers.connect(socket));
   try {
-    await checkStore(hub.scheduler);
+    await checkStore(hub.calls.scheduler);
     await once(
       server.listen({ host: settings.host, port: settings.port, backlog: 4096 }),
       "listening",
@@ -81,7 +80,7 @@ export async function startProxy(given: Partial<ProxySettings>): Promise<Proxy> 
   server.on("error", ({ message }) => log(`Could not accept a connection: ${message}`));
 
   function cut(): void {
-    closeSender(hub);
+    hub.calls.close();
     hub.callers.cut();
     setTimeout(() => server.closeAllConnections(), FAREWELL_MS).unref();
   }
@@ -107,7 +106,7 @@ async function serveMetrics(
   metrics: Metrics | undefined,
   response: ServerResponse,
 ): Promise<void> {
-  const text = await metrics?.render(hub.scheduler.inspect(), hub.bufferedBytes);
+  const text = await metrics?.render(hub.calls.scheduler.inspect(), hub.bufferedBytes);
   response.writeHead(metrics ? 200 : 501, { "content-type": metrics?.contentType ?? "text/plain" });
   response.end(text ?? NO_METRICS);
 }

@@ -1,8 +1,6 @@
-import type { Answer } from "../http/transport.ts";
+import type { Answered } from "../client/attempt-result.ts";
 import { discredits } from "../limiter/core/penalties.ts";
 import type { LimitedRoute } from "../limiter/core/protocol.ts";
-import { readOutcome } from "../limiter/read-outcome.ts";
-import { jsonOrText } from "../client/discord-error.ts";
 import type { Reply } from "./replies.ts";
 
 const MAX_REMEMBERED = 10_000;
@@ -15,11 +13,8 @@ const GONE_WEBHOOK: Reply = { status: 404, why, message: "Unknown Webhook", code
 export class Rejections {
   readonly #byCredential = new Map<string, Reply>();
 
-  note(route: LimitedRoute, answer: Answer): void {
-    const { status, headers } = answer;
-    if (status !== 401 && status !== 404) return;
-    const body = jsonOrText(answer.text());
-    if (!discredits(route, readOutcome(status, headers, body))) return;
+  note(route: LimitedRoute, { response: { status }, outcome, body }: Answered): void {
+    if (!discredits(route, outcome)) return;
     const { message = BAD_TOKEN.message, code } = Object(body) as Record<string, string>;
     const known = this.#byCredential;
     if (known.size >= MAX_REMEMBERED) known.delete(known.keys().next().value!);

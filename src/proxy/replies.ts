@@ -52,7 +52,7 @@ export function bodyTooLarge(maxBytes: number): Reply {
   return { status: 413, why: "body_too_large", message, code: 40005 };
 }
 
-/** What to tell the caller of an exchange that ended with no answer to pass on. */
+/** What to tell the caller of a request that ended with no answer to pass on. */
 export function replyTo(error: unknown): Reply {
   const { message } = error as Error;
   if (error instanceof RateLimitError) {

@@ -198,8 +198,8 @@ test("delays have a floor and a ceiling", () => {
     1000, 2000, 5000,
   ]);
   expect(notReadyMs({ code: 110001, retry_after: 800 }, 0)).toBe(800);
-  expect(backoffMs(0)).toBeGreaterThanOrEqual(125);
-  expect(backoffMs(50)).toBeLessThanOrEqual(2000);
+  expect(backoffMs(0, 0)).toBeGreaterThanOrEqual(125);
+  expect(backoffMs(50, 1)).toBeLessThanOrEqual(2000);
 });
 
 test("time in the queue is not part of the timeout", async () => {

@@ -1,0 +1,126 @@
+import {
+  OutcomeUnknownError,
+  RefusedError,
+  RoutecordError,
+  TimeoutError,
+} from "../errors/errors.ts";
+import type { Ticket } from "../limiter/ticket.ts";
+import { type AttemptResult, NO_CONTENT } from "./attempt-result.ts";
+import { enqueueByToken } from "./bearer.ts";
+import { CallControl } from "./call-control.ts";
+import { deniedError, responseError } from "./call-errors.ts";
+import { CallEvents } from "./events.ts";
+import { CLOSED } from "./open-calls.ts";
+import type { PreparedRequest, SendContext } from "./prepared-request.ts";
+import {
+  type History,
+  isTooLate,
+  mayBeDoubled,
+  NO_ATTEMPTS,
+  nextStep,
+  remember,
+  type Step,
+} from "./retry.ts";
+import { transmit } from "./transmit.ts";
+
+/**
+ * Takes one request through the limiter and the transport, as often as is safe and allowed. Every
+ * step follows an `await` here, so all of them run in the caller's async context.
+ *
+ * A queued call is this function, suspended, so each local variable adds to its size.
+ */
+export async function send<Result>(
+  context: SendContext,
+  request: PreparedRequest<Result>,
+): Promise<Result> {
+  const control = request.control ?? new CallControl();
+  let events: CallEvents | undefined;
+  let history = NO_ATTEMPTS;
+  try {
+    request.buffering?.body.catch(control.cancel.bind(control));
+    context.calls.add(control, request.signal);
+    if (context.onEvent) events = new CallEvents(context.onEvent, request.compiled.key);
+    const ticket = request.pendingIdentity
+      ? await enqueueByToken(context, request, control)
+      : context.calls.enqueue(control, request.route);
+
+    for (;;) {
+      const denial = await ticket.turn();
+      events?.noticed(ticket.takeNotices());
+      context.calls.throwIfEnded(control);
+      if (denial) throw deniedError(request, denial);
+      if (isTooLate(request, history, performance.now())) {
+        throw new TimeoutError(request.compiled.key, "too late to retry");
+      }
+
+      events?.sent();
+      const attempt = await transmit(context, request, control);
+      control.throwIfCancelled();
+      const next = nextStep(request, history, attempt, Math.random());
+      history = remember(history, attempt, next);
+      settle(ticket, control, attempt, next);
+      events?.attempted(attempt, next);
+      events?.noticed(ticket.takeNotices());
+
+      if (request.onAttempt) await request.onAttempt(attempt, next);
+      if (next.type !== "retry") return finish(request, attempt, next);
+    }
+  } catch (thrown) {
+    throw fail(request, control, history, events, thrown);
+  } finally {
+    context.calls.delete(control, request.signal);
+  }
+}
+
+/** Tells the limiter how an attempt ended, and whether the call keeps its place for another. */
+function settle(ticket: Ticket, control: CallControl, attempt: AttemptResult, next: Step): void {
+  control.attempt = undefined;
+  // After a 429 the limiter pauses whatever is limited, so the call needs no backoff of its own.
+  const backoffMs = next.type !== "retry" ? undefined : next.why === "rate_limit" ? 0 : next.inMs;
+  if (attempt.outcome) ticket.settle(attempt.outcome, attempt.response?.roundTripMs, backoffMs);
+  else ticket.abandon(attempt.reach === "unsent", backoffMs);
+}
+
+/** What the last attempt amounts to. Without `parse`, an answer of any status is the result. */
+function finish<Result>(
+  request: PreparedRequest<Result>,
+  attempt: AttemptResult,
+  next: Step,
+): Result {
+  const { compiled, parse } = request;
+  if (!attempt.response) throw attempt.error;
+  if (next.type === "already_deleted") {
+    if ((compiled as { owesResult?: boolean }).owesResult === false)
+      return (parse ? undefined : NO_CONTENT) as Result;
+    throw new OutcomeUnknownError(compiled.key, responseError(request, attempt));
+  }
+  if (!parse) return attempt.response as Result;
+  if (next.type === "done") return attempt.value as Result;
+  throw responseError(request, attempt);
+}
+
+/** Gives back all that a failed call holds, and returns what it rejects with. */
+function fail(
+  request: PreparedRequest,
+  control: CallControl,
+  history: History,
+  events: CallEvents | undefined,
+  thrown: unknown,
+): unknown {
+  const { compiled, signal, buffering } = request;
+  control.cancel(thrown);
+  if (buffering) buffering.stopped = true;
+  let error = thrown;
+  const isAbort = signal?.aborted && thrown === signal.reason;
+  if (!isAbort) {
+    if (thrown === CLOSED) error = new RefusedError(compiled.key, "closed");
+    // Once an attempt may have been applied, no later failure proves that the call was not.
+    if (error instanceof Error && mayBeDoubled(request, history, control.attempt?.reach)) {
+      error = new OutcomeUnknownError(compiled.key, error);
+    }
+    // An error made in a timer or a stream has no trace of the function that awaits this call.
+    if (error instanceof RoutecordError) Error.captureStackTrace?.(error, fail);
+  }
+  events?.failed(error);
+  return error;
+}

@@ -1,0 +1,75 @@
+import { ArgumentError } from "../errors/errors.ts";
+import { type Attempt, type RawResponse, UnsendableRequest } from "../http/transport.ts";
+import { readOutcome } from "../limiter/read-outcome.ts";
+import { credentialsOf } from "../routing/credentials.ts";
+import { type AttemptResult, isSuccess, NO_CONTENT } from "./attempt-result.ts";
+import { type CallControl, TIMED_OUT } from "./call-control.ts";
+import { networkError, timeoutError } from "./call-errors.ts";
+import { jsonOrText } from "./discord-error.ts";
+import type { PreparedRequest, SendContext } from "./prepared-request.ts";
+
+/**
+ * Makes one attempt: waits for the body and the token, sends them, and reads the answer. A failure
+ * of the network is a result. It throws only what no other attempt could mend.
+ */
+export async function transmit(
+  { transport, origin, basePath }: SendContext,
+  request: PreparedRequest,
+  control: CallControl,
+): Promise<AttemptResult> {
+  const { compiled, buffering, bearer, timeoutMs, method = compiled.route.method } = request;
+  const sentAtMs = performance.now();
+  let { headers, body } = request;
+  let attempt: Attempt | undefined;
+
+  const answered = (response: RawResponse): AttemptResult => {
+    const { status } = response;
+    const said = status >= 400 || status === 202 ? jsonOrText(response.text()) : undefined;
+    return {
+      reach: attempt!.reach,
+      sentAtMs,
+      durationMs: performance.now() - sentAtMs,
+      response,
+      outcome: readOutcome(status, response.headers, said),
+      body: said,
+      value: isSuccess(status) ? request.parse?.(response, compiled) : undefined,
+      authorization: headers.authorization,
+    };
+  };
+
+  try {
+    if (buffering) body = await control.wait(buffering.body, timeoutMs, buffering);
+    if (bearer) {
+      control.throwIfCancelled();
+      const token = await control.wait(bearer(), timeoutMs);
+      headers = { ...headers, authorization: credentialsOf(token, "Bearer").authorization! };
+    }
+    control.throwIfCancelled();
+    const path = basePath + request.path;
+    const onWritten = (): void => control.ticket?.written();
+    attempt = control.attempt = transport({ origin, method, path, headers, body }, onWritten);
+    return answered(await control.wait(attempt.response, timeoutMs, attempt));
+  } catch (thrown) {
+    attempt?.cancel();
+    control.throwIfCancelled();
+    // The caller's own stream or bearer function has failed.
+    if (!attempt && thrown !== TIMED_OUT) throw thrown;
+    if (thrown instanceof UnsendableRequest) {
+      throw new ArgumentError(thrown.argument, thrown.message, compiled.key);
+    }
+    const head = attempt?.head;
+    // A refusal is plain from its status, even with the body lost.
+    if (head && head.status >= 400) return answered({ ...NO_CONTENT, ...head });
+    return {
+      reach: attempt?.reach ?? "unsent",
+      sentAtMs,
+      durationMs: performance.now() - sentAtMs,
+      outcome: head && readOutcome(head.status, head.headers),
+      why: thrown === TIMED_OUT ? "timeout" : "network",
+      error:
+        thrown === TIMED_OUT
+          ? timeoutError(request)
+          : networkError(request, headers.authorization, thrown),
+    };
+  }
+}
