@@ -1,7 +1,7 @@
 import { endpoints } from "../generated/endpoints.ts";
-import { fingerprint } from "./limiter/fingerprint.ts";
 import type { Route } from "./routing/endpoint.ts";
-import { barePath, matchUrl, matchOrInfer } from "./routing/match.ts";
+import { majorOf, majorPositions, maskTokens } from "./routing/major.ts";
+import { barePath, matchOrInfer, matchUrl, paramsIn } from "./routing/match.ts";
 
 export type { Route };
 
@@ -17,14 +17,9 @@ export function match(method: string, url: string | URL): Route | undefined {
 
 /** The value of a route's major parameter in a URL: `id/token` for a webhook's two, `""` for none. */
 export function majorValue(route: Pick<Route, "path" | "major">, url: string | URL): string {
-  if (!route.major) return "";
-  const template = route.path.split("/");
   const segments = barePath(String(url)).split("/");
-  if (segments.length !== template.length) return "";
-  return route.major
-    .split("+")
-    .map((name) => segments[template.indexOf(`{${name}}`)] ?? "")
-    .join("/");
+  if (segments.length !== route.path.split("/").length) return "";
+  return majorOf(majorPositions(route), paramsIn(route.path, segments));
 }
 
 /**
@@ -33,13 +28,12 @@ export function majorValue(route: Pick<Route, "path" | "major">, url: string | U
  */
 export function routeKey(method: string, url: string | URL): string {
   const { endpoint, params } = matchOrInfer(endpoints, method, barePath(String(url)));
-  const { route } = endpoint;
-  const majors = route.major?.split("+") ?? [];
-  let at = 0;
-  const path = route.path.replace(/\{([^}]*)\}/g, (_, name: string) => {
-    const value = params[at++] as string;
-    if (majors.includes(name)) return name.endsWith("token") ? fingerprint(value) : value;
-    return name.endsWith("_id") ? ":id" : `:${name}`;
-  });
+  const { route, kinds } = endpoint;
+  const majors = majorPositions(route);
+  const values = maskTokens(kinds, params);
+  let at = -1;
+  const path = route.path.replace(/\{([^}]*)\}/g, (_, name: string) =>
+    majors.includes(++at) ? (values[at] as string) : `:${name.replace(/.*_id$/, "id")}`,
+  );
   return `${route.method} ${path}`;
 }

@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { currentText } from "./output.ts";
+import type { Counts } from "./plan.ts";
 import { peerManifests } from "./tools.ts";
 
 interface Memo {
@@ -10,13 +11,13 @@ interface Memo {
   inputs: string;
   /** The digest of each output file, by its absolute path. */
   outputs: Record<string, string>;
-  functions: number;
+  counts: Counts;
 }
 
 export interface Cache {
-  /** The number of functions, if the last run had these inputs and its output is untouched. */
-  recall(): number | undefined;
-  remember(outputs: ReadonlyMap<string, string>, functions: number): void;
+  /** The counts, if the last run had these inputs and its output is untouched. */
+  recall(): Counts | undefined;
+  remember(outputs: ReadonlyMap<string, string>, counts: Counts): void;
 }
 
 /**
@@ -35,14 +36,14 @@ export function openCache(out: string, inputs: readonly string[]): Cache {
         const untouched = ([path, expected]: [string, string]): boolean =>
           digest(currentText(path) ?? "") === expected;
         const fresh = memo.inputs === fingerprint && Object.entries(memo.outputs).every(untouched);
-        return fresh ? memo.functions : undefined;
+        return fresh ? memo.counts : undefined;
       } catch {
         return undefined;
       }
     },
-    remember(outputs, functions) {
+    remember(outputs, counts) {
       const digests = [...outputs].map(([path, text]): [string, string] => [path, digest(text)]);
-      const memo: Memo = { inputs: fingerprint, outputs: Object.fromEntries(digests), functions };
+      const memo: Memo = { inputs: fingerprint, outputs: Object.fromEntries(digests), counts };
       try {
         mkdirSync(dirname(file), { recursive: true });
         writeFileSync(file, JSON.stringify(memo));
@@ -65,7 +66,7 @@ function generatorFiles(): string[] {
   return [
     ...codeIn(dirname(self)),
     ...codeIn(join(self, "../../../src/route-index")),
-    join(self, `../../../src/routing/endpoint${extension}`),
+    ...codeIn(join(self, "../../../src/routing")),
   ];
 }
 

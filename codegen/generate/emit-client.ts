@@ -76,6 +76,6 @@ export function emitIndex(modules: Modules, resources: readonly PlannedResource[
     isExported: true,
     parameters: [{ name: "options", hasQuestionToken: true, type: module.type("ClientOptions") }],
     returnType: "Client",
-    statements: `return ${module.value("assemble")}<Client>(${connection}, ${module.value("tables")});`,
+    statements: `return ${module.value("withResources")}<Client>(${connection}, ${module.value("tables")});`,
   });
 }

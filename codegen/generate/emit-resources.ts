@@ -1,6 +1,7 @@
 import type { Schemas, Shape } from "../../src/route-index/schemas.ts";
-import { camelCase, capitalize } from "../../src/route-index/words.ts";
+import { camelCase, capitalize, kebabCase } from "../../src/route-index/words.ts";
 import { typesModule } from "./emit-types.ts";
+import { endpointOf } from "./facts.ts";
 import { functionDoc } from "./function-doc.ts";
 import type { Module, Modules } from "./module.ts";
 import type { PlannedFunction, PlannedResource } from "./plan.ts";
@@ -11,7 +12,9 @@ import { typeText } from "./type-text.ts";
 const TAKEN_NAMES = `arguments await break case catch class const continue debugger default delete
   do else enum eval export extends false finally for function if implements import in instanceof
   interface let new null package private protected public return static super switch this throw true
-  try typeof undefined var void while with yield body call options pages send`.split(/\s+/);
+  try typeof undefined var void while with yield body options`.split(/\s+/);
+
+const TABLE_DOC = "Each route's facts and function. A client binds `this` to its own `Sender`.";
 
 export function tableName(resource: string): string {
   return `${resource}Table`;
@@ -21,14 +24,14 @@ export function interfaceName(resource: string): string {
   return `${capitalize(resource)}Resource`;
 }
 
-/** Emits every function into one file, because each further module delays a program's start. */
+/** Emits a file for each resource. Constants for the facts would add 4 kB to a gzipped bundle. */
 export function emitResources(
   modules: Modules,
   resources: readonly PlannedResource[],
   schemas: Schemas,
 ): void {
-  const module = modules.file("resources.ts");
   for (const { name, functions } of resources) {
+    const module = modules.file(`resources/${kebabCase(name)}.ts`);
     const owner = `the resource ${name}`;
     const table = module.declare(tableName(name), owner);
     const definitions = functions.map((planned) =>
@@ -40,7 +43,12 @@ export function emitResources(
       isExported: true,
       extends: [`${module.type("Resource")}<typeof ${table}>`],
     });
-    module.add(modules.constant(table, `{\n${definitions.join("\n")}} as const`));
+    const members = `{\n${definitions.join("\n")}}`;
+    module.add(
+      modules.constant(table, `${members} as const satisfies ${module.type("Definitions")}`, {
+        doc: docComment(TABLE_DOC),
+      }),
+    );
   }
 }
 
@@ -65,13 +73,13 @@ interface Scope {
 }
 
 function definitionOf(planned: PlannedFunction, scope: Scope): string {
+  const facts = Object.entries(endpointOf(planned, scope.schemas));
   const members = [
-    `route: ${literal(planned.route)}`,
-    planned.wire && `wire: ${literal(planned.wire)}`,
-    `bind: (call: ${scope.module.type("Call")}) => ${functionText(planned, scope)}`,
-    planned.wire?.paging && pagerText(planned, scope),
+    ...facts.map(([name, value]) => `${name}: ${literal(value)}`),
+    functionText(planned, scope),
+    ...(planned.wire?.paging ? [pagerText(planned, scope)] : []),
   ];
-  return `${functionDoc(planned)}${planned.verb}: {\n${members.filter(Boolean).join(",\n")},\n},\n`;
+  return `${functionDoc(planned)}${planned.verb}: {\n${members.join(",\n")},\n},\n`;
 }
 
 function functionText(planned: PlannedFunction, scope: Scope): string {
@@ -80,30 +88,39 @@ function functionText(planned: PlannedFunction, scope: Scope): string {
   const either =
     result && resultOptional && answer !== "unknown" ? `${answer} | undefined` : answer;
   const open = hasUnknownBody(planned) ? "<T>(" : "(";
-  const general = `${open}${parametersOf(planned, scope)}): Promise<${either}>`;
+  const general = `${parametersOf(planned, scope)}): Promise<${either}>`;
   const body = planned.body ? "body" : "undefined";
-  const call = `call([${argumentNames(planned).join(", ")}], ${body}, options)`;
-  if (typeof resultOptional !== "object") return `${general} => ${call}`;
+  const block = `{ return this.send([${argumentNames(planned).join(", ")}], ${body}, options); }`;
+  if (typeof resultOptional !== "object") return `call${open}${general} ${block}`;
 
   const flag = propertyName(resultOptional.unless);
   const asked = parametersOf(planned, scope, { narrow: `{ ${flag}: true }`, required: true });
   const unasked = parametersOf(planned, scope, { narrow: `{ ${flag}?: false | undefined }` });
-  return `{
-    function send${open}${asked}): Promise<${answer}>;
-    function send${open}${unasked}): Promise<undefined>;
-    function send${general};
-    function send${general} { return ${call}; }
-    return send;
-  }`;
+  const overloads = emitOverloads(planned, scope, [
+    `${open}${asked}): Promise<${answer}>`,
+    `${open}${unasked}): Promise<undefined>`,
+    `${open}${general}`,
+  ]);
+  const sender = scope.module.type("Sender");
+  return `call: function ${open}this: ${sender}, ${general} ${block} as ${overloads}`;
+}
+
+/** An editor shows the comment of the overload that a call uses, so each needs its own. */
+function emitOverloads(planned: PlannedFunction, { module }: Scope, signatures: string[]): string {
+  const name = `${capitalize(planned.resource)}${capitalize(planned.verb)}Overloads`;
+  const members = signatures.map((signature) => `${functionDoc(planned)}${signature};\n`);
+  module.declare(name, `the overloads of ${planned.name}`);
+  module.add(`export interface ${name} {\n${members.join("")}}`);
+  return name;
 }
 
 function pagerText(planned: PlannedFunction, scope: Scope): string {
   const doc = docComment("Yields every item, a page at a time as needed. `limit` caps the total.");
   const item = receivedText(planned.item ?? { kind: "unknown" }, scope);
   const parameters = parametersOf(planned, scope, { withoutBody: true });
-  return `${doc}all: (pages: ${scope.module.type("Pages")}) =>
-    (${parameters}): AsyncGenerator<${item}> =>
-    pages([${argumentNames(planned).join(", ")}], options)`;
+  return `${doc}all(${parameters}): AsyncGenerator<${item}> {
+    return this.pages([${argumentNames(planned).join(", ")}], options);
+  }`;
 }
 
 function parametersOf(

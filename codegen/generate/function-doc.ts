@@ -23,6 +23,7 @@ export function functionDoc(planned: PlannedFunction): string {
     isUnofficial(planned) &&
       "Unofficial: Discord does not document this route, and may change it without notice.",
     ...(entry.notes ?? []).filter((note) => !PROBE_NOTE.test(note)).map(prose),
+    planned.docs && `Documentation: ${prose(planned.docs)}`,
     status && `@deprecated ${status.kind === "gone" ? "Gone. " : ""}${prose(status.note)}`,
   );
 }

@@ -2,10 +2,13 @@ import { resolve } from "node:path";
 import { readText } from "../../src/route-index/json-file.ts";
 import { openCache } from "./cache.ts";
 import { applyChanges, findChanges } from "./output.ts";
+import type { Counts } from "./plan.ts";
+import type { InputFile } from "./render.ts";
 
 export interface GenerateOptions {
-  readonly index: string;
-  readonly schemas: string;
+  /** A path, or text that is already in memory. */
+  readonly index: string | InputFile;
+  readonly schemas: string | InputFile;
   readonly out: string;
   /** Where to write the route reference. Default: nowhere. */
   readonly reference?: string | undefined;
@@ -13,22 +16,21 @@ export interface GenerateOptions {
   readonly check?: boolean | undefined;
 }
 
-export interface GenerateResult {
-  readonly functions: number;
+export interface GenerateResult extends Counts {
   /** The absolute path of each file that was written or removed, or with `check` would be. */
   readonly changed: readonly string[];
 }
 
 /** Brings `out` in line with the index. Nothing is written until every file has been rendered. */
 export async function generate(options: GenerateOptions): Promise<GenerateResult> {
-  const index = { file: options.index, text: readText(options.index) };
-  const schemas = { file: options.schemas, text: readText(options.schemas) };
+  const index = inputOf(options.index);
+  const schemas = inputOf(options.schemas);
   const out = resolve(options.out);
   const reference = options.reference && resolve(options.reference);
 
   const cache = openCache(out, [index.text, schemas.text, reference ?? ""]);
   const recalled = cache.recall();
-  if (recalled !== undefined) return { functions: recalled, changed: [] };
+  if (recalled !== undefined) return { ...recalled, changed: [] };
 
   const { renderSdk } = await import("./render.ts");
   const sdk = await renderSdk(index, schemas);
@@ -36,6 +38,10 @@ export async function generate(options: GenerateOptions): Promise<GenerateResult
   const changes = findChanges(out, sdk.files, others);
   const changed = [...changes.write, ...changes.remove];
   if (!options.check) applyChanges(changes);
-  if (!options.check || changed.length === 0) cache.remember(changes.wanted, sdk.functions);
-  return { functions: sdk.functions, changed };
+  if (!options.check || changed.length === 0) cache.remember(changes.wanted, sdk.counts);
+  return { ...sdk.counts, changed };
+}
+
+function inputOf(input: string | InputFile): InputFile {
+  return typeof input === "string" ? { file: input, text: readText(input) } : input;
 }

@@ -1,4 +1,4 @@
-import type { Route, RequestSpec } from "../../src/routing/endpoint.ts";
+import type { Route } from "../../src/routing/endpoint.ts";
 import { InputError } from "../../src/route-index/input-error.ts";
 import { placeholdersOf, type IndexEntry } from "../../src/route-index/route-index.ts";
 import {
@@ -24,6 +24,12 @@ export interface PlannedFunction extends Signature {
 export interface PlannedResource {
   readonly name: string;
   readonly functions: readonly PlannedFunction[];
+}
+
+export interface Counts {
+  readonly functions: number;
+  /** The functions whose whole body or result is `unknown`. */
+  readonly untyped: number;
 }
 
 const MAJOR_KINDS = ["channel", "guild", "webhook"];
@@ -58,6 +64,14 @@ export function planResources(
   return [...resources].map(([name, members]) => ({ name, functions: members }));
 }
 
+export function countFunctions(resources: readonly PlannedResource[]): Counts {
+  const functions = resources.flatMap((resource) => resource.functions);
+  const untyped = functions.filter(
+    ({ body, result }) => body?.kind === "unknown" || result?.kind === "unknown",
+  );
+  return { functions: functions.length, untyped: untyped.length };
+}
+
 /** Finds an entry's operation in the schemas, or derives one under a name that is free. */
 function operationFinder(
   index: readonly IndexEntry[],
@@ -87,11 +101,10 @@ function planFunction(entry: IndexEntry, operation: Operation, signature: Alias)
   const [resource = "", verb = ""] = signature.name.split(".");
   const isAlias = signature !== operation;
   const params = isAlias ? signature.params : withMajorKinds(entry, signature.params);
-  const wire = wireFor(entry, params, signature.wire);
   return {
+    ...(operation.docs && { docs: operation.docs }),
     ...signature,
     params,
-    ...(wire && { wire }),
     resource,
     verb,
     entry,
@@ -121,21 +134,6 @@ function withMajorKinds(entry: IndexEntry, params: Parameter[]): Parameter[] {
     );
     return of && majors.includes(placeholder) ? { ...param, shape: { kind: "id", of } } : param;
   });
-}
-
-/** The runtime checks a value by its placeholder's name, which another index may spell its own way. */
-function wireFor(
-  entry: IndexEntry,
-  params: Parameter[],
-  wire: RequestSpec | undefined,
-): RequestSpec | undefined {
-  const checks = { ...wire?.params };
-  for (const [position, placeholder] of placeholdersOf(entry.path).entries()) {
-    const kind = params[position]?.shape.kind;
-    if (kind === "id" && !placeholder.endsWith("_id")) checks[placeholder] ??= "snowflake";
-    if (kind === "string" && placeholder.endsWith("_id")) checks[placeholder] ??= "text";
-  }
-  return Object.keys(checks).length > 0 ? { ...wire, params: checks } : wire;
 }
 
 function faultOf({ name, resource, verb, params, route }: PlannedFunction): string | undefined {

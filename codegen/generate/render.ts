@@ -6,7 +6,7 @@ import { emitIds } from "./emit-ids.ts";
 import { emitResources } from "./emit-resources.ts";
 import { emitTypes } from "./emit-types.ts";
 import { Modules } from "./module.ts";
-import { planResources } from "./plan.ts";
+import { countFunctions, type Counts, planResources } from "./plan.ts";
 import { referenceOf } from "./reference.ts";
 import { loadTools } from "./tools.ts";
 
@@ -20,7 +20,7 @@ export interface RenderedSdk {
   /** The text of each file, by its path inside the output directory. */
   readonly files: Map<string, string>;
   readonly reference: string;
-  readonly functions: number;
+  readonly counts: Counts;
 }
 
 /** Turns the two inputs into the SDK's text. It reads and writes no file of the user's. */
@@ -45,6 +45,6 @@ export async function renderSdk(index: InputFile, schemasFile: InputFile): Promi
   return {
     files,
     reference: referenceOf(resources, schemas),
-    functions: resources.reduce((sum, resource) => sum + resource.functions.length, 0),
+    counts: countFunctions(resources),
   };
 }

@@ -29,11 +29,15 @@ export function singleLine(text: string): string {
   return text.replaceAll(/[\s\p{Cc}\p{Cf}\p{Cs}]+/gu, " ").trim();
 }
 
-/** Text for a doc comment, which can neither end the comment nor start a tag. */
+/**
+ * Text for a doc comment, which can neither end the comment nor start a tag. Editors show comments
+ * as Markdown, so outside code spans it cannot open a link, an image or an HTML element either.
+ */
 export function prose(text: string): string {
   return singleLine(text)
+    .replaceAll(/(?<!`)`[^`]+`(?!`)|[\\<[`]/g, (found) => (found.length > 1 ? found : `\\${found}`))
     .replaceAll("*/", "*\\/")
-    .replaceAll(/(?<![\w/])@/g, "\\@");
+    .replaceAll(/(?<![\w/`])@/g, "\\@");
 }
 
 /** A doc comment and its line break, or nothing. Text from a file must have been through `prose`. */

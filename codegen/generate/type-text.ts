@@ -1,7 +1,7 @@
 import type { EnumMember, Field, Schemas, Shape } from "../../src/route-index/schemas.ts";
 import { pascalCase } from "../../src/route-index/words.ts";
 import type { Module } from "./module.ts";
-import { docComment, literal, propertyName } from "./source-text.ts";
+import { docComment, literal, propertyName, prose } from "./source-text.ts";
 
 export interface TypeContext {
   readonly schemas: Schemas;
@@ -109,9 +109,11 @@ function objectText(fields: Record<string, Field>, context: TypeContext): string
   return members.length > 0 ? `{\n${members.join("")}}` : "Record<string, unknown>";
 }
 
-/** What the type itself cannot say: a format and bounds. */
-function describe(shape: Shape): string {
-  return [formatOf(shape), boundsOf(shape)].filter(Boolean).join(" ");
+/** What the type itself cannot say: a meaning, a format and bounds. */
+function describe(field: Field): string {
+  return [prose(field.description ?? ""), formatOf(field), boundsOf(field)]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function formatOf(shape: Shape): string | undefined {

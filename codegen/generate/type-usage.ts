@@ -21,8 +21,8 @@ export function findTypeUsage(
   const functions = resources.flatMap((resource) => resource.functions);
 
   const roots = functions.map((planned) => ({ resource: planned.resource, ...shapesOf(planned) }));
-  // Discord sends interactions unasked, so no function's result reaches them.
-  if (roots.some(({ resource }) => resource === "interactions") && types["Interaction"]) {
+  // Discord sends an interaction to the bot, so no function's signature names its type.
+  if (types.Interaction && resources.some(({ name }) => name === "interactions")) {
     roots.push({
       resource: "interactions",
       sent: [],
@@ -30,16 +30,11 @@ export function findTypeUsage(
     });
   }
 
-  for (const planned of roots) {
+  for (const { resource, ...shapes } of roots) {
     for (const direction of ["sent", "received"] as const) {
-      follow(planned[direction], shapesIn, (name) => {
-        const usage = usages.get(name) ?? {
-          resource: planned.resource,
-          sent: false,
-          received: false,
-          body: false,
-        };
-        const newlyShared = usage.resource !== undefined && usage.resource !== planned.resource;
+      follow(shapes[direction], shapesIn, (name) => {
+        const usage = usages.get(name) ?? { resource, sent: false, received: false, body: false };
+        const newlyShared = usage.resource !== undefined && usage.resource !== resource;
         if (usage[direction] && !newlyShared) return false;
         if (newlyShared) usage.resource = undefined;
         usage[direction] = true;
@@ -60,11 +55,11 @@ export function findTypeUsage(
 
   /** Follows refs for as long as `mark` learns something, so each type is entered a few times at most. */
   function follow(
-    roots: Shape[],
+    starts: Shape[],
     partsOf: (shape: Shape) => Shape[],
     mark: (name: string) => boolean,
   ): void {
-    const queue = [...roots];
+    const queue = [...starts];
     for (const shape of queue) {
       for (const part of partsOf(shape)) {
         const target = part.kind === "ref" && mark(part.name) && types[part.name];
@@ -76,4 +71,15 @@ export function findTypeUsage(
 
 function casesIn(shape: Shape): Shape[] {
   return shape.kind === "union" ? shape.members.flatMap(casesIn) : [shape];
+}
+
+/** The forms that a body can take, with its refs followed and its unions taken apart. */
+export function casesOfBody(body: Shape, { types }: Schemas): Shape[] {
+  const shapes = new Set([body]);
+  for (const shape of shapes) {
+    const target = shape.kind === "ref" && types[shape.name];
+    if (target) shapes.add(target);
+    if (shape.kind === "union") for (const member of shape.members) shapes.add(member);
+  }
+  return [...shapes].filter(({ kind }) => kind !== "ref" && kind !== "union");
 }

@@ -79,7 +79,9 @@ export interface AttachmentOptionData {
 }
 
 export interface AuthorizingIntegrationOwners {
+  /** The guild that installed the application, or `0` in a DM with its bot. */
   "0"?: GuildId;
+  /** The user who installed the application. */
   "1"?: UserId;
 }
 
@@ -93,6 +95,7 @@ export interface AutocompleteChoice {
 export interface AutocompleteData {
   id: CommandId;
   name: string;
+  /** Set for a command that is registered to one guild. */
   guild_id?: GuildId;
   type: 1;
   options: AutocompleteOptionData[];
@@ -102,6 +105,7 @@ export interface AutocompleteData {
 export interface AutocompleteIntegerOptionData {
   type: 4;
   name: string;
+  /** The text so far, while the option is focused. */
   value: string | number;
   focused?: boolean;
 }
@@ -109,6 +113,7 @@ export interface AutocompleteIntegerOptionData {
 export interface AutocompleteInteraction {
   id: InteractionId;
   application_id: ApplicationId;
+  /** For answering within 3 seconds, and then for edits and follow-ups for 15 minutes. */
   token: string;
   version: 1;
   guild?: InteractionGuild;
@@ -116,14 +121,18 @@ export interface AutocompleteInteraction {
   guild_locale?: AvailableLocalesEnum | (string & {});
   channel?: InteractionChannel;
   channel_id: ChannelId;
+  /** Who acted, in a guild. Elsewhere there is `user`. */
   member?: InteractionMember;
+  /** Who acted, outside a guild. In a guild there is `member`. */
   user?: InteractionUser;
-  /** Permission bits. */
+  /** What the application may do in the channel. Permission bits. */
   app_permissions: string;
   entitlements: EntitlementResponse[];
   authorizing_integration_owners: AuthorizingIntegrationOwners;
   context?: InteractionContextType | (number & {});
+  /** The largest file that an answer may carry, in bytes. */
   attachment_size_limit: number;
+  /** The language of the user who acted. */
   locale: AvailableLocalesEnum | (string & {});
   type: 4;
   data: AutocompleteData;
@@ -132,6 +141,7 @@ export interface AutocompleteInteraction {
 export interface AutocompleteNumberOptionData {
   type: 10;
   name: string;
+  /** The text so far, while the option is focused. */
   value: string | number;
   focused?: boolean;
 }
@@ -219,6 +229,7 @@ export interface ChannelSelectData {
 export interface ChatCommandData {
   id: CommandId;
   name: string;
+  /** Set for a command that is registered to one guild. */
   guild_id?: GuildId;
   type: 1;
   options?: OptionData[];
@@ -265,6 +276,7 @@ export type CommandData =
 export interface CommandInteraction {
   id: InteractionId;
   application_id: ApplicationId;
+  /** For answering within 3 seconds, and then for edits and follow-ups for 15 minutes. */
   token: string;
   version: 1;
   guild?: InteractionGuild;
@@ -272,14 +284,18 @@ export interface CommandInteraction {
   guild_locale?: AvailableLocalesEnum | (string & {});
   channel: InteractionChannel;
   channel_id: ChannelId;
+  /** Who acted, in a guild. Elsewhere there is `user`. */
   member?: InteractionMember;
+  /** Who acted, outside a guild. In a guild there is `member`. */
   user?: InteractionUser;
-  /** Permission bits. */
+  /** What the application may do in the channel. Permission bits. */
   app_permissions: string;
   entitlements: EntitlementResponse[];
   authorizing_integration_owners: AuthorizingIntegrationOwners;
   context?: InteractionContextType | (number & {});
+  /** The largest file that an answer may carry, in bytes. */
   attachment_size_limit: number;
+  /** The language of the user who acted. */
   locale: AvailableLocalesEnum | (string & {});
   type: 2;
   data: CommandData;
@@ -296,6 +312,7 @@ export type ComponentData =
 export interface ComponentInteraction {
   id: InteractionId;
   application_id: ApplicationId;
+  /** For answering within 3 seconds, and then for edits and follow-ups for 15 minutes. */
   token: string;
   version: 1;
   guild?: InteractionGuild;
@@ -303,17 +320,22 @@ export interface ComponentInteraction {
   guild_locale?: AvailableLocalesEnum | (string & {});
   channel: InteractionChannel;
   channel_id: ChannelId;
+  /** Who acted, in a guild. Elsewhere there is `user`. */
   member?: InteractionMember;
+  /** Who acted, outside a guild. In a guild there is `member`. */
   user?: InteractionUser;
-  /** Permission bits. */
+  /** What the application may do in the channel. Permission bits. */
   app_permissions: string;
   entitlements: EntitlementResponse[];
   authorizing_integration_owners: AuthorizingIntegrationOwners;
   context?: InteractionContextType | (number & {});
+  /** The largest file that an answer may carry, in bytes. */
   attachment_size_limit: number;
+  /** The language of the user who acted. */
   locale: AvailableLocalesEnum | (string & {});
   type: 3;
   data: ComponentData;
+  /** The message that holds the component. */
   message: MessageResponse;
 }
 
@@ -331,6 +353,7 @@ export interface CreateMessageInteractionCallbackResponse {
 export interface EntryPointCommandData {
   id: CommandId;
   name: string;
+  /** Set for a command that is registered to one guild. */
   guild_id?: GuildId;
   type: 4;
 }
@@ -485,7 +508,7 @@ export interface InteractionMember {
   user: InteractionUser;
   mute: boolean;
   deaf: boolean;
-  /** Permission bits. */
+  /** What the member may do in the channel, overwrites included. Permission bits. */
   permissions: string;
 }
 
@@ -597,6 +620,7 @@ export interface MentionableSelectData {
 export interface MessageCommandData {
   id: CommandId;
   name: string;
+  /** Set for a command that is registered to one guild. */
   guild_id?: GuildId;
   type: 3;
   target_id: MessageId;
@@ -630,6 +654,7 @@ export interface ModalSubmitData {
 export interface ModalSubmitInteraction {
   id: InteractionId;
   application_id: ApplicationId;
+  /** For answering within 3 seconds, and then for edits and follow-ups for 15 minutes. */
   token: string;
   version: 1;
   guild?: InteractionGuild;
@@ -637,17 +662,22 @@ export interface ModalSubmitInteraction {
   guild_locale?: AvailableLocalesEnum | (string & {});
   channel?: InteractionChannel;
   channel_id: ChannelId;
+  /** Who acted, in a guild. Elsewhere there is `user`. */
   member?: InteractionMember;
+  /** Who acted, outside a guild. In a guild there is `member`. */
   user?: InteractionUser;
-  /** Permission bits. */
+  /** What the application may do in the channel. Permission bits. */
   app_permissions: string;
   entitlements: EntitlementResponse[];
   authorizing_integration_owners: AuthorizingIntegrationOwners;
   context?: InteractionContextType | (number & {});
+  /** The largest file that an answer may carry, in bytes. */
   attachment_size_limit: number;
+  /** The language of the user who acted. */
   locale: AvailableLocalesEnum | (string & {});
   type: 5;
   data: ModalSubmitData;
+  /** Present when a component on this message opened the modal. */
   message?: MessageResponse;
 }
 
@@ -662,6 +692,7 @@ export type OptionData = SubcommandOptionData | SubcommandGroupOptionData | Valu
 export interface PingInteraction {
   id: InteractionId;
   application_id: ApplicationId;
+  /** For answering within 3 seconds, and then for edits and follow-ups for 15 minutes. */
   token: string;
   version: 1;
   guild?: InteractionGuild;
@@ -669,13 +700,16 @@ export interface PingInteraction {
   guild_locale?: AvailableLocalesEnum | (string & {});
   channel?: InteractionChannel;
   channel_id?: ChannelId;
+  /** Who acted, in a guild. Elsewhere there is `user`. */
   member?: InteractionMember;
+  /** Who acted, outside a guild. In a guild there is `member`. */
   user?: InteractionUser;
-  /** Permission bits. */
+  /** What the application may do in the channel. Permission bits. */
   app_permissions: string;
   entitlements: EntitlementResponse[];
   authorizing_integration_owners: AuthorizingIntegrationOwners;
   context?: InteractionContextType | (number & {});
+  /** The largest file that an answer may carry, in bytes. */
   attachment_size_limit: number;
   type: 1;
 }
@@ -908,6 +942,7 @@ export interface SubmittedRadioGroup {
   id: number;
   custom_id: string;
   type: 21;
+  /** `null` when nothing was chosen. */
   value: string | null;
 }
 
@@ -986,6 +1021,7 @@ export interface UpdateMessageInteractionCallbackResponse {
 export interface UserCommandData {
   id: CommandId;
   name: string;
+  /** Set for a command that is registered to one guild. */
   guild_id?: GuildId;
   type: 2;
   target_id: UserId;

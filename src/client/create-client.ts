@@ -9,6 +9,7 @@ import { ArgumentError } from "../errors/errors.ts";
 import { OpenCalls } from "./open-calls.ts";
 import { send } from "./send.ts";
 import { limitedRoute } from "../routing/limited-route.ts";
+import { inferEndpoint } from "../routing/infer.ts";
 import { matchOrInfer } from "../routing/match.ts";
 import { type CallOptions, type ClientOptions, numberOption } from "./options.ts";
 import { walkPages } from "./pages.ts";
@@ -134,7 +135,7 @@ export function connectWith(
 
   function waitMs({ route }: { readonly route: Route }, ...params: Params): number {
     const target = resolvePath(
-      endpoints.find((known) => known.route === route) ?? { route },
+      endpoints.find((known) => known.route === route) ?? inferEndpoint(route),
       params,
     );
     const queueing = { limits: membership.limits, maxWaitMs: Infinity };

@@ -1,22 +1,25 @@
-import type { Endpoint, Route, RequestSpec } from "./endpoint.ts";
+import type { Endpoint, ParamKind, RequestSpec, Route } from "./endpoint.ts";
+import { majorPositions } from "./major.ts";
+import { splitTemplate, type Template } from "./template.ts";
 
-export type ParamKind = "snowflake" | "token" | "emoji" | "text";
-
-/** What follows from an endpoint's facts, worked out at its first call. */
-export interface CompiledEndpoint {
+/** An endpoint's facts in the form that a call reads, worked out at its first call. */
+export interface CompiledEndpoint extends Template {
   readonly route: Route;
   readonly wire: RequestSpec;
   /** The method and template. */
   readonly key: string;
-  /** The template's text around its parameters: one more than there are of those. */
-  readonly literals: readonly string[];
-  readonly names: readonly string[];
   readonly kinds: readonly ParamKind[];
-  /** Indexes into the parameters, -1 for none. */
+  /** The positions of the parameters whose values pick the limiter's counter. */
+  readonly majors: readonly number[];
+  /** Positions among the parameters, -1 for none. */
   readonly tokenAt: number;
   readonly majorAt: number;
   readonly isCallback: boolean;
+  /** The path's token is sure to be an interaction's. A webhook's function can be given one too. */
+  readonly isInteraction: boolean;
   readonly idempotent: boolean;
+  readonly owesResult: boolean;
+  readonly reasonInBody: boolean;
 }
 
 const cache = new WeakMap<Endpoint, CompiledEndpoint>();
@@ -27,29 +30,24 @@ export function compile(endpoint: Endpoint): CompiledEndpoint {
   return compiled;
 }
 
-function compileOnce({ route, wire = {} }: Endpoint): CompiledEndpoint {
-  const { method, path } = route;
-  const pieces = path.split(/[{}]/);
-  const names = pieces.filter((_, at) => at % 2);
-  const kinds = names.map((name) => wire.params?.[name] ?? kindOf(name));
-  const isCallback = path.startsWith("/interactions/");
+function compileOnce(endpoint: Endpoint): CompiledEndpoint {
+  const { route, wire = {}, kinds, interaction } = endpoint;
+  const isCallback = interaction === "callback";
+  // With one counter for all callbacks, each would wait for the answer to another.
+  const majors = isCallback ? [0] : majorPositions(route);
   return {
     route,
     wire,
-    key: `${method} ${path}`,
-    literals: pieces.filter((_, at) => at % 2 === 0),
-    names,
+    key: `${route.method} ${route.path}`,
+    ...splitTemplate(route.path),
     kinds,
+    majors,
     tokenAt: kinds.indexOf("token"),
-    // With one counter for all callbacks, each would wait for the answer to another.
-    majorAt: isCallback ? 0 : names.indexOf(route.major?.split("+")[0] ?? ""),
+    majorAt: majors[0] ?? -1,
     isCallback,
-    idempotent: wire.idempotent ?? (method !== "POST" && method !== "PATCH"),
+    isInteraction: !!interaction,
+    idempotent: endpoint.idempotent,
+    owesResult: endpoint.owesResult,
+    reasonInBody: !!endpoint.reasonInBody,
   };
-}
-
-function kindOf(name: string): ParamKind {
-  if (name.endsWith("_id")) return "snowflake";
-  if (name.endsWith("token")) return "token";
-  return name.startsWith("emoji") ? "emoji" : "text";
 }

@@ -76,9 +76,25 @@ export interface RequestSpec {
   readonly paging?: Paging;
 }
 
+/**
+ * What a path parameter holds. A `token` is the call's credential, and a `secret` is text that may
+ * be one: neither is ever shown. Only a `filename` may hold a slash.
+ */
+export type ParamKind = "snowflake" | "token" | "secret" | "emoji" | "filename" | "text";
+
 /** One generated function's facts. */
 export interface Endpoint {
   readonly route: Route;
+  /** One for each path parameter, in order. */
+  readonly kinds: readonly ParamKind[];
+  /** A second copy of the request changes nothing more, so it is safe to repeat. */
+  readonly idempotent: boolean;
+  /** The function promises a result, so knowing that the request took effect is not enough. */
+  readonly owesResult: boolean;
+  /** The body has a field named `reason`, or may have. Elsewhere that is a misplaced option. */
+  readonly reasonInBody?: true;
+  /** The call is an interaction's first answer, or a later use of its token. */
+  readonly interaction?: "callback" | "followup";
   readonly wire?: RequestSpec;
 }
 
@@ -92,4 +108,5 @@ export const CALL_OPTION_NAMES: readonly string[] = [
   "ordered",
   "auth",
   "searchParams",
+  "headers",
 ];

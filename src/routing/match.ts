@@ -1,20 +1,17 @@
-import type { Endpoint, Method } from "./endpoint.ts";
-import { compile } from "./compile.ts";
+import type { Endpoint, Method, Route } from "./endpoint.ts";
+import { inferEndpoint } from "./infer.ts";
 import { SNOWFLAKE } from "../helpers/snowflake.ts";
 import { decodeText, encodeText } from "../helpers/url-text.ts";
 
-interface Branch {
-  readonly text: string;
-  /** By `slotOf`. */
-  readonly literals: (Branch | undefined)[];
-  /** The next literal in the same slot. */
-  readonly sibling: Branch | undefined;
-  param: Branch | undefined;
-  endpoint: Endpoint | undefined;
+interface Routed {
+  readonly route: Route;
 }
 
-/** A root for each method. */
-type Tree = Map<string, Branch>;
+interface Branch {
+  readonly literals: Map<string, Branch>;
+  param: Branch | undefined;
+  entry: Routed | undefined;
+}
 
 /** A request's endpoint and the values of its path parameters, decoded. */
 export interface Match {
@@ -22,8 +19,7 @@ export interface Match {
   readonly params: readonly string[];
 }
 
-const PREFIX = /^(?:https?:\/\/[^/?#]*)?(?:\/api(?=\/))?(?:\/v\d+(?=\/))?\/?/iy;
-const USUAL_PREFIX = "/api/v10/";
+const PREFIX = /^(?:https?:\/\/[^/?#]*)?(?:\/api(?=\/))?(?:\/v\d+(?=\/))?\/?/i;
 /** The parameters that follow a path's first segment. */
 const LEADING = new Map([
   ["channels", ["channel_id"]],
@@ -32,48 +28,39 @@ const LEADING = new Map([
   ["interactions", ["interaction_id", "interaction_token"]],
 ]);
 
-const trees = new WeakMap<readonly Endpoint[], Tree>();
+const trees = new WeakMap<readonly Routed[], Branch>();
 
 /** A URL's path with no origin, `/api`, version, query or final slash. */
 export function barePath(url: string): string {
-  return `/${url.slice(startOfPath(url), endOfPath(url))}`;
+  const queryAt = url.indexOf("?");
+  const path = (queryAt < 0 ? url : url.slice(0, queryAt)).replace(PREFIX, "");
+  return `/${path.endsWith("/") ? path.slice(0, -1) : path}`;
 }
 
-function startOfPath(url: string): number {
-  // What nearly every client sends, and much quicker to find than the pattern.
-  if (url.slice(0, USUAL_PREFIX.length) === USUAL_PREFIX) return USUAL_PREFIX.length;
-  PREFIX.lastIndex = 0;
-  PREFIX.test(url);
-  return PREFIX.lastIndex;
-}
-
-function endOfPath(url: string): number {
-  let end = url.indexOf("?");
-  if (end < 0) end = url.length;
-  return url[end - 1] === "/" ? end - 1 : end;
-}
-
-/** The endpoint whose template fits a URL. Literal segments win over parameters. */
-export function matchUrl(
-  endpoints: readonly Endpoint[],
+/** The entry whose template fits a URL. Literal segments win over parameters. */
+export function matchUrl<Entry extends Routed>(
+  entries: readonly Entry[],
   method: string,
   url: string,
-): Endpoint | undefined {
-  return matchPath(endpoints, method, url, startOfPath(url), endOfPath(url));
+): Entry | undefined {
+  return matchPath(entries, method, barePath(url));
 }
 
-/** As `matchUrl`, for a bare path, or for the segments from `start` to `end`. */
-export function matchPath(
-  endpoints: readonly Endpoint[],
+/** As `matchUrl`, for a bare path. */
+export function matchPath<Entry extends Routed>(
+  entries: readonly Entry[],
   method: string,
-  url: string,
-  start = 1,
-  end = url.length,
-): Endpoint | undefined {
-  let tree = trees.get(endpoints);
-  if (!tree) trees.set(endpoints, (tree = grow(endpoints)));
-  const root = tree.get(method) ?? tree.get(method.toUpperCase());
-  return root && walk(root, url, start, end);
+  path: string,
+): Entry | undefined {
+  let tree = trees.get(entries);
+  if (!tree) trees.set(entries, (tree = buildTree(entries)));
+  const root = tree.literals.get(method.toUpperCase());
+  return root && (walk(root, path.split("/"), 1) as Entry | undefined);
+}
+
+/** The segments of a path that stand where a template has its parameters. */
+export function paramsIn(template: string, segments: readonly string[]): string[] {
+  return template.split("/").flatMap((part, at) => (isParam(part) ? (segments[at] ?? "") : []));
 }
 
 /** Matches a bare path. One that the table lacks gets an endpoint made from its shape. */
@@ -81,18 +68,16 @@ export function matchOrInfer(endpoints: readonly Endpoint[], method: string, pat
   const segments = path.split("/").map(decodeText);
   const endpoint = matchPath(endpoints, method, path);
   if (endpoint) {
-    const template = endpoint.route.path.split("/");
-    const params = segments.filter((_, at) => isParam(template[at] as string));
+    const params = paramsIn(endpoint.route.path, segments);
     // A word where an id belongs is a newer route beside the known one.
-    const { kinds } = compile(endpoint);
-    if (params.every((value, at) => kinds[at] !== "snowflake" || SNOWFLAKE.test(value))) {
+    if (params.every((value, at) => endpoint.kinds[at] !== "snowflake" || SNOWFLAKE.test(value))) {
       return { endpoint, params };
     }
   }
-  return guess(method.toUpperCase() as Method, segments);
+  return inferMatch(method.toUpperCase() as Method, segments);
 }
 
-function guess(method: Method, segments: readonly string[]): Match {
+function inferMatch(method: Method, segments: readonly string[]): Match {
   const [, resource = "", first = ""] = segments;
   const isKeyed = SNOWFLAKE.test(first);
   const leading = LEADING.get(resource)?.slice(0, segments.length - 2) ?? [];
@@ -113,7 +98,7 @@ function guess(method: Method, segments: readonly string[]): Match {
     model: "unknown",
     auth: ["bot", "none"],
   } as const;
-  return { endpoint: { route, wire: { result: "bytes" } }, params };
+  return { endpoint: inferEndpoint(route, { result: "bytes" }, { value: "secret" }), params };
 }
 
 function maskOf(segment: string, previous: string | undefined): string | undefined {
@@ -127,51 +112,37 @@ function isParam(segment: string): boolean {
   return segment.startsWith("{") && segment.endsWith("}");
 }
 
-function newBranch(text: string, sibling?: Branch): Branch {
-  return { text, literals: [], sibling, param: undefined, endpoint: undefined };
+function newBranch(): Branch {
+  return { literals: new Map(), param: undefined, entry: undefined };
 }
 
-function grow(endpoints: readonly Endpoint[]): Tree {
-  const tree: Tree = new Map();
-  for (const endpoint of endpoints) {
-    const { method, path, aliasOf } = endpoint.route;
+/** The tree's first level is the method, and each later one a segment. */
+function buildTree(entries: readonly Routed[]): Branch {
+  const tree = newBranch();
+  for (const entry of entries) {
+    const { method, path, aliasOf } = entry.route;
     if (aliasOf) continue;
     // Some clients send `@me` as `%40me`.
     for (const spelling of [path, path.replaceAll("@", "%40")]) {
-      let branch = tree.get(method) ?? newBranch("");
-      tree.set(method, branch);
-      for (const segment of spelling.split("/").slice(1)) {
-        if (isParam(segment)) branch = branch.param ??= newBranch("");
+      let branch = tree;
+      for (const segment of (method + spelling).split("/")) {
+        if (isParam(segment)) branch = branch.param ??= newBranch();
         else {
-          const slot = slotOf(segment, 0, segment.length);
-          let literal = branch.literals[slot];
-          while (literal && literal.text !== segment) literal = literal.sibling;
-          branch = literal ?? (branch.literals[slot] = newBranch(segment, branch.literals[slot]));
+          const next = branch.literals.get(segment) ?? newBranch();
+          branch.literals.set(segment, next);
+          branch = next;
         }
       }
-      branch.endpoint ??= endpoint;
+      branch.entry ??= entry;
     }
   }
   return tree;
 }
 
-/** A hash cheap enough to take without cutting the segment out of its URL. */
-function slotOf(url: string, start: number, end: number): number {
-  return (url.charCodeAt(start) + 7 * (end - start)) & 63;
-}
-
-function walk(root: Branch, url: string, from: number, pathEnd: number): Endpoint | undefined {
-  let branch: Branch | undefined = root;
-  for (let start = from, end = from; branch && start <= pathEnd; start = end + 1) {
-    end = url.indexOf("/", start);
-    if (end < 0 || end > pathEnd) end = pathEnd;
-    const param: Branch | undefined = end > start ? branch.param : undefined;
-    let literal: Branch | undefined = branch.literals[slotOf(url, start, end)];
-    while (literal && literal.text !== url.slice(start, end)) literal = literal.sibling;
-    // Only where both fit can the walk have to turn back.
-    const found = literal && param && walk(literal, url, end + 1, pathEnd);
-    if (found) return found;
-    branch = param ?? literal;
-  }
-  return branch?.endpoint;
+function walk(branch: Branch, segments: readonly string[], at: number): Routed | undefined {
+  const segment = segments[at];
+  if (segment === undefined) return branch.entry;
+  const literal = branch.literals.get(segment);
+  const found = literal && walk(literal, segments, at + 1);
+  return found ?? (segment && branch.param ? walk(branch.param, segments, at + 1) : undefined);
 }

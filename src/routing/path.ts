@@ -48,10 +48,10 @@ function encodeParam(compiled: CompiledEndpoint, name: string, at: number, value
   } else if (kind === "emoji" && /^:\w+:$/.test(value)) {
     problem = "must be the emoji itself or name:id, not a :shortcode:";
   } else {
-    let text = kind === "text" ? value : value.trim();
+    let text = kind === "token" || kind === "emoji" ? value.trim() : value;
     if (kind === "emoji") text = decodeText(text).replace(CUSTOM_EMOJI, "$1");
     // Servers may decode %2F before they route, so only a file's name may hold a slash.
-    const segments = name.endsWith("filename") ? text.split("/") : [text];
+    const segments = kind === "filename" ? text.split("/") : [text];
     if (segments.every(isSafeSegment)) return encodeText(text);
     problem = 'must not be empty, "." or "..", or hold a slash';
   }

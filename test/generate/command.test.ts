@@ -32,7 +32,7 @@ function install(project, packages) {
     "src/route-index",
     "codegen/generate",
     "src/cli",
-    "src/routing/endpoint.ts",
+    "src/routing",
   ]) {
     cpSync(join(ROOT, part), join(home, part), { recursive: true });
   }
@@ -97,5 +97,5 @@ test("a changed generator makes the output stale", async () => {
   expect((await routecord(project.root, args, home)).code).toBe(0);
   appendFileSync(join(home, "codegen/generate/emit-ids.ts"), 'CORE_KINDS.push("added");');
   const { stderr } = await routecord(project.root, [...args, "--check"], home);
-  expect(stderr).toContain(join("generated", "ids.ts"));
+  expect(stderr).toContain("the output is stale");
 });

@@ -29,7 +29,7 @@ test("the bytes depend on neither the place, the index's order, its encoding nor
 test("an unchanged run rewrites nothing", async () => {
   const project = await generated();
   const { ino } = statSync(project.path("sdk/index.ts"));
-  expect(await project.generate()).toEqual({ functions: 2, changed: [] });
+  expect(await project.generate()).toEqual({ functions: 2, untyped: 1, changed: [] });
   expect(statSync(project.path("sdk/index.ts")).ino).toBe(ino);
 });
 
@@ -69,16 +69,37 @@ test("output checked out with CRLF is not stale", async () => {
 
 test("only the generator's own files are deleted", async () => {
   const project = await generated();
-  const widgets = project.read("sdk/types/widgets.ts");
+  const file = project.fileWith(/\bsize\b/);
+  const widgets = project.read(file);
   const mine = { "sdk/notes.md": "mine", "sdk/types/copy.ts": widgets, "outside.ts": widgets };
-  for (const [file, text] of Object.entries(mine)) project.write(file, text);
+  for (const [name, text] of Object.entries(mine)) project.write(name, text);
   const list = "sdk/routecord-files.txt";
   project.write(list, `${project.read(list)}../outside.ts\nnotes.md\ntypes/copy.ts\n`);
 
   project.write("schemas.json", NO_SCHEMAS);
   await project.generate();
-  expect(existsSync(project.path("sdk/types/widgets.ts"))).toBe(false);
-  for (const [file, text] of Object.entries(mine)) expect(project.read(file)).toBe(text);
+  expect(existsSync(project.path(file))).toBe(false);
+  for (const [name, text] of Object.entries(mine)) expect(project.read(name)).toBe(text);
+});
+
+test("a resource that leaves the index leaves no file behind", async () => {
+  const project = await generated();
+  project.write("index.json", [WIDGETS[1]]);
+  await project.generate();
+  const fresh = createProject([WIDGETS[1]], TYPED);
+  await fresh.generate();
+  expect(project.output()).toEqual(fresh.output());
+});
+
+test("inputs in memory give the same output as files, and are named in messages", async () => {
+  const { before } = await generated();
+  const project = createProject("", "");
+  const schemas = { file: "merged", text: JSON.stringify(TYPED) };
+  const index = { file: "merged", text: JSON.stringify(WIDGETS) };
+  expect(await project.generate({ index, schemas })).toMatchObject({ functions: 2, untyped: 1 });
+  expect(project.output()).toEqual(before);
+  const run = project.generate({ index: { file: "merged", text: "[]" }, schemas });
+  await expect(run).rejects.toThrow("merged: the list has no routes");
 });
 
 test("a user's file is never overwritten", async () => {

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
-import { afterAll } from "vitest";
+import { afterAll, expect } from "vitest";
 import { generate } from "../../codegen/generate/generate.ts";
 
 const parent = mkdtempSync(join(tmpdir(), "routecord-generate-"));
@@ -32,6 +32,12 @@ export function createProject(index: unknown = WIDGETS, schemas: unknown = NO_SC
     write,
     read: (file: string) => readFileSync(path(file), "utf8"),
     generate: (options = {}) => generate({ ...inputs, ...options }),
+    /** The one generated file that matches, as `read` and `write` name it. */
+    fileWith(pattern: RegExp) {
+      const found = Object.entries(filesIn(path("sdk"))).filter(([, text]) => pattern.test(text));
+      expect(found).toHaveLength(1);
+      return join("sdk", found[0]![0]);
+    },
     output: () => filesIn(path("sdk")),
   };
 }

@@ -66,7 +66,8 @@ test("enum members are in PascalCase, whatever style their source has", async ()
     types: { Kind: { kind: "enum", members } },
   });
   await project.generate();
-  expect(project.read("sdk/constants.ts").match(/\w+(?=: \d)/g)).toEqual([
+  const { Kind } = await import(project.path("sdk/index.ts"));
+  expect(Object.keys(Kind)).toEqual([
     "GuildText",
     "GroupDM",
     "Tier1",

@@ -69,7 +69,7 @@ describe("the tarball", () => {
       const map = JSON.parse(readFileSync(join(repository, `${file}.map`), "utf8"));
       return posix.join(posix.dirname(file), map.sources[0]);
     });
-    expect(sources).toContain("generated/resources.ts");
+    expect(sources).toContain("generated/index.ts");
     const needed = [...sources, ...declarations.map((file) => `${file}.map`)];
     expect(needed.filter((file) => !files.includes(file))).toEqual([]);
   });

@@ -1,30 +1,20 @@
 import { join } from "node:path";
-import { Project, ts } from "ts-morph";
 import { expect, test } from "vitest";
 import { ROOT } from "./compile.ts";
+import { editorFor } from "./editor.ts";
 
 const PROGRAM = `import { createClient } from "routecord";
 const discord = createClient();
 await discord.messages.create("1", { content: "hi" });
 discord.messages.list.all("1");
 await discord.pins.listLegacy("1");
-await discord.members.query("1");`;
+await discord.members.query("1");
+await discord.channels.update("1", { name: "general" });
+await discord.interactions.respond("1", "token", { type: 1 });
+await discord.webhooks.execute("1", "token", { content: "hi" }, { wait: true });
+await discord.webhooks.execute("2", "token", { content: "hi" }, { wait: Date.now() > 0 });`;
 
-const project = new Project({
-  tsConfigFilePath: join(ROOT, "tsconfig.json"),
-  skipAddingFilesFromTsConfig: true,
-});
-const file = project.createSourceFile(join(ROOT, "test/types/unsaved.ts"), PROGRAM).getFilePath();
-const editor = project.getLanguageService().compilerObject;
-
-function hover(text) {
-  const info = editor.getQuickInfoAtPosition(file, PROGRAM.indexOf(text));
-  return {
-    signature: ts.displayPartsToString(info.displayParts),
-    doc: ts.displayPartsToString(info.documentation),
-    tags: info.tags?.map((tag) => tag.name),
-  };
-}
+const { hover, definition } = editorFor(join(ROOT, "test/types/unsaved.ts"), PROGRAM);
 
 test("a hover shows named types and the route", () => {
   const { signature, doc } = hover('create("1"');
@@ -41,10 +31,23 @@ test("a hover warns of deprecated and unofficial routes", () => {
   expect(hover("query").doc).toContain("Unofficial");
 });
 
-test("go-to-definition lands on the function's code", () => {
-  const [target] = editor.getDefinitionAtPosition(file, PROGRAM.indexOf('create("1"'));
-  expect(target.fileName).toMatch(/generated\/resources\.ts$/);
-  const source = editor.getProgram().getSourceFile(target.fileName).text;
-  const { start, length } = target.contextSpan ?? target.textSpan;
-  expect(source.slice(start, start + length)).toContain("call([channelId], body, options)");
+test.each([
+  ["respond(", "/callback`"],
+  ['execute("1"', "`POST /webhooks/"],
+  ['execute("2"', "`POST /webhooks/"],
+])("an overloaded function shows its comment at a call: %s", (call, route) => {
+  expect(hover(call).doc).toContain(route);
+});
+
+test("go-to-definition lands on the function's signature and facts", () => {
+  const source = definition("update(");
+  for (const part of [
+    '"PATCH"',
+    '"/channels/{channel_id}"',
+    '"channel_id"',
+    "ChannelUpdateRequest",
+  ]) {
+    expect(source).toContain(part);
+  }
+  expect(source).not.toContain('"DELETE"');
 });
