@@ -34,6 +34,8 @@ export interface Paging {
   readonly more?: string;
   /** The largest offset that Discord accepts. */
   readonly maxOffset?: number;
+  /** Fields that each item gains: the member of the answer's `list` whose id is the item's `by`. */
+  readonly lookups?: Readonly<Record<string, { readonly list: string; readonly by: string }>>;
 }
 
 /** What the runtime must know to put a call on the wire. Most routes need none of it. */
