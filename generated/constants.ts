@@ -804,6 +804,20 @@ export const JoinSourceType = {
 } as const;
 export type JoinSourceType = (typeof JoinSourceType)[keyof typeof JoinSourceType];
 
+export const LayoutDefinitionKey = {
+  ActivityAccessoryStat: "activity_accessory_stat",
+  AddWidgetPreviewContained: "add_widget_preview_contained",
+  AddWidgetPreviewHero: "add_widget_preview_hero",
+  MiniProfileContainedStat: "mini_profile_contained_stat",
+  MiniProfileHeroStat: "mini_profile_hero_stat",
+  WidgetBottomCollection: "widget_bottom_collection",
+  WidgetBottomProgress: "widget_bottom_progress",
+  WidgetBottomStats: "widget_bottom_stats",
+  WidgetTopContained: "widget_top_contained",
+  WidgetTopHero: "widget_top_hero",
+} as const;
+export type LayoutDefinitionKey = (typeof LayoutDefinitionKey)[keyof typeof LayoutDefinitionKey];
+
 export const MemberSortType = {
   JoinedAtDesc: 1,
   JoinedAtAsc: 2,

@@ -19,8 +19,8 @@ export function indexEntries(
 ): IndexEntry[] {
   const leftOut = explain(routes, rules, problems);
   return routes.map((route) => {
-    const { method, path, name, source, auth, major, annotation } = route;
-    const { family, status } = annotation;
+    const { method, path, name, auth, major, annotation } = route;
+    const { source = route.source, family, status } = annotation;
     const rule = leftOut.get(route);
     const notes = [
       ...(annotation.notes ?? []),

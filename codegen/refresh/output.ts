@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
-import { mkdir, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { readText } from "../../src/route-index/json-file.ts";
 import { parseSchemas } from "../../src/route-index/read-schemas.ts";
+import { replaceFiles } from "../../src/route-index/replace-files.ts";
 import {
   parseRouteIndex,
   readRouteIndex,
@@ -56,10 +56,6 @@ export function outdatedFiles(output: Output, directory: string): string[] {
     .map(([file]) => file);
 }
 
-/** Both files are whole on disk before either replaces its old version. */
-export async function writeOutput(output: Output, directory: string): Promise<void> {
-  const files = filesOf(output, directory);
-  await mkdir(directory, { recursive: true });
-  for (const [file, text] of files) await writeFile(`${file}.new`, text);
-  for (const [file] of files) await rename(`${file}.new`, file);
+export function writeOutput(output: Output, directory: string): void {
+  replaceFiles(filesOf(output, directory));
 }

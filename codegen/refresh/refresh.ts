@@ -81,7 +81,7 @@ export async function refresh(options: RefreshOptions, urls: SourceUrls): Promis
       `Out of date: ${outdated.join(", ")}. Run npm run refresh, then npm run generate.`,
     );
   }
-  await writeOutput(output, out);
+  writeOutput(output, out);
   return end(
     true,
     `Wrote ${output.index.length} routes and ${Object.keys(output.schemas.types).length} types to ${out}.`,

@@ -453,6 +453,7 @@ export interface InteractionChannel {
   default_sort_order?: ThreadSortOrder | (number & {}) | null;
   default_forum_layout?: ForumLayout | (number & {});
   default_tag_setting?: ThreadSearchTagSetting | (string & {}) | null;
+  application_id?: ApplicationId | null;
   owner_id?: UserId;
   thread_metadata?: ThreadMetadataResponse;
   message_count?: number;
@@ -463,7 +464,6 @@ export interface InteractionChannel {
   recipients?: UserResponse[];
   icon?: string | null;
   managed?: boolean;
-  application_id?: ApplicationId | null;
 }
 
 export interface InteractionCreateFollowupRequest extends NoCallOptions {

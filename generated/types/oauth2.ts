@@ -32,6 +32,28 @@ export interface OAuth2CodeGrant extends NoCallOptions {
   code_verifier?: string | undefined;
 }
 
+export interface OAuth2DeviceGrant extends NoCallOptions {
+  grant_type: "urn:ietf:params:oauth:grant-type:device_code";
+  client_id: ApplicationId;
+  client_secret?: string | undefined;
+  device_code: string;
+}
+
+export interface OAuth2DeviceRequest extends NoCallOptions {
+  client_id: ApplicationId;
+  client_secret?: string | undefined;
+  scope?: string | undefined;
+}
+
+export interface OAuth2DeviceResponse {
+  device_code: string;
+  user_code: string;
+  verification_uri: string;
+  verification_uri_complete: string;
+  expires_in: number;
+  interval: number;
+}
+
 export interface OAuth2ExchangeCodeRequest extends NoCallOptions {
   client_id: ApplicationId;
   client_secret?: string | undefined;
@@ -41,6 +63,23 @@ export interface OAuth2ExchangeCodeRequest extends NoCallOptions {
 }
 
 export interface OAuth2ExchangeCodeResponse {
+  access_token: string;
+  token_type: string;
+  expires_in: number;
+  scope: string;
+  refresh_token: string;
+  id_token?: string;
+  guild?: GuildResponse;
+  webhook?: GuildIncomingWebhookResponse;
+}
+
+export interface OAuth2ExchangeDeviceCodeRequest extends NoCallOptions {
+  client_id: ApplicationId;
+  client_secret?: string | undefined;
+  device_code: string;
+}
+
+export interface OAuth2ExchangeDeviceCodeResponse {
   access_token: string;
   token_type: string;
   expires_in: number;
@@ -113,7 +152,8 @@ export interface OAuth2RevokeRequest extends NoCallOptions {
   token_type_hint?: "access_token" | "refresh_token" | undefined;
 }
 
-export type OAuth2TokenRequest = OAuth2CodeGrant | OAuth2RefreshGrant | OAuth2ClientGrant;
+export type OAuth2TokenRequest =
+  OAuth2CodeGrant | OAuth2RefreshGrant | OAuth2ClientGrant | OAuth2DeviceGrant;
 
 export interface OAuth2TokenResponse {
   access_token: string;

@@ -1130,6 +1130,7 @@ export interface GuildChannelResponse {
   default_sort_order?: ThreadSortOrder | (number & {}) | null;
   default_forum_layout?: ForumLayout | (number & {});
   default_tag_setting?: ThreadSearchTagSetting | (string & {}) | null;
+  application_id?: ApplicationId | null;
 }
 
 export interface GuildIncidentsDataResponse {
@@ -1914,6 +1915,7 @@ export interface PrivateChannelResponse {
   /** An ISO 8601 timestamp. */
   last_pin_timestamp?: string | null;
   recipients: UserResponse[];
+  application_id?: ApplicationId | null;
   name?: string | null;
 }
 
@@ -2467,6 +2469,7 @@ export interface ThreadResponse {
   total_message_sent: number;
   applied_tags?: ForumTagId[];
   member?: ThreadMemberResponse;
+  application_id?: ApplicationId | null;
 }
 
 export interface ThumbnailComponentForMessageRequest {

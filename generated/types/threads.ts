@@ -8,7 +8,15 @@ import type {
   ThreadSortingMode,
   VideoQualityModes,
 } from "../constants.js";
-import type { ChannelId, ForumTagId, GuildId, MessageId, StickerId, UserId } from "../ids.js";
+import type {
+  ApplicationId,
+  ChannelId,
+  ForumTagId,
+  GuildId,
+  MessageId,
+  StickerId,
+  UserId,
+} from "../ids.js";
 import type {
   CustomClientThemeShareRequest,
   MessageAllowedMentionsRequest,
@@ -96,6 +104,7 @@ export interface CreatedThreadResponse {
   applied_tags?: ForumTagId[];
   member?: ThreadMemberResponse;
   message?: MessageResponse;
+  application_id?: ApplicationId | null;
 }
 
 export type ThreadCreateRequest = CreateForumThreadRequest | CreateTextThreadWithoutMessageRequest;

@@ -19,8 +19,17 @@ type MemberImage = (
   options?: ImageOptions,
 ) => string;
 
+/** The fields of a user that decide which avatar Discord shows. */
+interface AvatarOwner {
+  readonly id: string;
+  readonly avatar?: string | null | undefined;
+  readonly discriminator?: string | undefined;
+}
+
 export interface Cdn {
-  /** With no hash, the user's default avatar. */
+  /** The user's avatar, or the default one that Discord shows for them. */
+  avatar(user: AvatarOwner, options?: ImageOptions): string;
+  /** With no hash, the default avatar of an account with no discriminator. Most bots have one. */
   avatar(userId: string, hash: string | null | undefined, options?: ImageOptions): string;
   /** `discriminator` matters only for bots and old accounts, where it is not `"0"`. */
   defaultAvatar(userId: string, discriminator?: string): string;
@@ -55,8 +64,10 @@ const GIF = 4;
 
 /** URLs of Discord's images and sounds. Nothing is fetched. */
 export const cdn: Cdn = {
-  avatar: (id, hash, options) =>
-    hash ? image(["avatars", id, hash], options) : cdn.defaultAvatar(id),
+  avatar: (user: AvatarOwner | string, second?: unknown, third?: ImageOptions) =>
+    typeof user === "object" && user !== null
+      ? avatarOf(user, second as ImageOptions | undefined)
+      : avatarOf({ id: user, avatar: second as AvatarOwner["avatar"] }, third),
   defaultAvatar(id, discriminator) {
     if (!SNOWFLAKE.test(id)) throw new ArgumentError("userId", "must be 1 to 20 digits");
     const index = Number(discriminator) ? Number(discriminator) % 5 : (BigInt(id) >> 22n) % 6n;
@@ -87,6 +98,10 @@ export const cdn: Cdn = {
     image(["app-assets", STICKER_PACKS_APPLICATION, "store", assetId], options),
   sound: (id) => `${CDN}/${pathOf(["soundboard-sounds", id])}`,
 };
+
+function avatarOf({ id, avatar, discriminator }: AvatarOwner, options?: ImageOptions): string {
+  return avatar ? image(["avatars", id, avatar], options) : cdn.defaultAvatar(id, discriminator);
+}
 
 function image(segments: readonly string[], options: ImageOptions = {}): string {
   const path = pathOf(segments);

@@ -24,7 +24,6 @@ export interface ProbeOptions {
   readonly signal?: AbortSignal;
 }
 
-/** Goes first: if it fails, the token or the guild is wrong, and so would every other call. */
 /** Reset-After is rounded to a millisecond, so a window must be seen to run down by a few. */
 const PAIR_GAP_MS = 10;
 
@@ -33,6 +32,7 @@ const PAIR_GAP_MS = 10;
  * The client should make no retries, as each would draw on a bucket unchecked.
  */
 export async function probe(client: BaseClient, options: ProbeOptions): Promise<Report> {
+  // The guild goes first: if that fails, the token or the guild is wrong, and so would every call.
   const steps = options.steps.toSorted(
     (a, b) => Number(b.path === GUILD) - Number(a.path === GUILD),
   );

@@ -1,12 +1,13 @@
-import { readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
+import { readFileSync } from "node:fs";
+import { applyEdits, modify, parse } from "jsonc-parser";
 import { readAnnotations } from "../route-index/annotations.ts";
+import { replaceFiles } from "../route-index/replace-files.ts";
 import { operationKey } from "../route-index/schemas.ts";
 import type { Report } from "./report.ts";
 
 /**
  * Writes a report's models and families into the routes that an annotations file has, and returns
- * a line for each change or miss. Every other byte stays. A known model replaces the file's.
+ * a line for each change or miss. Other routes keep their bytes. A known model replaces the file's.
  * A family only fills a gap, since the file's may stand for routes that the report never saw.
  */
 export function recordReport(report: Report, file: string): string[] {
@@ -30,7 +31,7 @@ export function recordReport(report: Report, file: string): string[] {
       changes.push(`${key}: ${field} ${old[field] ?? "unset"} -> ${value}`);
     }
   }
-  if (text !== before) replaceFile(realpathSync(file), text);
+  if (text !== before) replaceFiles([[file, text]]);
   return changes;
 }
 
@@ -39,31 +40,10 @@ function blanked(key: string): string {
   return operationKey({ method: method.toUpperCase(), path: path.join(" ") });
 }
 
-/** A new field is laid out like the one before it. */
+/** `key` is as `readAnnotations` spells it, with the method in capitals. The file's may differ. */
 function withField(text: string, key: string, field: string, value: string): string {
-  const routes = findNodeAtLocation(parseTree(text)!, ["routes"])!;
-  const entry = valueOf(routes, (name) => blanked(name) === blanked(key))!;
-  const splice = (at: number, length: number, piece: string): string =>
-    text.slice(0, at) + piece + text.slice(at + length);
-
-  const json = JSON.stringify(value);
-  const old = valueOf(entry, (name) => name === field);
-  if (old) return splice(old.offset, old.length, json);
-  const last = entry.children?.at(-1);
-  if (!last) return splice(entry.offset, entry.length, `{ "${field}": ${json} }`);
-  const gap = text.slice(text.slice(0, last.offset).trimEnd().length, last.offset);
-  return splice(last.offset + last.length, 0, `,${gap}"${field}": ${json}`);
-}
-
-/** Of two properties with one name, the last counts. */
-function valueOf(object: Node, fits: (name: string) => boolean): Node | undefined {
-  return object.children?.findLast(({ children }) => fits(children![0]!.value as string))
-    ?.children![1];
-}
-
-/** A crash or a full disk must not leave half a file. */
-function replaceFile(file: string, text: string): void {
-  const draft = `${file}.${process.pid}.tmp`;
-  writeFileSync(draft, text, { mode: statSync(file).mode });
-  renameSync(draft, file);
+  const { routes } = parse(text) as { routes: object };
+  const written = Object.keys(routes).find((name) => blanked(name) === blanked(key))!;
+  const formattingOptions = { insertSpaces: !text.includes("\t"), tabSize: 2 };
+  return applyEdits(text, modify(text, ["routes", written, field], value, { formattingOptions }));
 }

@@ -59,6 +59,8 @@ const RouteAnnotation = v.strictObject({
       auth: AuthSchema,
     }),
   ),
+  /** For a route that Discord's docs have and its spec lacks. Userdoccers still gives the types. */
+  source: v.exactOptional(v.literal("discord")),
   global: v.exactOptional(v.boolean()),
   model: v.exactOptional(
     v.picklist(["token_bucket", "fixed_window", "single", "global_only", "unknown"]),

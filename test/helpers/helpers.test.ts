@@ -35,6 +35,16 @@ test("an id tells its time, as in Discord's worked example", () => {
   expect(() => snowflakeTime("")).toThrow(ArgumentError);
 });
 
+test("a user with no avatar gets the default for their discriminator, or else for their id", () => {
+  const base = "https://cdn.discordapp.com";
+  const user = { id: String(4n << 22n), avatar: null, discriminator: "1337" };
+  expect(cdn.avatar(user)).toBe(`${base}/embed/avatars/2.png`);
+  expect(cdn.avatar({ ...user, discriminator: "0" })).toBe(`${base}/embed/avatars/4.png`);
+  expect(cdn.avatar({ ...user, avatar: "f" }, { size: 64 })).toBe(
+    `${base}/avatars/${user.id}/f.webp?size=64`,
+  );
+});
+
 test("CDN URLs follow the hash and the format", () => {
   const base = "https://cdn.discordapp.com";
   expect(cdn.avatar("1", "a_f", { size: 64 })).toBe(

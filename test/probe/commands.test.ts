@@ -67,12 +67,12 @@ describe("routecord probe", () => {
   test.each([
     ["plain", (text) => text],
     ["saved on Windows", (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`],
-  ])("records in a file that is %s, and changes nothing else", async (_, saved) => {
+  ])("records in a file that is %s, and changes no other route", async (_, saved) => {
     const annotations = (a, b, c) =>
       saved(`{
 \t"version": 1,
 \t"routes": {
-\t\t"get /a/{own_name}": { "function": "a.get"${a} },
+\t\t"get /a/{own_name}": ${a},
 \t\t"GET /b": {
 \t\t\t"model": ${b}
 \t\t},
@@ -80,7 +80,7 @@ describe("routecord probe", () => {
 \t\t"GET /d": { "model": "single", "family": "mine" }
 \t}
 }`);
-    const file = save("annotations.json", annotations("", '"single"', "{}"));
+    const file = save("annotations.json", annotations('{ "function": "a.get" }', '"single"', "{}"));
     const routes = [
       { route: "GET /a/{a_id}", model: "token_bucket" },
       { route: "GET /b", model: "fixed_window", family: "pair" },
@@ -91,9 +91,9 @@ describe("routecord probe", () => {
     await probeCommand.run(["--from", save("r.json", { version: 1, routes }), "--record", file]);
     expect(readFileSync(file, "utf8")).toBe(
       annotations(
-        ', "model": "token_bucket"',
+        '{\n\t\t\t"function": "a.get",\n\t\t\t"model": "token_bucket"\n\t\t}',
         '"fixed_window",\n\t\t\t"family": "pair"',
-        '{ "family": "pair" }',
+        '{\n\t\t\t"family": "pair"\n\t\t}',
       ),
     );
     expect(output()).toContain("GET /b: model single -> fixed_window");

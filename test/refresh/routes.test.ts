@@ -24,6 +24,7 @@ test.skipIf(!existsSync(BUCKETMAP))(
           family: route.family && `${route.family} in a guild`,
         });
       }
+      if (label(route) === "GET /applications/{application_id}/skus") route.source = "discord";
       if (OWN_GUILDS.includes(label(route)))
         Object.assign(route, { model: "single", family: "own" });
     }
@@ -33,9 +34,10 @@ test.skipIf(!existsSync(BUCKETMAP))(
         const sharesWith = routes.filter((other) => family && other.family === family).map(label);
         return { route: label(route), name, source, auth, major, global, model, sharesWith };
       });
-    const isAdded = ({ path }) => path.startsWith("/oauth2/token");
+    const isAdded = ({ path }) => /^\/oauth2\/(token|device)/.test(path);
     expect(facts(index.filter((route) => !isAdded(route)))).toEqual(facts(theirs));
     expect(index.filter(isAdded).map(label)).toEqual([
+      "POST /oauth2/device/authorize",
       "POST /oauth2/token",
       "POST /oauth2/token/revoke",
     ]);
