@@ -8,6 +8,7 @@ Builds index.json and schemas.json from the sources, and prints what changed.
 
   --spec FILE         Discord's openapi.json (default: download it)
   --userdoccers DIR   the pages directory of Discord Userdoccers (default: download it)
+  --docs DIR          the developers directory of Discord's docs, to renew docs-links.json
   --annotations FILE  default: routes/annotations.json
   --out DIR           default: routes
   --check             write nothing, and fail if the files would change
@@ -18,6 +19,7 @@ try {
     options: {
       spec: { type: "string" },
       userdoccers: { type: "string" },
+      docs: { type: "string" },
       annotations: { type: "string" },
       out: { type: "string" },
       check: { type: "boolean" },

@@ -1,19 +1,19 @@
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { readAnnotations } from "../../src/route-index/annotations.ts";
-import { readCorrections } from "../../src/route-index/corrections.ts";
-import { build } from "./build.ts";
-import { formatChanges } from "./change.ts";
-import { changesBetween } from "./changes.ts";
-import { readInteractionPayloads } from "./interactions.ts";
-import { outdatedFiles, readOutput, writeOutput } from "./output.ts";
-import { formatProblems } from "./problem.ts";
+import { join } from "node:path";
+import { replaceFiles } from "../../src/route-index/replace-files.ts";
+import { build } from "../spec/build.ts";
+import { formatChanges } from "../spec/change.ts";
+import { changesBetween } from "../spec/changes.ts";
+import { readSpec } from "../spec/openapi.ts";
+import { filesOf, outdatedFiles, readOutput } from "../spec/output.ts";
+import { formatProblems, type Problem } from "../spec/problem.ts";
+import { dataFile, readRouteData, ROUTES } from "../spec/route-data.ts";
+import { docsLinksText, findDocsLinks } from "./discord-docs.ts";
 import { loadSpec, loadUserdoccers, type SourceUrls } from "./sources.ts";
 
 export interface RefreshOptions {
   spec?: string;
   userdoccers?: string;
+  docs?: string;
   annotations?: string;
   out?: string;
   check?: boolean;
@@ -28,34 +28,22 @@ export interface Outcome {
   verdict: string;
 }
 
-const ROUTES = fileURLToPath(new URL("../../routes", import.meta.url));
-
 export async function refresh(options: RefreshOptions, urls: SourceUrls): Promise<Outcome> {
-  const { out = ROUTES, annotations: annotationsFile = join(ROUTES, "annotations.json") } = options;
-  const besideAnnotations = (name: string): string => {
-    const file = join(dirname(annotationsFile), name);
-    return existsSync(file) ? file : join(ROUTES, name);
-  };
+  const { out = ROUTES } = options;
   // Our own files come first, so that a slip in one costs no download.
-  const annotations = readAnnotations(annotationsFile);
-  const corrections = readCorrections(besideAnnotations("corrections.json"));
-  const payloads = readInteractionPayloads(besideAnnotations("interactions.json"));
+  const data = readRouteData(options.annotations);
+  if (options.docs) data.docsLinks = findDocsLinks(options.docs);
   const previous = readOutput(out) ?? readOutput(ROUTES);
-  const spec = await loadSpec(options.spec, urls);
+  const json = await loadSpec(options.spec, urls);
   const userdoccers = await loadUserdoccers(
     options.userdoccers,
     urls,
-    besideAnnotations("userdoccers.json"),
+    dataFile("userdoccers.json", options.annotations),
   );
 
-  const { output, problems } = build({
-    spec,
-    userdoccers,
-    annotations,
-    corrections,
-    payloads,
-    previous,
-  });
+  const problems: Problem[] = [];
+  const spec = readSpec(json, problems);
+  const output = build({ spec, unofficial: userdoccers, data, previous }, problems);
   const changes = previous
     ? formatChanges(changesBetween(previous, output))
     : "There is no earlier index.";
@@ -73,15 +61,17 @@ export async function refresh(options: RefreshOptions, urls: SourceUrls): Promis
       "Nothing was written. Fix these, or pass --force to write with safe defaults.",
     );
   }
+  const files = filesOf(output, out);
+  if (options.docs) files.push([join(out, "docs-links.json"), docsLinksText(data.docsLinks)]);
   if (options.check) {
-    const outdated = outdatedFiles(output, out);
+    const outdated = outdatedFiles(files);
     if (outdated.length === 0) return end(true, `${out} is current.`);
     return end(
       false,
       `Out of date: ${outdated.join(", ")}. Run npm run refresh, then npm run generate.`,
     );
   }
-  writeOutput(output, out);
+  replaceFiles(files);
   return end(
     true,
     `Wrote ${output.index.length} routes and ${Object.keys(output.schemas.types).length} types to ${out}.`,

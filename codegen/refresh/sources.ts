@@ -8,7 +8,8 @@ import { extract } from "tar";
 import { EnvHttpProxyAgent, fetch } from "undici";
 import { InputError } from "../../src/route-index/input-error.ts";
 import { parseJson, readText } from "../../src/route-index/json-file.ts";
-import { readUserdoccers, type Userdoccers } from "./userdoccers/index.ts";
+import type { UnofficialSource } from "../spec/unofficial-source.ts";
+import { readUserdoccers } from "./userdoccers/index.ts";
 
 export interface SourceUrls {
   spec: string;
@@ -57,7 +58,7 @@ export async function loadUserdoccers(
   directory: string | undefined,
   urls: SourceUrls,
   settingsFile: string,
-): Promise<Userdoccers> {
+): Promise<UnofficialSource> {
   if (directory !== undefined) return readUserdoccers(directory, settingsFile);
   const cwd = await mkdtemp(join(tmpdir(), "routecord-userdoccers-"));
   try {

@@ -19,6 +19,8 @@ export const applicationAssetsTable = {
    * `POST /applications/{application_id}/assets`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/application#create-application-asset
    */
   create: {
     route: {
@@ -48,6 +50,8 @@ export const applicationAssetsTable = {
    * `POST /applications/{application_id}/assets/upload`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/application#upload-application-asset
    */
   createUploadUrls: {
     route: {
@@ -79,6 +83,8 @@ export const applicationAssetsTable = {
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * The documented path probably lacks an assets segment.
+   *
+   * Documentation: https://docs.discord.food/resources/application#delete-application-asset
    */
   delete: {
     route: {
@@ -104,6 +110,8 @@ export const applicationAssetsTable = {
    * `GET /applications/{application_id}/assets`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/application#get-application-assets
    */
   list: {
     route: {
@@ -131,6 +139,8 @@ export const applicationAssetsTable = {
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * The documented path probably lacks an assets segment.
+   *
+   * Documentation: https://docs.discord.food/resources/application#update-application-asset
    */
   update: {
     route: {

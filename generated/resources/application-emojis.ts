@@ -17,6 +17,9 @@ export const applicationEmojisTable = {
    * Add an emoji to an application.
    *
    * `POST /applications/{application_id}/emojis`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/emoji#create-application-emoji
    */
   create: {
     route: {
@@ -47,6 +50,9 @@ export const applicationEmojisTable = {
    * calls.
    *
    * Answers carry no rate limit headers.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/emoji#delete-application-emoji
    */
   delete: {
     route: {
@@ -70,6 +76,8 @@ export const applicationEmojisTable = {
    * Get one of an application's emojis.
    *
    * `GET /applications/{application_id}/emojis/{emoji_id}`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/emoji#get-application-emoji
    */
   get: {
     route: {
@@ -97,6 +105,9 @@ export const applicationEmojisTable = {
    * List an application's emojis.
    *
    * `GET /applications/{application_id}/emojis`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/emoji#list-application-emojis
    */
   list: {
     route: {
@@ -124,6 +135,9 @@ export const applicationEmojisTable = {
    *
    * `PATCH /applications/{application_id}/emojis/{emoji_id}`, with one counter for all
    * calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/emoji#modify-application-emoji
    */
   update: {
     route: {

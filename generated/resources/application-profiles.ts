@@ -19,6 +19,8 @@ export const applicationProfilesTable = {
    * with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/widgets#get-user-application-profile
    */
   get: {
     route: {
@@ -52,6 +54,9 @@ export const applicationProfilesTable = {
    * with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/widgets#modify-user-application-profile
    */
   update: {
     route: {

@@ -22,6 +22,9 @@ export const applicationsTable = {
    * `POST /applications/{application_id}/quick-links`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/application#create-application-quick-link
    */
   createQuickLink: {
     route: {
@@ -49,6 +52,8 @@ export const applicationsTable = {
    * Get an application by its id.
    *
    * `GET /applications/{application_id}`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.food/resources/application#get-application
    */
   get: {
     route: {
@@ -73,6 +78,9 @@ export const applicationsTable = {
    *
    * `GET /applications/{application_id}/activity-instances/{instance_id}`, with one counter
    * for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/application#get-application-activity-instance
    */
   getActivityInstance: {
     route: {
@@ -101,6 +109,9 @@ export const applicationsTable = {
    * Get the bot's application.
    *
    * `GET /applications/@me`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/application#get-current-application
    */
   getCurrent: {
     route: {
@@ -125,6 +136,8 @@ export const applicationsTable = {
    *
    * `PATCH /applications/{application_id}`, with one counter for all calls, in the family
    * "application-update".
+   *
+   * Documentation: https://docs.discord.food/resources/application#modify-application
    */
   update: {
     route: {
@@ -154,6 +167,9 @@ export const applicationsTable = {
    *
    * `PATCH /applications/@me`, with one counter for all calls, in the family
    * "application-update".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/application#edit-current-application
    */
   updateCurrent: {
     route: {
@@ -181,6 +197,9 @@ export const applicationsTable = {
    * Upload a short-lived file for an activity to share.
    *
    * `POST /applications/{application_id}/attachment`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/application#create-application-attachment
    */
   uploadAttachment: {
     route: {

@@ -19,6 +19,8 @@ export const attachmentsTable = {
    * `POST /channels/{channel_id}/attachments`, counted per `channel_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/topics/cloud-uploads#create-message-attachments
    */
   createUploadUrls: {
     route: {
@@ -49,6 +51,8 @@ export const attachmentsTable = {
    * `DELETE /attachments/{upload_filename}`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/topics/cloud-uploads#delete-attachment
    */
   deleteUpload: {
     route: {
@@ -74,6 +78,8 @@ export const attachmentsTable = {
    * `POST /attachments/refresh-urls`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/topics/cloud-uploads#refresh-attachment-urls
    */
   refreshUrls: {
     route: {

@@ -16,6 +16,9 @@ export const auditLogTable = {
    * List a guild's audit log entries, with the users and objects that they name.
    *
    * `GET /guilds/{guild_id}/audit-logs`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/audit-log#get-guild-audit-log
    */
   list: {
     route: {

@@ -16,6 +16,9 @@ export const autoModerationTable = {
    * Add an AutoMod rule.
    *
    * `POST /guilds/{guild_id}/auto-moderation/rules`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/auto-moderation#create-auto-moderation-rule
    */
   createRule: {
     route: {
@@ -43,6 +46,9 @@ export const autoModerationTable = {
    * Delete an AutoMod rule.
    *
    * `DELETE /guilds/{guild_id}/auto-moderation/rules/{rule_id}`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/auto-moderation#delete-auto-moderation-rule
    */
   deleteRule: {
     route: {
@@ -66,6 +72,9 @@ export const autoModerationTable = {
    * Get an AutoMod rule.
    *
    * `GET /guilds/{guild_id}/auto-moderation/rules/{rule_id}`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/auto-moderation#get-auto-moderation-rule
    */
   getRule: {
     route: {
@@ -93,6 +102,9 @@ export const autoModerationTable = {
    * List a guild's AutoMod rules.
    *
    * `GET /guilds/{guild_id}/auto-moderation/rules`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/auto-moderation#list-auto-moderation-rules-for-guild
    */
   listRules: {
     route: {
@@ -117,6 +129,9 @@ export const autoModerationTable = {
    * Change an AutoMod rule.
    *
    * `PATCH /guilds/{guild_id}/auto-moderation/rules/{rule_id}`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/auto-moderation#modify-auto-moderation-rule
    */
   updateRule: {
     route: {

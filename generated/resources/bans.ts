@@ -18,6 +18,8 @@ export const bansTable = {
    * Ban up to 200 users.
    *
    * `POST /guilds/{guild_id}/bulk-ban`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#bulk-guild-ban
    */
   bulkCreate: {
     route: {
@@ -47,6 +49,8 @@ export const bansTable = {
    * `POST /guilds/{guild_id}/bulk-ban/v2`, counted per `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/guild#bulk-guild-ban
    */
   bulkCreateV2: {
     route: {
@@ -70,6 +74,8 @@ export const bansTable = {
    * Ban a user.
    *
    * `PUT /guilds/{guild_id}/bans/{user_id}`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#create-guild-ban
    */
   create: {
     route: {
@@ -99,6 +105,8 @@ export const bansTable = {
    * Lift a ban.
    *
    * `DELETE /guilds/{guild_id}/bans/{user_id}`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#remove-guild-ban
    */
   delete: {
     route: {
@@ -123,6 +131,8 @@ export const bansTable = {
    * Get a user's ban.
    *
    * `GET /guilds/{guild_id}/bans/{user_id}`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-ban
    */
   get: {
     route: {
@@ -146,6 +156,8 @@ export const bansTable = {
    * List a guild's bans.
    *
    * `GET /guilds/{guild_id}/bans`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-bans
    */
   list: {
     route: {

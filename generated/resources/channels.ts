@@ -22,6 +22,9 @@ export const channelsTable = {
    * Add a user to a group DM.
    *
    * `PUT /channels/{channel_id}/recipients/{user_id}`, counted per `channel_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/channel#group-dm-add-recipient
    */
   addRecipient: {
     route: {
@@ -51,6 +54,8 @@ export const channelsTable = {
    * Create a channel or category in a guild.
    *
    * `POST /guilds/{guild_id}/channels`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#create-guild-channel
    */
   create: {
     route: {
@@ -78,6 +83,9 @@ export const channelsTable = {
    * Delete a channel or thread, or close a DM.
    *
    * `DELETE /channels/{channel_id}`, counted per `channel_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/channel#delete/close-channel
    */
   delete: {
     route: {
@@ -102,6 +110,9 @@ export const channelsTable = {
    *
    * `DELETE /channels/{channel_id}/permissions/{overwrite_id}`, counted per `channel_id`, in
    * the family "channel-update".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/channel#delete-channel-permission
    */
   deleteOverwrite: {
     route: {
@@ -125,6 +136,9 @@ export const channelsTable = {
    * Have an announcement channel post to another channel.
    *
    * `POST /channels/{channel_id}/followers`, counted per `channel_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/channel#follow-announcement-channel
    */
   follow: {
     route: {
@@ -152,6 +166,8 @@ export const channelsTable = {
    * Get a channel, thread or DM.
    *
    * `GET /channels/{channel_id}`, counted per `channel_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/channel#get-channel
    */
   get: {
     route: {
@@ -175,6 +191,8 @@ export const channelsTable = {
    * List a guild's channels, without its threads.
    *
    * `GET /guilds/{guild_id}/channels`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-channels
    */
   list: {
     route: {
@@ -199,6 +217,9 @@ export const channelsTable = {
    * Remove a user from a group DM.
    *
    * `DELETE /channels/{channel_id}/recipients/{user_id}`, counted per `channel_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/channel#group-dm-remove-recipient
    */
   removeRecipient: {
     route: {
@@ -223,6 +244,9 @@ export const channelsTable = {
    *
    * `PATCH /guilds/{guild_id}/channels`, counted per `guild_id`, in the family
    * "channel-update".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild#modify-guild-channel-positions
    */
   reorder: {
     route: {
@@ -247,6 +271,9 @@ export const channelsTable = {
    *
    * `PUT /channels/{channel_id}/permissions/{overwrite_id}`, counted per `channel_id`, in
    * the family "channel-update".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/channel#edit-channel-permissions
    */
   setOverwrite: {
     route: {
@@ -276,6 +303,9 @@ export const channelsTable = {
    * Set or clear a voice channel's status.
    *
    * `PUT /channels/{channel_id}/voice-status`, counted per `channel_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/channel#set-voice-channel-status
    */
   setVoiceStatus: {
     route: {
@@ -304,6 +334,9 @@ export const channelsTable = {
    * Show the bot as typing.
    *
    * `POST /channels/{channel_id}/typing`, counted per `channel_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/channel#trigger-typing-indicator
    */
   triggerTyping: {
     route: {
@@ -330,6 +363,8 @@ export const channelsTable = {
    * `DELETE /channels/{channel_id}/linked-lobby`, counted per `channel_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/channel#remove-lobby-link
    */
   unlinkLobby: {
     route: {
@@ -357,6 +392,8 @@ export const channelsTable = {
    *
    * A new name or topic also counts against a hidden limit of a few in ten minutes, seen
    * only as a 429.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/channel#modify-channel
    */
   update: {
     route: {

@@ -18,6 +18,9 @@ export const commandsTable = {
    *
    * `POST /applications/{application_id}/commands`, with one counter for all calls, in the
    * family "command-create".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/application-commands#create-global-application-command
    */
   create: {
     route: {
@@ -46,6 +49,9 @@ export const commandsTable = {
    *
    * `DELETE /applications/{application_id}/commands/{command_id}`, with one counter for all
    * calls, in the family "command-delete".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/application-commands#delete-global-application-command
    */
   delete: {
     route: {
@@ -70,6 +76,9 @@ export const commandsTable = {
    *
    * `GET /applications/{application_id}/commands/{command_id}`, with one counter for all
    * calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/application-commands#get-global-application-command
    */
   get: {
     route: {
@@ -97,6 +106,9 @@ export const commandsTable = {
    * List an application's global commands.
    *
    * `GET /applications/{application_id}/commands`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/application-commands#get-global-application-commands
    */
   list: {
     route: {
@@ -124,6 +136,9 @@ export const commandsTable = {
    * Replace all global commands with this list.
    *
    * `PUT /applications/{application_id}/commands`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/application-commands#bulk-overwrite-global-application-commands
    */
   replaceAll: {
     route: {
@@ -153,6 +168,9 @@ export const commandsTable = {
    *
    * `PATCH /applications/{application_id}/commands/{command_id}`, with one counter for all
    * calls, in the family "command-update".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/application-commands#edit-global-application-command
    */
   update: {
     route: {

@@ -25,6 +25,9 @@ export const discoveryTable = {
    * `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/discovery#add-guild-discovery-subcategory
    */
   addCategory: {
     route: {
@@ -51,6 +54,9 @@ export const discoveryTable = {
    * `GET /guilds/{guild_id}/discovery-metadata`, counted per `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/discovery#get-guild-discovery-metadata
    */
   getMetadata: {
     route: {
@@ -76,6 +82,9 @@ export const discoveryTable = {
    * `GET /guilds/{guild_id}/discovery-requirements`, counted per `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/discovery#get-guild-discovery-requirements
    */
   getRequirements: {
     route: {
@@ -101,6 +110,8 @@ export const discoveryTable = {
    * `GET /discovery/categories`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/discovery#list-discovery-categories
    */
   listCategories: {
     route: {
@@ -127,6 +138,9 @@ export const discoveryTable = {
    * `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/discovery#remove-guild-discovery-subcategory
    */
   removeCategory: {
     route: {
@@ -153,6 +167,8 @@ export const discoveryTable = {
    * `GET /discoverable-guilds/search`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/discovery#search-discoverable-guilds
    */
   searchGuilds: {
     route: {
@@ -178,6 +194,9 @@ export const discoveryTable = {
    * `PATCH /guilds/{guild_id}/discovery-metadata`, counted per `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/discovery#modify-guild-discovery-metadata
    */
   updateMetadata: {
     route: {
@@ -208,6 +227,9 @@ export const discoveryTable = {
    * `GET /discovery/valid-term`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/discovery#validate-discovery-search-term
    */
   validateTerm: {
     route: {

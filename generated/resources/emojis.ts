@@ -15,6 +15,8 @@ export const emojisTable = {
    * `POST /guilds/{guild_id}/emojis`, counted per `guild_id`.
    *
    * Limited for the whole guild; the headers can be wrong.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/emoji#create-guild-emoji
    */
   create: {
     route: {
@@ -44,6 +46,8 @@ export const emojisTable = {
    * `DELETE /guilds/{guild_id}/emojis/{emoji_id}`, counted per `guild_id`.
    *
    * Limited for the whole guild; the headers can be wrong.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/emoji#delete-guild-emoji
    */
   delete: {
     route: {
@@ -69,6 +73,8 @@ export const emojisTable = {
    * `GET /guilds/{guild_id}/emojis/{emoji_id}`, counted per `guild_id`.
    *
    * Limited for the whole guild; the headers can be wrong.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/emoji#get-guild-emoji
    */
   get: {
     route: {
@@ -94,6 +100,8 @@ export const emojisTable = {
    * `GET /guilds/{guild_id}/emojis`, counted per `guild_id`.
    *
    * Limited for the whole guild; the headers can be wrong.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/emoji#list-guild-emojis
    */
   list: {
     route: {
@@ -120,6 +128,8 @@ export const emojisTable = {
    * `PATCH /guilds/{guild_id}/emojis/{emoji_id}`, counted per `guild_id`.
    *
    * Limited for the whole guild; the headers can be wrong.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/emoji#modify-guild-emoji
    */
   update: {
     route: {

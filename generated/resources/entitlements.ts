@@ -18,6 +18,9 @@ export const entitlementsTable = {
    *
    * `POST /applications/{application_id}/entitlements/{entitlement_id}/consume`, with one
    * counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/entitlement#consume-an-entitlement
    */
   consume: {
     route: {
@@ -45,6 +48,9 @@ export const entitlementsTable = {
    * Grant a test entitlement.
    *
    * `POST /applications/{application_id}/entitlements`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/entitlement#create-test-entitlement
    */
   createTest: {
     route: {
@@ -73,6 +79,9 @@ export const entitlementsTable = {
    *
    * `DELETE /applications/{application_id}/entitlements/{entitlement_id}`, with one counter
    * for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/entitlement#delete-test-entitlement
    */
   deleteTest: {
     route: {
@@ -101,6 +110,8 @@ export const entitlementsTable = {
    *
    * `GET /applications/{application_id}/entitlements/{entitlement_id}`, with one counter for
    * all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/entitlement#get-entitlement
    */
   get: {
     route: {
@@ -128,6 +139,9 @@ export const entitlementsTable = {
    * List an application's entitlements.
    *
    * `GET /applications/{application_id}/entitlements`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/entitlement#list-entitlements
    */
   list: {
     route: {
@@ -165,6 +179,9 @@ export const entitlementsTable = {
    * calls.
    *
    * Needs a bearer token in the `auth` option.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/entitlement#list-user-application-entitlements
    */
   listForCurrentUser: {
     route: {

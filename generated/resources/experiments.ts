@@ -16,6 +16,9 @@ export const experimentsTable = {
    * `GET /apex/experiments/metadata`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/topics/experiments#get-metadata-for-apex-experiments
    */
   getMetadata: {
     route: {

@@ -19,6 +19,8 @@ export const explicitMediaTable = {
    * `PATCH /messages/explicit-media`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/message#bulk-scan-explicit-media
    */
   bulkScan: {
     route: {
@@ -44,6 +46,9 @@ export const explicitMediaTable = {
    * `POST /attachments/report-false-positive`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/message#report-explicit-content-false-positive
    */
   reportFalsePositive: {
     route: {
@@ -69,6 +74,9 @@ export const explicitMediaTable = {
    * `POST /attachments/sender-report-false-positive`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/message#report-sent-explicit-content-false-positive
    */
   reportSentFalsePositive: {
     route: {
@@ -94,6 +102,8 @@ export const explicitMediaTable = {
    * `PATCH /channels/{channel_id}/explicit-media`, counted per `channel_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/message#scan-explicit-media
    */
   scan: {
     route: {

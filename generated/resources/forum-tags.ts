@@ -15,6 +15,8 @@ export const forumTagsTable = {
    * `POST /channels/{channel_id}/tags`, counted per `channel_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/channel#create-channel-tag
    */
   create: {
     route: {
@@ -44,6 +46,8 @@ export const forumTagsTable = {
    * `DELETE /channels/{channel_id}/tags/{forum_tag_id}`, counted per `channel_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/channel#delete-channel-tag
    */
   delete: {
     route: {
@@ -73,6 +77,8 @@ export const forumTagsTable = {
    * `PUT /channels/{channel_id}/tags/{forum_tag_id}`, counted per `channel_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/channel#modify-channel-tag
    */
   update: {
     route: {

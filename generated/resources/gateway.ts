@@ -13,6 +13,8 @@ export const gatewayTable = {
    * `GET /gateway`, with one counter for all calls.
    *
    * Answers carry no rate limit headers.
+   *
+   * Documentation: https://docs.discord.com/developers/events/gateway#get-gateway
    */
   get: {
     route: {
@@ -36,6 +38,8 @@ export const gatewayTable = {
    * Get the gateway's URL, with the bot's shard count and session limits.
    *
    * `GET /gateway/bot`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/events/gateway#get-gateway-bot
    */
   getBot: {
     route: {

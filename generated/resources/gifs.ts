@@ -13,6 +13,8 @@ export const gifsTable = {
    * `POST /gifs/select`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/integration#track-selected-gif
    */
   trackSelection: {
     route: {

@@ -23,6 +23,9 @@ export const guildCommandsTable = {
    *
    * `POST /applications/{application_id}/guilds/{guild_id}/commands`, counted per
    * `guild_id`, in the family "guild-command-create".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/application-commands#create-guild-application-command
    */
   create: {
     route: {
@@ -52,6 +55,9 @@ export const guildCommandsTable = {
    *
    * `DELETE /applications/{application_id}/guilds/{guild_id}/commands/{command_id}`, counted
    * per `guild_id`, in the family "guild-command-delete".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/application-commands#delete-guild-application-command
    */
   delete: {
     route: {
@@ -81,6 +87,9 @@ export const guildCommandsTable = {
    *
    * `GET /applications/{application_id}/guilds/{guild_id}/commands/{command_id}`, counted
    * per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/application-commands#get-guild-application-command
    */
   get: {
     route: {
@@ -111,6 +120,9 @@ export const guildCommandsTable = {
    * `GET
    * /applications/{application_id}/guilds/{guild_id}/commands/{command_id}/permissions`,
    * counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/application-commands#get-application-command-permissions
    */
   getPermissions: {
     route: {
@@ -139,6 +151,9 @@ export const guildCommandsTable = {
    * List an application's commands in one guild, without its global ones.
    *
    * `GET /applications/{application_id}/guilds/{guild_id}/commands`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/application-commands#get-guild-application-commands
    */
   list: {
     route: {
@@ -168,6 +183,9 @@ export const guildCommandsTable = {
    *
    * `GET /applications/{application_id}/guilds/{guild_id}/commands/permissions`, counted per
    * `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/application-commands#get-guild-application-command-permissions
    */
   listPermissions: {
     route: {
@@ -195,6 +213,9 @@ export const guildCommandsTable = {
    * Replace all of a guild's commands with this list.
    *
    * `PUT /applications/{application_id}/guilds/{guild_id}/commands`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/application-commands#bulk-overwrite-guild-application-commands
    */
   replaceAll: {
     route: {
@@ -228,6 +249,9 @@ export const guildCommandsTable = {
    * counted per `guild_id`.
    *
    * Needs a bearer token in the `auth` option.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/application-commands#edit-application-command-permissions
    */
   setPermissions: {
     route: {
@@ -259,6 +283,9 @@ export const guildCommandsTable = {
    *
    * `PATCH /applications/{application_id}/guilds/{guild_id}/commands/{command_id}`, counted
    * per `guild_id`, in the family "guild-command-update".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/application-commands#edit-guild-application-command
    */
   update: {
     route: {

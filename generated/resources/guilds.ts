@@ -38,6 +38,8 @@ export const guildsTable = {
    * Get a guild, with its roles, emojis and stickers.
    *
    * `GET /guilds/{guild_id}`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#get-guild
    */
   get: {
     route: {
@@ -63,6 +65,8 @@ export const guildsTable = {
    * `GET /guilds/{guild_id}/basic`, counted per `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/guild#get-guild-basic
    */
   getBasic: {
     route: {
@@ -88,6 +92,8 @@ export const guildsTable = {
    * `GET /guilds/{guild_id}/member-verification`, counted per `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/guild#get-guild-member-verification
    */
   getMemberVerification: {
     route: {
@@ -114,6 +120,8 @@ export const guildsTable = {
    * Get a guild's server guide.
    *
    * `GET /guilds/{guild_id}/new-member-welcome`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.food/resources/guild#get-guild-new-member-welcome
    */
   getNewMemberWelcome: {
     route: {
@@ -137,6 +145,8 @@ export const guildsTable = {
    * Get a guild's onboarding.
    *
    * `GET /guilds/{guild_id}/onboarding`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-onboarding
    */
   getOnboarding: {
     route: {
@@ -160,6 +170,8 @@ export const guildsTable = {
    * Get what can be seen of a guild before joining.
    *
    * `GET /guilds/{guild_id}/preview`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-preview
    */
   getPreview: {
     route: {
@@ -183,6 +195,8 @@ export const guildsTable = {
    * Count the members that a prune would remove.
    *
    * `GET /guilds/{guild_id}/prune`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-prune-count
    */
   getPruneCount: {
     route: {
@@ -207,6 +221,8 @@ export const guildsTable = {
    * Get a guild's custom invite code and its uses.
    *
    * `GET /guilds/{guild_id}/vanity-url`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-vanity-url
    */
   getVanityUrl: {
     route: {
@@ -230,6 +246,9 @@ export const guildsTable = {
    * Get a guild's welcome screen.
    *
    * `GET /guilds/{guild_id}/welcome-screen`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild#get-guild-welcome-screen
    */
   getWelcomeScreen: {
     route: {
@@ -255,6 +274,8 @@ export const guildsTable = {
    * `GET /guilds/{guild_id}/widget.json`, counted per `guild_id`.
    *
    * Answers carry no rate limit headers.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-widget
    */
   getWidget: {
     route: {
@@ -278,6 +299,9 @@ export const guildsTable = {
    * Get a guild's widget as a PNG.
    *
    * `GET /guilds/{guild_id}/widget.png`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild#get-guild-widget-image
    */
   getWidgetImage: {
     route: {
@@ -302,6 +326,9 @@ export const guildsTable = {
    * Get whether a guild's widget is on, and its invite channel.
    *
    * `GET /guilds/{guild_id}/widget`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild#get-guild-widget-settings
    */
   getWidgetSettings: {
     route: {
@@ -328,6 +355,8 @@ export const guildsTable = {
    * "own-guilds".
    *
    * Recorded answers carry the same bucket as those of listing guilds.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/user#leave-guild
    */
   leave: {
     route: {
@@ -351,6 +380,9 @@ export const guildsTable = {
    * List the guilds that the bot or user is in.
    *
    * `GET /users/@me/guilds`, with one counter for all calls, in the family "own-guilds".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/user#get-current-user-guilds
    */
   list: {
     route: {
@@ -382,6 +414,8 @@ export const guildsTable = {
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
+   * Documentation: https://docs.discord.food/resources/channel#list-guild-top-read-channels
+   *
    * @deprecated Its source marks it as deprecated.
    */
   listTopReadChannels: {
@@ -408,6 +442,8 @@ export const guildsTable = {
    * `POST /guilds/{guild_id}/migrate-pin-permission`, counted per `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/guild#migrate-pin-permission
    */
   migratePinPermission: {
     route: {
@@ -433,6 +469,9 @@ export const guildsTable = {
    * `POST /guilds/{guild_id}/migrate-bypass-slowmode-permission`, counted per `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/guild#migrate-bypass-slowmode-permission
    */
   migrateSlowmodePermission: {
     route: {
@@ -459,6 +498,8 @@ export const guildsTable = {
    *
    * A second prune within 15 minutes meets a shared 429 (code 30040), which no header
    * predicts.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#begin-guild-prune
    */
   prune: {
     route: {
@@ -487,6 +528,9 @@ export const guildsTable = {
    * Pause or resume a guild's invites and DMs.
    *
    * `PUT /guilds/{guild_id}/incident-actions`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild#modify-guild-incident-actions
    */
   setIncidentActions: {
     route: {
@@ -515,6 +559,8 @@ export const guildsTable = {
    * Change a guild's settings.
    *
    * `PATCH /guilds/{guild_id}`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#modify-guild
    */
   update: {
     route: {
@@ -545,6 +591,9 @@ export const guildsTable = {
    * `PATCH /guilds/{guild_id}/member-verification`, counted per `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/guild#modify-guild-member-verification
    */
   updateMemberVerification: {
     route: {
@@ -573,6 +622,9 @@ export const guildsTable = {
    * Change a guild's onboarding.
    *
    * `PUT /guilds/{guild_id}/onboarding`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild#modify-guild-onboarding
    */
   updateOnboarding: {
     route: {
@@ -601,6 +653,9 @@ export const guildsTable = {
    * Change a guild's welcome screen.
    *
    * `PATCH /guilds/{guild_id}/welcome-screen`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild#modify-guild-welcome-screen
    */
   updateWelcomeScreen: {
     route: {
@@ -629,6 +684,8 @@ export const guildsTable = {
    * Turn a guild's widget on or off, or change its invite channel.
    *
    * `PATCH /guilds/{guild_id}/widget`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#modify-guild-widget
    */
   updateWidgetSettings: {
     route: {

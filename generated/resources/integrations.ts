@@ -12,6 +12,9 @@ export const integrationsTable = {
    * Remove an integration from a guild, with its bot and webhooks.
    *
    * `DELETE /guilds/{guild_id}/integrations/{integration_id}`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild#delete-guild-integration
    */
   delete: {
     route: {
@@ -35,6 +38,9 @@ export const integrationsTable = {
    * List a guild's integrations.
    *
    * `GET /guilds/{guild_id}/integrations`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild#get-guild-integrations
    */
   list: {
     route: {

@@ -18,6 +18,9 @@ export interface InteractionsRespondOverloads {
    * all calls, outside the global limit.
    *
    * Outside the global limit, as all interaction endpoints are.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/receiving-and-responding#create-interaction-response
    */
   (
     interactionId: InteractionId,
@@ -32,6 +35,9 @@ export interface InteractionsRespondOverloads {
    * all calls, outside the global limit.
    *
    * Outside the global limit, as all interaction endpoints are.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/receiving-and-responding#create-interaction-response
    */
   (
     interactionId: InteractionId,
@@ -46,6 +52,9 @@ export interface InteractionsRespondOverloads {
    * all calls, outside the global limit.
    *
    * Outside the global limit, as all interaction endpoints are.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/receiving-and-responding#create-interaction-response
    */
   (
     interactionId: InteractionId,
@@ -71,6 +80,9 @@ export const interactionsTable = {
    *
    * Outside the global limit when the token is an interaction token. With no Authorization
    * header, the global limit is that of the IP address.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/receiving-and-responding#create-followup-message
    */
   createFollowup: {
     route: {
@@ -105,6 +117,9 @@ export const interactionsTable = {
    * `webhook_id+webhook_token`, in the family "webhook-token", outside the global limit.
    *
    * The same route as `webhooks.deleteMessage`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/receiving-and-responding#delete-followup-message
    */
   deleteFollowup: {
     route: {
@@ -138,6 +153,9 @@ export const interactionsTable = {
    * `webhook_id+webhook_token`, in the family "webhook-token", outside the global limit.
    *
    * The same route as `webhooks.deleteOriginal`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/receiving-and-responding#delete-original-interaction-response
    */
   deleteOriginal: {
     route: {
@@ -170,6 +188,9 @@ export const interactionsTable = {
    * `webhook_id+webhook_token`, in the family "webhook-token", outside the global limit.
    *
    * The same route as `webhooks.getMessage`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/receiving-and-responding#get-followup-message
    */
   getFollowup: {
     route: {
@@ -203,6 +224,9 @@ export const interactionsTable = {
    * `webhook_id+webhook_token`, in the family "webhook-token", outside the global limit.
    *
    * The same route as `webhooks.getOriginal`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/receiving-and-responding#get-original-interaction-response
    */
   getOriginal: {
     route: {
@@ -235,6 +259,9 @@ export const interactionsTable = {
    * all calls, outside the global limit.
    *
    * Outside the global limit, as all interaction endpoints are.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/receiving-and-responding#create-interaction-response
    */
   respond: {
     route: {
@@ -269,6 +296,9 @@ export const interactionsTable = {
    * `webhook_id+webhook_token`, in the family "webhook-token", outside the global limit.
    *
    * The same route as `webhooks.updateMessage`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/receiving-and-responding#edit-followup-message
    */
   updateFollowup: {
     route: {
@@ -304,6 +334,9 @@ export const interactionsTable = {
    * `webhook_id+webhook_token`, in the family "webhook-token", outside the global limit.
    *
    * The same route as `webhooks.updateOriginal`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/receiving-and-responding#edit-original-interaction-response
    */
   updateOriginal: {
     route: {

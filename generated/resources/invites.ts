@@ -21,6 +21,8 @@ export const invitesTable = {
    * Let one more user accept a restricted invite.
    *
    * `PUT /invites/{code}/target-users/{user_id}`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/invite#update-target-users
    */
   addTargetUser: {
     route: {
@@ -44,6 +46,8 @@ export const invitesTable = {
    * Let more users accept a restricted invite.
    *
    * `POST /invites/{code}/target-users/bulk-add`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/invite#update-target-users
    */
   addTargetUsers: {
     route: {
@@ -67,6 +71,9 @@ export const invitesTable = {
    * Create an invite to a channel.
    *
    * `POST /channels/{channel_id}/invites`, counted per `channel_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/channel#create-channel-invite
    */
   create: {
     route: {
@@ -95,6 +102,8 @@ export const invitesTable = {
    * Revoke an invite.
    *
    * `DELETE /invites/{code}`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/invite#delete-invite
    */
   delete: {
     route: {
@@ -120,6 +129,8 @@ export const invitesTable = {
    * `GET /invites/{code}`, with one counter for all calls.
    *
    * Answers may carry no rate limit headers.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/invite#get-invite
    */
   get: {
     route: {
@@ -143,6 +154,8 @@ export const invitesTable = {
    * Get the users who may accept a restricted invite, as CSV.
    *
    * `GET /invites/{code}/target-users`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/invite#get-target-users
    */
   getTargetUsers: {
     route: {
@@ -167,6 +180,9 @@ export const invitesTable = {
    * See how far Discord is with an invite's uploaded list of users.
    *
    * `GET /invites/{code}/target-users/job-status`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/invite#get-target-users-job-status
    */
   getTargetUsersJob: {
     route: {
@@ -190,6 +206,8 @@ export const invitesTable = {
    * List a guild channel's invites.
    *
    * `GET /channels/{channel_id}/invites`, counted per `channel_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/channel#get-channel-invites
    */
   listForChannel: {
     route: {
@@ -214,6 +232,8 @@ export const invitesTable = {
    * List a guild's invites.
    *
    * `GET /guilds/{guild_id}/invites`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-invites
    */
   listForGuild: {
     route: {
@@ -240,6 +260,8 @@ export const invitesTable = {
    * `GET /invites/{code}/friend-members`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/invite#list-invite-friend-members
    */
   listFriendMembers: {
     route: {
@@ -263,6 +285,8 @@ export const invitesTable = {
    * Stop one user from accepting a restricted invite.
    *
    * `DELETE /invites/{code}/target-users/{user_id}`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/invite#update-target-users
    */
   removeTargetUser: {
     route: {
@@ -286,6 +310,8 @@ export const invitesTable = {
    * Stop some users from accepting a restricted invite.
    *
    * `POST /invites/{code}/target-users/bulk-delete`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/invite#update-target-users
    */
   removeTargetUsers: {
     route: {
@@ -309,6 +335,8 @@ export const invitesTable = {
    * Replace the users who may accept an invite, from a CSV file.
    *
    * `PUT /invites/{code}/target-users`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/invite#update-target-users
    */
   setTargetUsers: {
     route: {

@@ -17,6 +17,8 @@ export const joinRequestsTable = {
    * List the requests to join a guild.
    *
    * `GET /guilds/{guild_id}/requests`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.food/resources/guild#list-guild-join-requests
    */
   list: {
     route: {
@@ -51,6 +53,8 @@ export const joinRequestsTable = {
    * Approve or reject a join request.
    *
    * `PATCH /guilds/{guild_id}/requests/{request_id}`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.food/resources/guild#action-guild-join-request
    */
   review: {
     route: {

@@ -26,6 +26,9 @@ export const lobbiesTable = {
    * Add a user to a lobby, or change their data in it.
    *
    * `PUT /lobbies/{lobby_id}/members/{user_id}`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/lobby#add-a-member-to-a-lobby
    */
   addMember: {
     route: {
@@ -55,6 +58,8 @@ export const lobbiesTable = {
    * Create a lobby.
    *
    * `POST /lobbies`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/lobby#create-lobby
    */
   create: {
     route: {
@@ -79,6 +84,9 @@ export const lobbiesTable = {
    * Invite a lobby's member to the guild of its linked channel.
    *
    * `POST /lobbies/{lobby_id}/members/{user_id}/invites`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/lobby#create-lobby-channel-invite-for-user
    */
   createInvite: {
     route: {
@@ -108,6 +116,8 @@ export const lobbiesTable = {
    * `POST /lobbies/{lobby_id}/messages`, with one counter for all calls.
    *
    * Needs a bearer token in the `auth` option.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/lobby#send-lobby-message
    */
   createMessage: {
     route: {
@@ -138,6 +148,8 @@ export const lobbiesTable = {
    * `PUT /lobbies`, with one counter for all calls.
    *
    * Needs a bearer token in the `auth` option.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/lobby#create-or-join-lobby
    */
   createOrJoin: {
     route: {
@@ -163,6 +175,9 @@ export const lobbiesTable = {
    * `POST /lobbies/{lobby_id}/members/@me/invites`, with one counter for all calls.
    *
    * Needs a bearer token in the `auth` option.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/lobby#create-lobby-channel-invite-for-self
    */
   createOwnInvite: {
     route: {
@@ -186,6 +201,8 @@ export const lobbiesTable = {
    * Delete a lobby.
    *
    * `DELETE /lobbies/{lobby_id}`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/lobby#delete-lobby
    */
   delete: {
     route: {
@@ -209,6 +226,8 @@ export const lobbiesTable = {
    * Get a lobby.
    *
    * `GET /lobbies/{lobby_id}`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/lobby#get-lobby
    */
   get: {
     route: {
@@ -234,6 +253,8 @@ export const lobbiesTable = {
    * `DELETE /lobbies/{lobby_id}/members/@me`, with one counter for all calls.
    *
    * Needs a bearer token in the `auth` option.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/lobby#leave-lobby
    */
   leave: {
     route: {
@@ -259,6 +280,8 @@ export const lobbiesTable = {
    * `PATCH /lobbies/{lobby_id}/channel-linking`, with one counter for all calls.
    *
    * Needs a bearer token in the `auth` option.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/lobby#link-channel-to-lobby
    */
   linkChannel: {
     route: {
@@ -289,6 +312,8 @@ export const lobbiesTable = {
    * `GET /lobbies/{lobby_id}/messages`, with one counter for all calls.
    *
    * Needs a bearer token in the `auth` option.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/lobby#get-lobby-messages
    */
   listMessages: {
     route: {
@@ -313,6 +338,9 @@ export const lobbiesTable = {
    * Remove a user from a lobby.
    *
    * `DELETE /lobbies/{lobby_id}/members/{user_id}`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/lobby#remove-a-member-from-a-lobby
    */
   removeMember: {
     route: {
@@ -337,6 +365,9 @@ export const lobbiesTable = {
    *
    * `PUT /lobbies/{lobby_id}/messages/{message_id}/moderation-metadata`, with one counter
    * for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/lobby#update-lobby-message-moderation-metadata
    */
   setMessageModeration: {
     route: {
@@ -366,6 +397,8 @@ export const lobbiesTable = {
    * Change a lobby's data or members.
    *
    * `PATCH /lobbies/{lobby_id}`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/lobby#modify-lobby
    */
   update: {
     route: {
@@ -394,6 +427,9 @@ export const lobbiesTable = {
    * Add, change or remove several of a lobby's members.
    *
    * `POST /lobbies/{lobby_id}/members/bulk`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/lobby#bulk-update-lobby-members
    */
   updateMembers: {
     route: {

@@ -24,6 +24,8 @@ export const membersTable = {
    * Make a user a member, given their access token.
    *
    * `PUT /guilds/{guild_id}/members/{user_id}`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#add-guild-member
    */
   add: {
     route: {
@@ -53,6 +55,8 @@ export const membersTable = {
    *
    * `PUT /guilds/{guild_id}/members/{user_id}/roles/{role_id}`, counted per `guild_id`, in
    * the family "member-role".
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#add-guild-member-role
    */
   addRole: {
     route: {
@@ -77,6 +81,8 @@ export const membersTable = {
    *
    * `GET /guilds/{guild_id}/members/{user_id}`, counted per `guild_id`, in the family
    * "member".
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-member
    */
   get: {
     route: {
@@ -103,6 +109,9 @@ export const membersTable = {
    * `GET /users/@me/guilds/{guild_id}/member`, with one counter for all calls.
    *
    * Needs a bearer token in the `auth` option.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/user#get-current-user-guild-member
    */
   getCurrent: {
     route: {
@@ -127,6 +136,8 @@ export const membersTable = {
    *
    * `DELETE /guilds/{guild_id}/members/{user_id}`, counted per `guild_id`, in the family
    * "member".
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#remove-guild-member
    */
   kick: {
     route: {
@@ -150,6 +161,8 @@ export const membersTable = {
    * List a guild's members.
    *
    * `GET /guilds/{guild_id}/members`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#list-guild-members
    */
   list: {
     route: {
@@ -182,6 +195,8 @@ export const membersTable = {
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * A 202 means that the search index is not ready yet.
+   *
+   * Documentation: https://docs.discord.food/resources/guild#search-guild-members
    */
   query: {
     route: {
@@ -211,6 +226,9 @@ export const membersTable = {
    *
    * `DELETE /guilds/{guild_id}/members/{user_id}/roles/{role_id}`, counted per `guild_id`,
    * in the family "member-role".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild#remove-guild-member-role
    */
   removeRole: {
     route: {
@@ -234,6 +252,8 @@ export const membersTable = {
    * Find members by the start of their name.
    *
    * `GET /guilds/{guild_id}/members/search`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#search-guild-members
    */
   search: {
     route: {
@@ -257,6 +277,8 @@ export const membersTable = {
    * Change a member's nickname, roles, voice state or timeout.
    *
    * `PATCH /guilds/{guild_id}/members/{user_id}`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#modify-guild-member
    */
   update: {
     route: {
@@ -287,6 +309,8 @@ export const membersTable = {
    *
    * `PATCH /guilds/{guild_id}/members/@me`, counted per `guild_id`, in the family
    * "own-member-update".
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#modify-current-member
    */
   updateCurrent: {
     route: {
@@ -317,9 +341,10 @@ export const membersTable = {
    * `PATCH /guilds/{guild_id}/members/@me/nick`, counted per `guild_id`, in the family
    * "own-member-update".
    *
-   * Unofficial: Discord does not document this route, and may change it without notice.
-   *
    * Deprecated. Use members.updateCurrent.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild#modify-current-user-nick
    *
    * @deprecated Use members.updateCurrent.
    */

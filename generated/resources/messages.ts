@@ -21,6 +21,9 @@ export const messagesTable = {
    * Delete 2 to 100 messages that are under 14 days old.
    *
    * `POST /channels/{channel_id}/messages/bulk-delete`, counted per `channel_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/message#bulk-delete-messages
    */
   bulkDelete: {
     route: {
@@ -48,6 +51,8 @@ export const messagesTable = {
    * Send a message.
    *
    * `POST /channels/{channel_id}/messages`, counted per `channel_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/message#create-message
    */
   create: {
     route: {
@@ -76,6 +81,8 @@ export const messagesTable = {
    * Publish a message to an announcement channel's followers.
    *
    * `POST /channels/{channel_id}/messages/{message_id}/crosspost`, counted per `channel_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/message#crosspost-message
    */
   crosspost: {
     route: {
@@ -106,6 +113,8 @@ export const messagesTable = {
    *
    * Libraries assume separate buckets for messages under 10 seconds old and over 14 days
    * old.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/message#delete-message
    */
   delete: {
     route: {
@@ -130,6 +139,8 @@ export const messagesTable = {
    * Get a message.
    *
    * `GET /channels/{channel_id}/messages/{message_id}`, counted per `channel_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/message#get-channel-message
    */
   get: {
     route: {
@@ -157,6 +168,9 @@ export const messagesTable = {
    * List a channel's messages, newest first.
    *
    * `GET /channels/{channel_id}/messages`, counted per `channel_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/message#get-channel-messages
    */
   list: {
     route: {
@@ -187,6 +201,9 @@ export const messagesTable = {
    * `GET /guilds/{guild_id}/messages/search`, counted per `guild_id`.
    *
    * A 202 means that the search index is not ready yet.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/message#search-guild-messages
    */
   search: {
     route: {
@@ -223,6 +240,8 @@ export const messagesTable = {
    * Edit a message.
    *
    * `PATCH /channels/{channel_id}/messages/{message_id}`, counted per `channel_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/message#edit-message
    */
   update: {
     route: {

@@ -3,8 +3,12 @@
 import type { CallOptions, Definitions, Resource } from "routecord/runtime";
 import type {
   OAuth2ClientCredentialsRequest,
+  OAuth2DeviceRequest,
+  OAuth2DeviceResponse,
   OAuth2ExchangeCodeRequest,
   OAuth2ExchangeCodeResponse,
+  OAuth2ExchangeDeviceCodeRequest,
+  OAuth2ExchangeDeviceCodeResponse,
   OAuth2GetAuthorizationResponse,
   OAuth2GetKeys,
   OAuth2GetOpenIDConnectUserInfoResponse,
@@ -21,11 +25,42 @@ export interface Oauth2Resource extends Resource<typeof oauth2Table> {}
 /** Each route's facts and function. A client binds `this` to its own `Sender`. */
 export const oauth2Table = {
   /**
+   * Get a code for a user to enter on another device, and a device code to exchange
+   * afterwards.
+   *
+   * `POST /oauth2/device/authorize`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/discord-social-sdk/development-guides/account-linking-on-consoles
+   */
+  authorizeDevice: {
+    route: {
+      method: "POST",
+      path: "/oauth2/device/authorize",
+      major: undefined,
+      family: undefined,
+      global: true,
+      auth: ["none"],
+      model: "unknown",
+    },
+    kinds: [],
+    idempotent: false,
+    owesResult: true,
+    wire: { body: "form", lane: false },
+    call(body: OAuth2DeviceRequest, options?: CallOptions): Promise<OAuth2DeviceResponse> {
+      return this.send([], body, options);
+    },
+  },
+
+  /**
    * Get a token for the application's owner.
    *
    * `POST /oauth2/token`, with one counter for all calls.
    *
    * The same route as `oauth2.token`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/topics/oauth2#client-credentials-grant
    */
   clientCredentials: {
     route: {
@@ -56,6 +91,9 @@ export const oauth2Table = {
    * `POST /oauth2/token`, with one counter for all calls.
    *
    * The same route as `oauth2.token`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/topics/oauth2#authorization-code-grant
    */
   exchangeCode: {
     route: {
@@ -81,9 +119,49 @@ export const oauth2Table = {
   },
 
   /**
+   * Exchange a device code for a user's tokens. It rejects until the user has agreed.
+   *
+   * `POST /oauth2/token`, with one counter for all calls.
+   *
+   * The same route as `oauth2.token`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/discord-social-sdk/development-guides/account-linking-on-consoles
+   */
+  exchangeDeviceCode: {
+    route: {
+      method: "POST",
+      path: "/oauth2/token",
+      major: undefined,
+      family: undefined,
+      global: true,
+      auth: ["none"],
+      model: "unknown",
+      aliasOf: "oauth2.token",
+    },
+    kinds: [],
+    idempotent: false,
+    owesResult: true,
+    wire: {
+      body: "form",
+      fields: { grant_type: "urn:ietf:params:oauth:grant-type:device_code" },
+      lane: false,
+    },
+    call(
+      body: OAuth2ExchangeDeviceCodeRequest,
+      options?: CallOptions,
+    ): Promise<OAuth2ExchangeDeviceCodeResponse> {
+      return this.send([], body, options);
+    },
+  },
+
+  /**
    * Get the bot's application, by its OAuth2 route.
    *
    * `GET /oauth2/applications/@me`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/topics/oauth2#get-current-bot-application-information
    */
   getApplication: {
     route: {
@@ -109,6 +187,9 @@ export const oauth2Table = {
    * `GET /oauth2/@me`, with one counter for all calls.
    *
    * Needs a bearer token in the `auth` option.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/topics/oauth2#get-current-authorization-information
    */
   getAuthorization: {
     route: {
@@ -132,6 +213,8 @@ export const oauth2Table = {
    * Get the public keys that sign Discord's OpenID Connect tokens.
    *
    * `GET /oauth2/keys`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.food/topics/oauth2#get-openid-connect-keys
    */
   getKeys: {
     route: {
@@ -157,6 +240,8 @@ export const oauth2Table = {
    * `GET /oauth2/userinfo`, with one counter for all calls.
    *
    * Needs a bearer token in the `auth` option.
+   *
+   * Documentation: https://docs.discord.food/topics/oauth2#get-openid-user-information
    */
   getUserInfo: {
     route: {
@@ -182,6 +267,9 @@ export const oauth2Table = {
    * `POST /oauth2/token`, with one counter for all calls.
    *
    * The same route as `oauth2.token`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/topics/oauth2#authorization-code-grant
    */
   refreshToken: {
     route: {
@@ -210,6 +298,9 @@ export const oauth2Table = {
    * Revoke an access or refresh token.
    *
    * `POST /oauth2/token/revoke`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/topics/oauth2#authorization-code-grant
    */
   revoke: {
     route: {
@@ -234,6 +325,8 @@ export const oauth2Table = {
    * Exchange a grant of any type for tokens.
    *
    * `POST /oauth2/token`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/topics/oauth2
    */
   token: {
     route: {

@@ -19,6 +19,8 @@ export const partnerSdkTable = {
    * Get a token for a provisional account.
    *
    * `POST /partner-sdk/token`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.food/topics/oauth2#get-provisional-account-token
    */
   createToken: {
     route: {
@@ -46,6 +48,9 @@ export const partnerSdkTable = {
    * Get a token for a provisional account, as the bot.
    *
    * `POST /partner-sdk/token/bot`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.food/topics/oauth2#get-provisional-account-token-with-bot
    */
   createTokenAsBot: {
     route: {
@@ -75,6 +80,9 @@ export const partnerSdkTable = {
    * `PUT
    * /partner-sdk/dms/{user_id_1}/{user_id_2}/messages/{message_id}/moderation-metadata`,
    * with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/message#update-user-message-moderation-metadata
    */
   setMessageModeration: {
     route: {
@@ -106,6 +114,8 @@ export const partnerSdkTable = {
    * Separate a provisional account from its Discord account.
    *
    * `POST /partner-sdk/provisional-accounts/unmerge`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.food/topics/oauth2#unmerge-provisional-account
    */
   unmergeAccount: {
     route: {
@@ -129,6 +139,9 @@ export const partnerSdkTable = {
    * Separate a provisional account from its Discord account, as the bot.
    *
    * `POST /partner-sdk/provisional-accounts/unmerge/bot`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.food/topics/oauth2#unmerge-provisional-account-with-bot
    */
   unmergeAccountAsBot: {
     route: {

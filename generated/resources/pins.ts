@@ -17,6 +17,8 @@ export const pinsTable = {
    * Pin a message.
    *
    * `PUT /channels/{channel_id}/messages/pins/{message_id}`, counted per `channel_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/message#pin-message
    */
   add: {
     route: {
@@ -43,6 +45,9 @@ export const pinsTable = {
    *
    * Deprecated. Use pins.add.
    *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/message#pin-message-deprecated
+   *
    * @deprecated Use pins.add.
    */
   addLegacy: {
@@ -68,6 +73,8 @@ export const pinsTable = {
    *
    * `GET /channels/{channel_id}/messages/pins`, counted per `channel_id`, in the family
    * "pin-list".
+   *
+   * Documentation: https://docs.discord.com/developers/resources/message#get-channel-pins
    */
   list: {
     route: {
@@ -101,6 +108,9 @@ export const pinsTable = {
    *
    * Deprecated. Use pins.list.
    *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/message#get-pinned-messages-deprecated
+   *
    * @deprecated Use pins.list.
    */
   listLegacy: {
@@ -126,6 +136,8 @@ export const pinsTable = {
    * Unpin a message.
    *
    * `DELETE /channels/{channel_id}/messages/pins/{message_id}`, counted per `channel_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/message#unpin-message
    */
   remove: {
     route: {
@@ -151,6 +163,9 @@ export const pinsTable = {
    * `DELETE /channels/{channel_id}/pins/{message_id}`, counted per `channel_id`.
    *
    * Deprecated. Use pins.remove.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/message#unpin-message-deprecated
    *
    * @deprecated Use pins.remove.
    */

@@ -13,6 +13,8 @@ export const pollsTable = {
    * End a poll now.
    *
    * `POST /channels/{channel_id}/polls/{message_id}/expire`, counted per `channel_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/poll#end-poll
    */
   end: {
     route: {
@@ -43,6 +45,8 @@ export const pollsTable = {
    * `channel_id`.
    *
    * Answers carry no rate limit headers.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/poll#get-answer-voters
    */
   listVoters: {
     route: {

@@ -17,6 +17,8 @@ export const promotionsTable = {
    * `GET /promotions`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/promotion#list-promotions
    */
   list: {
     route: {
@@ -42,6 +44,8 @@ export const promotionsTable = {
    * `GET /outbound-promotions`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/promotion#list-outbound-promotions
    *
    * @deprecated Its source marks it as deprecated.
    */

@@ -15,6 +15,8 @@ export const reactionsTable = {
    *
    * `PUT /channels/{channel_id}/messages/{message_id}/reactions/{emoji_name}/@me`, counted
    * per `channel_id`, in the family "reaction-write".
+   *
+   * Documentation: https://docs.discord.com/developers/resources/message#create-reaction
    */
   add: {
     route: {
@@ -45,6 +47,9 @@ export const reactionsTable = {
    *
    * `DELETE /channels/{channel_id}/messages/{message_id}/reactions`, counted per
    * `channel_id`, in the family "reaction-write".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/message#delete-all-reactions
    */
   clear: {
     route: {
@@ -70,6 +75,9 @@ export const reactionsTable = {
    *
    * `DELETE /channels/{channel_id}/messages/{message_id}/reactions/{emoji_name}`, counted
    * per `channel_id`, in the family "reaction-write".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/message#delete-all-reactions-for-emoji
    */
   clearEmoji: {
     route: {
@@ -100,6 +108,8 @@ export const reactionsTable = {
    *
    * `GET /channels/{channel_id}/messages/{message_id}/reactions/{emoji_name}`, counted per
    * `channel_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/message#get-reactions
    */
   list: {
     route: {
@@ -139,6 +149,8 @@ export const reactionsTable = {
    *
    * `DELETE /channels/{channel_id}/messages/{message_id}/reactions/{emoji_name}/@me`,
    * counted per `channel_id`, in the family "reaction-write".
+   *
+   * Documentation: https://docs.discord.com/developers/resources/message#delete-own-reaction
    */
   remove: {
     route: {
@@ -172,6 +184,8 @@ export const reactionsTable = {
    * counted per `channel_id`, in the family "reaction-write".
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/message#delete-own-reaction
    */
   removeByType: {
     route: {
@@ -203,6 +217,9 @@ export const reactionsTable = {
    *
    * `DELETE /channels/{channel_id}/messages/{message_id}/reactions/{emoji_name}/{user_id}`,
    * counted per `channel_id`, in the family "reaction-write".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/message#delete-user-reaction
    */
   removeForUser: {
     route: {
@@ -237,6 +254,8 @@ export const reactionsTable = {
    * counted per `channel_id`, in the family "reaction-write".
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/message#delete-reaction
    */
   removeForUserByType: {
     route: {

@@ -20,6 +20,9 @@ export const roleConnectionsTable = {
    * all calls.
    *
    * Needs a bearer token in the `auth` option.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/user#delete-current-user-application-role-connection
    */
   delete: {
     route: {
@@ -46,6 +49,9 @@ export const roleConnectionsTable = {
    * calls.
    *
    * Needs a bearer token in the `auth` option.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/user#get-current-user-application-role-connection
    */
   get: {
     route: {
@@ -73,6 +79,9 @@ export const roleConnectionsTable = {
    *
    * `GET /applications/{application_id}/role-connections/metadata`, with one counter for all
    * calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/application-role-connection-metadata#get-application-role-connection-metadata-records
    */
   getMetadata: {
     route: {
@@ -101,6 +110,9 @@ export const roleConnectionsTable = {
    *
    * `PUT /applications/{application_id}/role-connections/metadata`, with one counter for all
    * calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/application-role-connection-metadata#update-application-role-connection-metadata-records
    */
   setMetadata: {
     route: {
@@ -132,6 +144,9 @@ export const roleConnectionsTable = {
    * calls.
    *
    * Needs a bearer token in the `auth` option.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/user#update-current-user-application-role-connection
    */
   update: {
     route: {

@@ -17,6 +17,8 @@ export const rolesTable = {
    * Create a role.
    *
    * `POST /guilds/{guild_id}/roles`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#create-guild-role
    */
   create: {
     route: {
@@ -45,6 +47,8 @@ export const rolesTable = {
    * Delete a role.
    *
    * `DELETE /guilds/{guild_id}/roles/{role_id}`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#delete-guild-role
    */
   delete: {
     route: {
@@ -68,6 +72,8 @@ export const rolesTable = {
    * Get a role.
    *
    * `GET /guilds/{guild_id}/roles/{role_id}`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-role
    */
   get: {
     route: {
@@ -91,6 +97,9 @@ export const rolesTable = {
    * Count the members of each role.
    *
    * `GET /guilds/{guild_id}/roles/member-counts`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild#get-guild-role-member-counts
    */
   getMemberCounts: {
     route: {
@@ -114,6 +123,8 @@ export const rolesTable = {
    * List a guild's roles.
    *
    * `GET /guilds/{guild_id}/roles`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-roles
    */
   list: {
     route: {
@@ -137,6 +148,9 @@ export const rolesTable = {
    * Move a guild's roles.
    *
    * `PATCH /guilds/{guild_id}/roles`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild#modify-guild-role-positions
    */
   reorder: {
     route: {
@@ -164,6 +178,8 @@ export const rolesTable = {
    * Change a role.
    *
    * `PATCH /guilds/{guild_id}/roles/{role_id}`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/guild#modify-guild-role
    */
   update: {
     route: {

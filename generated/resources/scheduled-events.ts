@@ -29,6 +29,9 @@ export const scheduledEventsTable = {
    *
    * `GET /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/users/counts`,
    * counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/guild-scheduled-event#get-guild-scheduled-event-user-count
    */
   countUsers: {
     route: {
@@ -57,6 +60,9 @@ export const scheduledEventsTable = {
    *
    * `POST /guilds/{guild_id}/scheduled-events`, counted per `guild_id`, in the family
    * "event-create".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild-scheduled-event#create-guild-scheduled-event
    */
   create: {
     route: {
@@ -85,6 +91,9 @@ export const scheduledEventsTable = {
    *
    * `POST /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/exceptions`,
    * counted per `guild_id`, in the family "event-create".
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/guild-scheduled-event#create-guild-scheduled-event-exception
    */
   createException: {
     route: {
@@ -114,6 +123,9 @@ export const scheduledEventsTable = {
    *
    * `DELETE /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}`, counted per
    * `guild_id`, in the family "event-delete".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild-scheduled-event#delete-guild-scheduled-event
    */
   delete: {
     route: {
@@ -143,6 +155,9 @@ export const scheduledEventsTable = {
    * `DELETE
    * /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/exceptions/{exception_id}`,
    * counted per `guild_id`, in the family "event-delete".
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/guild-scheduled-event#delete-guild-scheduled-event-exception
    */
   deleteException: {
     route: {
@@ -174,6 +189,9 @@ export const scheduledEventsTable = {
    * `guild_id`.
    *
    * A call sent just after the announced reset has been refused, with 0.3 s left to wait.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild-scheduled-event#get-guild-scheduled-event
    */
   get: {
     route: {
@@ -201,6 +219,9 @@ export const scheduledEventsTable = {
    * List a guild's events.
    *
    * `GET /guilds/{guild_id}/scheduled-events`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild-scheduled-event#list-scheduled-events-for-guild
    */
   list: {
     route: {
@@ -230,6 +251,9 @@ export const scheduledEventsTable = {
    * `GET
    * /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/{guild_scheduled_event_exception_id}/users`,
    * counted per `guild_id`, in the family "event-users".
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/guild-scheduled-event#list-guild-scheduled-event-exception-users
    */
   listExceptionUsers: {
     route: {
@@ -273,6 +297,9 @@ export const scheduledEventsTable = {
    *
    * `GET /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/users`, counted per
    * `guild_id`, in the family "event-users".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild-scheduled-event#get-guild-scheduled-event-users
    */
   listUsers: {
     route: {
@@ -310,6 +337,9 @@ export const scheduledEventsTable = {
    *
    * `PATCH /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}`, counted per
    * `guild_id`, in the family "event-update".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild-scheduled-event#modify-guild-scheduled-event
    */
   update: {
     route: {
@@ -341,6 +371,9 @@ export const scheduledEventsTable = {
    * `PATCH
    * /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/exceptions/{exception_id}`,
    * counted per `guild_id`, in the family "event-update".
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/guild-scheduled-event#modify-guild-scheduled-event-exception
    */
   updateException: {
     route: {

@@ -22,6 +22,8 @@ export const skusTable = {
    * `POST /store/skus`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/store#create-sku
    */
   create: {
     route: {
@@ -47,6 +49,8 @@ export const skusTable = {
    * `GET /store/skus/{sku_id}`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/store#get-sku
    */
   get: {
     route: {
@@ -71,7 +75,7 @@ export const skusTable = {
    *
    * `GET /applications/{application_id}/skus`, with one counter for all calls.
    *
-   * Unofficial: Discord does not document this route, and may change it without notice.
+   * Documentation: https://docs.discord.com/developers/resources/sku#list-skus
    */
   list: {
     route: {
@@ -97,6 +101,8 @@ export const skusTable = {
    * `GET /store/skus/{sku_id}/listings`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/store#list-sku-store-listings
    */
   listListings: {
     route: {
@@ -122,6 +128,8 @@ export const skusTable = {
    * `GET /store/skus/{sku_id}/plans`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/store#list-subscription-plans
    */
   listPlans: {
     route: {
@@ -147,6 +155,8 @@ export const skusTable = {
    * `PATCH /store/skus/{sku_id}`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/store#modify-sku
    */
   update: {
     route: {

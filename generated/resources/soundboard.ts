@@ -18,6 +18,9 @@ export const soundboardTable = {
    * Add a sound to a guild.
    *
    * `POST /guilds/{guild_id}/soundboard-sounds`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/soundboard#create-guild-soundboard-sound
    */
   create: {
     route: {
@@ -45,6 +48,9 @@ export const soundboardTable = {
    * Delete a guild's sound.
    *
    * `DELETE /guilds/{guild_id}/soundboard-sounds/{sound_id}`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/soundboard#delete-guild-soundboard-sound
    */
   delete: {
     route: {
@@ -68,6 +74,9 @@ export const soundboardTable = {
    * Get one of a guild's sounds.
    *
    * `GET /guilds/{guild_id}/soundboard-sounds/{sound_id}`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/soundboard#get-guild-soundboard-sound
    */
   get: {
     route: {
@@ -95,6 +104,9 @@ export const soundboardTable = {
    * List a guild's sounds.
    *
    * `GET /guilds/{guild_id}/soundboard-sounds`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/soundboard#list-guild-soundboard-sounds
    */
   list: {
     route: {
@@ -118,6 +130,9 @@ export const soundboardTable = {
    * List the sounds that everyone has.
    *
    * `GET /soundboard-default-sounds`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/soundboard#list-default-soundboard-sounds
    */
   listDefaults: {
     route: {
@@ -141,6 +156,9 @@ export const soundboardTable = {
    * Play a sound in the voice channel that the bot is in.
    *
    * `POST /channels/{channel_id}/send-soundboard-sound`, counted per `channel_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/soundboard#send-soundboard-sound
    */
   send: {
     route: {
@@ -168,6 +186,9 @@ export const soundboardTable = {
    * Change a sound's name, volume or emoji.
    *
    * `PATCH /guilds/{guild_id}/soundboard-sounds/{sound_id}`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/soundboard#modify-guild-soundboard-sound
    */
   update: {
     route: {

@@ -16,6 +16,9 @@ export const stageInstancesTable = {
    * Go live in a stage channel.
    *
    * `POST /stage-instances`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/stage-instance#create-stage-instance
    */
   create: {
     route: {
@@ -39,6 +42,9 @@ export const stageInstancesTable = {
    * End a live stage.
    *
    * `DELETE /stage-instances/{channel_id}`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/stage-instance#delete-stage-instance
    */
   delete: {
     route: {
@@ -62,6 +68,9 @@ export const stageInstancesTable = {
    * Get a stage channel's live stage.
    *
    * `GET /stage-instances/{channel_id}`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/stage-instance#get-stage-instance
    */
   get: {
     route: {
@@ -85,6 +94,9 @@ export const stageInstancesTable = {
    * Change a live stage's topic or privacy.
    *
    * `PATCH /stage-instances/{channel_id}`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/stage-instance#modify-stage-instance
    */
   update: {
     route: {

@@ -18,6 +18,9 @@ export const stickersTable = {
    * Add a sticker to a guild.
    *
    * `POST /guilds/{guild_id}/stickers`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/sticker#create-guild-sticker
    */
   create: {
     route: {
@@ -46,6 +49,9 @@ export const stickersTable = {
    * Delete a guild's sticker.
    *
    * `DELETE /guilds/{guild_id}/stickers/{sticker_id}`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/sticker#delete-guild-sticker
    */
   delete: {
     route: {
@@ -69,6 +75,8 @@ export const stickersTable = {
    * Get any sticker by its id.
    *
    * `GET /stickers/{sticker_id}`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/sticker#get-sticker
    */
   get: {
     route: {
@@ -92,6 +100,8 @@ export const stickersTable = {
    * Get one of a guild's stickers.
    *
    * `GET /guilds/{guild_id}/stickers/{sticker_id}`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/sticker#get-guild-sticker
    */
   getForGuild: {
     route: {
@@ -119,6 +129,8 @@ export const stickersTable = {
    * Get one of Discord's sticker packs.
    *
    * `GET /sticker-packs/{pack_id}`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/sticker#get-sticker-pack
    */
   getPack: {
     route: {
@@ -142,6 +154,8 @@ export const stickersTable = {
    * List a guild's stickers.
    *
    * `GET /guilds/{guild_id}/stickers`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/sticker#list-guild-stickers
    */
   list: {
     route: {
@@ -165,6 +179,8 @@ export const stickersTable = {
    * List Discord's sticker packs.
    *
    * `GET /sticker-packs`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/sticker#list-sticker-packs
    */
   listPacks: {
     route: {
@@ -188,6 +204,9 @@ export const stickersTable = {
    * Change a sticker's name, description or tags.
    *
    * `PATCH /guilds/{guild_id}/stickers/{sticker_id}`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/sticker#modify-guild-sticker
    */
   update: {
     route: {

@@ -22,6 +22,8 @@ export const storeTable = {
    * `POST /store/applications/{application_id}/assets`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/store#create-application-store-asset
    */
   createAsset: {
     route: {
@@ -52,6 +54,8 @@ export const storeTable = {
    * `POST /guilds/{guild_id}/products`, counted per `guild_id`.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/guild#create-guild-product-listing
    */
   createGuildProduct: {
     route: {
@@ -81,6 +85,8 @@ export const storeTable = {
    * `POST /store/listings`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/store#create-store-listing
    */
   createListing: {
     route: {
@@ -107,6 +113,8 @@ export const storeTable = {
    * all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/store#delete-application-store-asset
    */
   deleteAsset: {
     route: {
@@ -132,6 +140,8 @@ export const storeTable = {
    * `DELETE /store/listings/{store_listing_id}`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/store#delete-store-listing
    */
   deleteListing: {
     route: {
@@ -157,6 +167,8 @@ export const storeTable = {
    * `GET /store/listings/{store_listing_id}`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/store#get-store-listing
    */
   getListing: {
     route: {
@@ -182,6 +194,8 @@ export const storeTable = {
    * `GET /store/applications/{application_id}/assets`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/store#list-application-store-assets
    */
   listAssets: {
     route: {
@@ -207,6 +221,8 @@ export const storeTable = {
    * `PATCH /store/listings/{store_listing_id}`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/store#modify-store-listing
    */
   updateListing: {
     route: {

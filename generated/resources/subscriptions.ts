@@ -16,6 +16,9 @@ export const subscriptionsTable = {
    * Get a subscription to a SKU.
    *
    * `GET /skus/{sku_id}/subscriptions/{subscription_id}`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/subscription#get-sku-subscription
    */
   get: {
     route: {
@@ -43,6 +46,9 @@ export const subscriptionsTable = {
    * List a user's subscriptions to a SKU.
    *
    * `GET /skus/{sku_id}/subscriptions`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/subscription#list-sku-subscriptions
    */
   list: {
     route: {

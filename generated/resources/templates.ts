@@ -17,6 +17,9 @@ export const templatesTable = {
    *
    * `POST /guilds/{guild_id}/templates`, counted per `guild_id`, in the family
    * "template-write".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild-template#create-guild-template
    */
   create: {
     route: {
@@ -44,6 +47,9 @@ export const templatesTable = {
    * Delete a guild's template.
    *
    * `DELETE /guilds/{guild_id}/templates/{code}`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild-template#delete-guild-template
    */
   delete: {
     route: {
@@ -67,6 +73,9 @@ export const templatesTable = {
    * Get a template by its code.
    *
    * `GET /guilds/templates/{code}`, with one counter for all calls.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild-template#get-guild-template
    */
   get: {
     route: {
@@ -90,6 +99,9 @@ export const templatesTable = {
    * List a guild's templates.
    *
    * `GET /guilds/{guild_id}/templates`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild-template#get-guild-templates
    */
   list: {
     route: {
@@ -115,6 +127,9 @@ export const templatesTable = {
    *
    * `PUT /guilds/{guild_id}/templates/{code}`, counted per `guild_id`, in the family
    * "template-write".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild-template#sync-guild-template
    */
   sync: {
     route: {
@@ -138,6 +153,9 @@ export const templatesTable = {
    * Change a template's name or description.
    *
    * `PATCH /guilds/{guild_id}/templates/{code}`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild-template#modify-guild-template
    */
   update: {
     route: {

@@ -26,6 +26,8 @@ export const threadsTable = {
    * Add a user to a thread.
    *
    * `PUT /channels/{channel_id}/thread-members/{user_id}`, counted per `channel_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/channel#add-thread-member
    */
   addMember: {
     route: {
@@ -50,6 +52,9 @@ export const threadsTable = {
    *
    * `POST /channels/{channel_id}/threads`, counted per `channel_id`, in the family
    * "thread-create".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/channel#start-thread-without-message
    */
   create: {
     route: {
@@ -79,6 +84,9 @@ export const threadsTable = {
    *
    * `POST /channels/{channel_id}/messages/{message_id}/threads`, counted per `channel_id`,
    * in the family "thread-create".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/channel#start-thread-from-message
    */
   createFromMessage: {
     route: {
@@ -107,6 +115,8 @@ export const threadsTable = {
    * Get a thread's member.
    *
    * `GET /channels/{channel_id}/thread-members/{user_id}`, counted per `channel_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/channel#get-thread-member
    */
   getMember: {
     route: {
@@ -134,6 +144,8 @@ export const threadsTable = {
    * Add the bot to a thread.
    *
    * `PUT /channels/{channel_id}/thread-members/@me`, counted per `channel_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/channel#join-thread
    */
   join: {
     route: {
@@ -157,6 +169,8 @@ export const threadsTable = {
    * Remove the bot from a thread.
    *
    * `DELETE /channels/{channel_id}/thread-members/@me`, counted per `channel_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/channel#leave-thread
    */
   leave: {
     route: {
@@ -180,6 +194,9 @@ export const threadsTable = {
    * List a guild's active threads.
    *
    * `GET /guilds/{guild_id}/threads/active`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild#list-active-guild-threads
    */
   listActive: {
     route: {
@@ -208,6 +225,8 @@ export const threadsTable = {
    *
    * Gone. Use threads.listActive.
    *
+   * Documentation: https://docs.discord.food/resources/channel#list-active-threads
+   *
    * @deprecated Gone. Use threads.listActive.
    */
   listActiveInChannel: {
@@ -233,6 +252,9 @@ export const threadsTable = {
    *
    * `GET /channels/{channel_id}/users/@me/threads/archived/private`, counted per
    * `channel_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/channel#list-joined-private-archived-threads
    */
   listJoinedPrivateArchived: {
     route: {
@@ -267,6 +289,8 @@ export const threadsTable = {
    * List a thread's members.
    *
    * `GET /channels/{channel_id}/thread-members`, counted per `channel_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/channel#list-thread-members
    */
   listMembers: {
     route: {
@@ -301,6 +325,9 @@ export const threadsTable = {
    * List a channel's archived private threads.
    *
    * `GET /channels/{channel_id}/threads/archived/private`, counted per `channel_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/channel#list-private-archived-threads
    */
   listPrivateArchived: {
     route: {
@@ -343,6 +370,9 @@ export const threadsTable = {
    * List a channel's archived public threads.
    *
    * `GET /channels/{channel_id}/threads/archived/public`, counted per `channel_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/channel#list-public-archived-threads
    */
   listPublicArchived: {
     route: {
@@ -385,6 +415,9 @@ export const threadsTable = {
    * Remove a user from a thread.
    *
    * `DELETE /channels/{channel_id}/thread-members/{user_id}`, counted per `channel_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/channel#remove-thread-member
    */
   removeMember: {
     route: {
@@ -410,6 +443,8 @@ export const threadsTable = {
    * `GET /channels/{channel_id}/threads/search`, counted per `channel_id`.
    *
    * A 202 means that the search index is not ready yet.
+   *
+   * Documentation: https://docs.discord.food/resources/channel#search-threads
    */
   search: {
     route: {

@@ -18,6 +18,8 @@ export const usersTable = {
    * Open the DM channel with a user, or get the open one.
    *
    * `POST /users/@me/channels`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/user#create-dm
    */
   createDm: {
     route: {
@@ -42,6 +44,8 @@ export const usersTable = {
    * Get a user.
    *
    * `GET /users/{user_id}`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/user#get-user
    */
   get: {
     route: {
@@ -65,6 +69,8 @@ export const usersTable = {
    * Get the bot, or the user whose bearer token is given.
    *
    * `GET /users/@me`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/user#get-current-user
    */
   getCurrent: {
     route: {
@@ -90,6 +96,8 @@ export const usersTable = {
    * `GET /users/@me/dms/{user_id}`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/channel#get-dm-channel
    */
   getDm: {
     route: {
@@ -115,6 +123,9 @@ export const usersTable = {
    * `GET /users/@me/connections`, with one counter for all calls.
    *
    * Needs a bearer token in the `auth` option.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/user#get-current-user-connections
    */
   listConnections: {
     route: {
@@ -139,6 +150,8 @@ export const usersTable = {
    * Change the bot's name, avatar or banner.
    *
    * `PATCH /users/@me`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/user#modify-current-user
    */
   updateCurrent: {
     route: {

@@ -18,6 +18,9 @@ export const voiceTable = {
    *
    * `GET /guilds/{guild_id}/voice-states/@me`, counted per `guild_id`, in the family
    * "voice-state".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/voice#get-current-user-voice-state
    */
   getCurrentState: {
     route: {
@@ -42,6 +45,8 @@ export const voiceTable = {
    *
    * `GET /guilds/{guild_id}/voice-states/{user_id}`, counted per `guild_id`, in the family
    * "voice-state".
+   *
+   * Documentation: https://docs.discord.com/developers/resources/voice#get-user-voice-state
    */
   getState: {
     route: {
@@ -65,6 +70,9 @@ export const voiceTable = {
    * List the voice regions that a guild can use.
    *
    * `GET /guilds/{guild_id}/regions`, counted per `guild_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/guild#get-guild-voice-regions
    */
   listGuildRegions: {
     route: {
@@ -89,6 +97,8 @@ export const voiceTable = {
    * List the voice regions.
    *
    * `GET /voice/regions`, with one counter for all calls.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/voice#list-voice-regions
    */
   listRegions: {
     route: {
@@ -114,6 +124,9 @@ export const voiceTable = {
    *
    * `PATCH /guilds/{guild_id}/voice-states/@me`, counted per `guild_id`, in the family
    * "voice-state".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/voice#modify-current-user-voice-state
    */
   updateCurrentState: {
     route: {
@@ -143,6 +156,9 @@ export const voiceTable = {
    *
    * `PATCH /guilds/{guild_id}/voice-states/{user_id}`, counted per `guild_id`, in the family
    * "voice-state".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/voice#modify-user-voice-state
    */
   updateState: {
     route: {

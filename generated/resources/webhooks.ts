@@ -37,6 +37,8 @@ export interface WebhooksExecuteOverloads {
    *
    * Outside the global limit when the token is an interaction token. With no Authorization
    * header, the global limit is that of the IP address.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/webhook#execute-webhook
    */
   (
     webhookId: WebhookId,
@@ -54,6 +56,8 @@ export interface WebhooksExecuteOverloads {
    *
    * Outside the global limit when the token is an interaction token. With no Authorization
    * header, the global limit is that of the IP address.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/webhook#execute-webhook
    */
   (
     webhookId: WebhookId,
@@ -71,6 +75,8 @@ export interface WebhooksExecuteOverloads {
    *
    * Outside the global limit when the token is an interaction token. With no Authorization
    * header, the global limit is that of the IP address.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/webhook#execute-webhook
    */
   (
     webhookId: WebhookId,
@@ -91,6 +97,8 @@ export const webhooksTable = {
    *
    * Some 50 creations in a row meet a shared 429 of about a minute, which no header
    * predicts.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/webhook#create-webhook
    */
   create: {
     route: {
@@ -118,6 +126,8 @@ export const webhooksTable = {
    * Delete a webhook.
    *
    * `DELETE /webhooks/{webhook_id}`, counted per `webhook_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/webhook#delete-webhook
    */
   delete: {
     route: {
@@ -142,6 +152,9 @@ export const webhooksTable = {
    *
    * `DELETE /webhooks/{webhook_id}/{webhook_token}/messages/{message_id}`, counted per
    * `webhook_id+webhook_token`, in the family "webhook-token".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/webhook#delete-webhook-message
    */
   deleteMessage: {
     route: {
@@ -171,6 +184,9 @@ export const webhooksTable = {
    *
    * `DELETE /webhooks/{webhook_id}/{webhook_token}/messages/@original`, counted per
    * `webhook_id+webhook_token`, in the family "webhook-token".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/receiving-and-responding#delete-original-interaction-response
    */
   deleteOriginal: {
     route: {
@@ -199,6 +215,9 @@ export const webhooksTable = {
    *
    * `DELETE /webhooks/{webhook_id}/{webhook_token}`, counted per `webhook_id+webhook_token`,
    * in the family "webhook-token".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/webhook#delete-webhook-with-token
    */
   deleteWithToken: {
     route: {
@@ -228,6 +247,8 @@ export const webhooksTable = {
    *
    * Outside the global limit when the token is an interaction token. With no Authorization
    * header, the global limit is that of the IP address.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/webhook#execute-webhook
    */
   execute: {
     route: {
@@ -259,6 +280,9 @@ export const webhooksTable = {
    *
    * `POST /webhooks/{webhook_id}/{webhook_token}/github`, counted per
    * `webhook_id+webhook_token`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/webhook#execute-github-compatible-webhook
    */
   executeGithub: {
     route: {
@@ -288,6 +312,9 @@ export const webhooksTable = {
    *
    * `POST /webhooks/{webhook_id}/{webhook_token}/slack`, counted per
    * `webhook_id+webhook_token`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/webhook#execute-slack-compatible-webhook
    */
   executeSlack: {
     route: {
@@ -317,6 +344,8 @@ export const webhooksTable = {
    * Get a webhook.
    *
    * `GET /webhooks/{webhook_id}`, counted per `webhook_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/webhook#get-webhook
    */
   get: {
     route: {
@@ -341,6 +370,8 @@ export const webhooksTable = {
    *
    * `GET /webhooks/{webhook_id}/{webhook_token}/messages/{message_id}`, counted per
    * `webhook_id+webhook_token`, in the family "webhook-token".
+   *
+   * Documentation: https://docs.discord.com/developers/resources/webhook#get-webhook-message
    */
   getMessage: {
     route: {
@@ -370,6 +401,9 @@ export const webhooksTable = {
    *
    * `GET /webhooks/{webhook_id}/{webhook_token}/messages/@original`, counted per
    * `webhook_id+webhook_token`, in the family "webhook-token".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/receiving-and-responding#get-original-interaction-response
    */
   getOriginal: {
     route: {
@@ -398,6 +432,9 @@ export const webhooksTable = {
    *
    * `GET /webhooks/{webhook_id}/{webhook_token}`, counted per `webhook_id+webhook_token`, in
    * the family "webhook-token".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/webhook#get-webhook-with-token
    */
   getWithToken: {
     route: {
@@ -425,6 +462,9 @@ export const webhooksTable = {
    * List a channel's webhooks.
    *
    * `GET /channels/{channel_id}/webhooks`, counted per `channel_id`.
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/webhook#get-channel-webhooks
    */
   listForChannel: {
     route: {
@@ -449,6 +489,8 @@ export const webhooksTable = {
    * List a guild's webhooks.
    *
    * `GET /guilds/{guild_id}/webhooks`, counted per `guild_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/webhook#get-guild-webhooks
    */
   listForGuild: {
     route: {
@@ -473,6 +515,8 @@ export const webhooksTable = {
    * Change a webhook's name, avatar or channel.
    *
    * `PATCH /webhooks/{webhook_id}`, counted per `webhook_id`.
+   *
+   * Documentation: https://docs.discord.com/developers/resources/webhook#modify-webhook
    */
   update: {
     route: {
@@ -502,6 +546,9 @@ export const webhooksTable = {
    *
    * `PATCH /webhooks/{webhook_id}/{webhook_token}/messages/{message_id}`, counted per
    * `webhook_id+webhook_token`, in the family "webhook-token".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/webhook#edit-webhook-message
    */
   updateMessage: {
     route: {
@@ -533,6 +580,9 @@ export const webhooksTable = {
    *
    * `PATCH /webhooks/{webhook_id}/{webhook_token}/messages/@original`, counted per
    * `webhook_id+webhook_token`, in the family "webhook-token".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/interactions/receiving-and-responding#edit-original-interaction-response
    */
   updateOriginal: {
     route: {
@@ -563,6 +613,9 @@ export const webhooksTable = {
    *
    * `PATCH /webhooks/{webhook_id}/{webhook_token}`, counted per `webhook_id+webhook_token`,
    * in the family "webhook-token".
+   *
+   * Documentation:
+   * https://docs.discord.com/developers/resources/webhook#modify-webhook-with-token
    */
   updateWithToken: {
     route: {

@@ -8,6 +8,7 @@ import type {
   WidgetConfigListFeaturedResponse,
   WidgetConfigListOwnedResponse,
   WidgetConfigUpdateRequest,
+  WidgetLayoutDefinition,
 } from "../types/widget-configs.js";
 
 export interface WidgetConfigsResource extends Resource<typeof widgetConfigsTable> {}
@@ -20,6 +21,9 @@ export const widgetConfigsTable = {
    * `POST /applications/{application_id}/widget-configs`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/widgets#create-application-widget-config
    */
   create: {
     route: {
@@ -50,6 +54,9 @@ export const widgetConfigsTable = {
    * counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/widgets#delete-application-widget-config
    */
   delete: {
     route: {
@@ -79,6 +86,9 @@ export const widgetConfigsTable = {
    * `GET /applications/{application_id}/widget-configs`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/widgets#list-application-widget-configs
    */
   list: {
     route: {
@@ -104,6 +114,9 @@ export const widgetConfigsTable = {
    * `GET /widget-configs/featured`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/widgets#list-featured-application-widget-configs
    */
   listFeatured: {
     route: {
@@ -129,6 +142,8 @@ export const widgetConfigsTable = {
    * `GET /widget-configs/layout-definitions`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation: https://docs.discord.food/resources/widgets#get-layout-definitions
    */
   listLayouts: {
     route: {
@@ -143,7 +158,7 @@ export const widgetConfigsTable = {
     kinds: [],
     idempotent: true,
     owesResult: true,
-    call(options?: CallOptions): Promise<unknown> {
+    call(options?: CallOptions): Promise<{ [key: string]: WidgetLayoutDefinition }> {
       return this.send([], undefined, options);
     },
   },
@@ -154,6 +169,9 @@ export const widgetConfigsTable = {
    * `GET /widget-configs/developer`, with one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/widgets#get-developer-application-widget-configs
    */
   listOwned: {
     route: {
@@ -180,6 +198,9 @@ export const widgetConfigsTable = {
    * one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/widgets#publish-application-widget-config
    */
   publish: {
     route: {
@@ -210,6 +231,9 @@ export const widgetConfigsTable = {
    * one counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/widgets#unpublish-application-widget-config
    */
   unpublish: {
     route: {
@@ -240,6 +264,9 @@ export const widgetConfigsTable = {
    * counter for all calls.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
+   *
+   * Documentation:
+   * https://docs.discord.food/resources/widgets#modify-application-widget-config
    */
   update: {
     route: {

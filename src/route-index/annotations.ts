@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { isReservedResource, isReservedVerb } from "./reserved-names.ts";
 import { InputError } from "./input-error.ts";
 import { parseJson, readText } from "./json-file.ts";
-import { AuthSchema, ShapeSchema, WireSchema } from "./shape-schema.ts";
+import { AuthSchema, DocsUrl, ShapeSchema, WireSchema } from "./shape-schema.ts";
 
 export const ANNOTATIONS_VERSION = 1;
 
@@ -34,6 +34,7 @@ const IdKind = v.pipe(
 const Alias = v.strictObject({
   function: FunctionName,
   summary: Text,
+  docs: v.exactOptional(DocsUrl),
   global: v.exactOptional(v.boolean()),
   /** Path parameters to the names of this function's arguments. */
   rename: v.exactOptional(v.record(v.string(), Text)),
@@ -51,6 +52,8 @@ const Alias = v.strictObject({
 const RouteAnnotation = v.strictObject({
   function: v.exactOptional(FunctionName),
   summary: v.exactOptional(Text),
+  /** For a route that has no heading of its own in Discord's docs. */
+  docs: v.exactOptional(DocsUrl),
   /** Adds a route that neither source has. */
   add: v.exactOptional(
     v.strictObject({

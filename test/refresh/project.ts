@@ -108,6 +108,7 @@ export async function createProject() {
   };
   mkdirSync(options.userdoccers);
   writeFileSync(path("pages", "gadget.mdx"), PAGE);
+  writeFileSync(path("descriptions.json"), '{ "version": 1, "descriptions": [] }');
   writeFileSync(path("userdoccers.json"), '{ "version": 1 }');
 
   const project = {

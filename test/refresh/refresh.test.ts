@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
 import { readAnnotations } from "../../src/route-index/annotations.ts";
@@ -294,6 +294,36 @@ Other changes (4):
 - Room.{topic, level}: is no longer optional
 - Room.level: was number, is now Mood
 - type added: ChannelGetQuery, Hall`);
+});
+
+test("--docs records the link to each route's heading, and other routes link to Userdoccers", async () => {
+  const project = await createProject();
+  mkdirSync(project.path("developers/resources"), { recursive: true });
+  writeFileSync(
+    project.path("developers/resources/room.mdx"),
+    '## Rooms\r\n\r\n## Read a Room (old)\r\n<Route method="GET">/channels/[\\{channel.id\\}](/a#b)</Route>\r\n',
+  );
+  await project.run({ docs: project.path("developers") });
+  const url = "https://docs.discord.com/developers/resources/room#read-a-room-old";
+  expect(JSON.parse(project.text("docs-links.json")).routes).toEqual({ [`GET ${ROOM}`]: url });
+  expect(project.schemas().operations).toMatchObject({
+    "GET /channels/{}": { docs: url },
+    "POST /guilds/{}/gadgets": { docs: "https://docs.discord.food/gadget#create-gadget" },
+  });
+});
+
+test("a field gets the first description that fits, and one that no field gets is stale", async () => {
+  const project = await createProject();
+  const descriptions = [
+    { in: ["Room"], fields: { mood: "How it feels." } },
+    { in: ["*"], fields: { mood: "How it should feel.", size: "In metres." } },
+  ];
+  writeFileSync(project.path("descriptions.json"), JSON.stringify({ version: 1, descriptions }));
+  const { verdict } = await project.run({ force: true });
+  expect(verdict).toMatch(/^Problems \(1\):\n.*descriptions\[1\] "size": stale/);
+  const { Room, ChannelUpdateRequest } = project.schemas().types;
+  expect(Room.fields.mood.description).toBe("How it feels.");
+  expect(ChannelUpdateRequest.fields.mood.description).toBe("How it should feel.");
 });
 
 test("check passes on current files, and otherwise fails without writing", async () => {

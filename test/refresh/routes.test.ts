@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { signaturesOf } from "../../src/route-index/shapes.ts";
-import { readOutput } from "../../codegen/refresh/output.ts";
-import { reachable } from "../../codegen/refresh/shapes.ts";
+import { readOutput } from "../../codegen/spec/output.ts";
+import { reachable } from "../../codegen/spec/shapes.ts";
 import { FINDERS, planProbe, TEST_GUILD } from "../../src/probe/plan.ts";
 
 const BUCKETMAP = "../shared/data/bucketmap-index.json";
@@ -11,6 +11,10 @@ const { index, schemas } = readOutput("routes");
 const signatures = Object.values(schemas.operations).flatMap(signaturesOf);
 const label = ({ method, path }) => `${method} ${path}`;
 const isGuildCommand = ({ path }) => /^\/applications\/.*\/guilds\/.*\/commands/.test(path);
+const DOCUMENTED = [
+  "GET /applications/{application_id}/skus",
+  "PATCH /guilds/{guild_id}/members/@me/nick",
+];
 const OWN_GUILDS = ["GET /users/@me/guilds", "DELETE /users/@me/guilds/{guild_id}"];
 
 test.skipIf(!existsSync(BUCKETMAP))(
@@ -24,7 +28,7 @@ test.skipIf(!existsSync(BUCKETMAP))(
           family: route.family && `${route.family} in a guild`,
         });
       }
-      if (label(route) === "GET /applications/{application_id}/skus") route.source = "discord";
+      if (DOCUMENTED.includes(label(route))) route.source = "discord";
       if (OWN_GUILDS.includes(label(route)))
         Object.assign(route, { model: "single", family: "own" });
     }
@@ -123,6 +127,18 @@ test("no type hides a global", () => {
 
 test("every function has a summary of our own", () => {
   expect(signatures.filter(({ summary }) => !summary).map(({ name }) => name)).toEqual([]);
+});
+
+test("every function links to its docs, and a follow-up not to a webhook's", () => {
+  const docs = Object.fromEntries(signatures.map((each) => [each.name, each.docs]));
+  expect(Object.keys(docs).filter((name) => !docs[name])).toEqual([]);
+  expect(docs).toMatchObject({
+    "webhooks.execute": "https://docs.discord.com/developers/resources/webhook#execute-webhook",
+    "interactions.createFollowup":
+      "https://docs.discord.com/developers/interactions/receiving-and-responding#create-followup-message",
+    "widgetConfigs.listLayouts":
+      "https://docs.discord.food/resources/widgets#get-layout-definitions",
+  });
 });
 
 test("no body holds an answer's type, which would make its lists readonly for readers", () => {

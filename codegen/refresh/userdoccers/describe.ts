@@ -1,29 +1,11 @@
-import type { RequestSpec } from "../../../src/routing/endpoint.ts";
 import type { Shape } from "../../../src/route-index/schemas.ts";
+import type { DescribeContext, Description } from "../../spec/unofficial-source.ts";
 import { contentOf } from "./content.ts";
 import { subsections } from "./links.ts";
 import { UNKNOWN } from "./notation.ts";
 import type { Section } from "./pages.ts";
 import type { Settings } from "./settings.ts";
 import type { Scope, Tables } from "./tables.ts";
-
-export interface DescribeContext {
-  /** The PascalCase stem of the names for the route's own tables. */
-  typeName: string;
-  specTypes: Record<string, Shape>;
-}
-
-export interface Description {
-  body?: Shape;
-  bodyOptional?: true;
-  query?: Shape;
-  /** Left out when the answer is empty, and `unknown` when the page does not say. */
-  result?: Shape;
-  /** Set when the body holds a file. */
-  wire?: Pick<RequestSpec, "upload">;
-  /** The named types that no earlier call has returned. */
-  types: Record<string, Shape>;
-}
 
 export function describeRoute(
   route: Section,

@@ -1,35 +1,22 @@
 import { fileURLToPath } from "node:url";
-import { operationKey, type Constants, type Schemas } from "../../../src/route-index/schemas.ts";
+import { operationKey } from "../../../src/route-index/schemas.ts";
+import type { UnofficialSource } from "../../spec/unofficial-source.ts";
 import { markFlags, readConstants } from "./constants.ts";
-import { describeRoute, type DescribeContext, type Description } from "./describe.ts";
+import { describeRoute } from "./describe.ts";
 import { Links } from "./links.ts";
 import { UNKNOWN } from "./notation.ts";
 import { readPages } from "./pages.ts";
-import { readBotRoute, type UserdoccersRoute } from "./routes.ts";
+import { readBotRoute, routeAnchor } from "./routes.ts";
 import { readSettings, staleEntry, type Problem } from "./settings.ts";
 import { Tables } from "./tables.ts";
 
-export type { Description, UserdoccersRoute };
-
-export interface Userdoccers {
-  /** Every route that bots may call. */
-  routes: UserdoccersRoute[];
-  /** The types of one route. Call it once for each route that the spec lacks. */
-  describe(route: { method: string; path: string }, context: DescribeContext): Description;
-  /** Flag bits, permissions and error codes. */
-  constants(): Record<string, Constants>;
-  /** Turns the spec's integer fields that hold flags into `flags` shapes, in place. */
-  markFlags(schemas: Pick<Schemas, "types" | "operations">): void;
-  /** The stale entries of the settings. Call it last: an entry that nothing has used is stale. */
-  problems(): Problem[];
-}
-
+const SITE = "https://docs.discord.food";
 const SETTINGS_FILE = fileURLToPath(new URL("../../../routes/userdoccers.json", import.meta.url));
 
 export async function readUserdoccers(
   pagesDir: string,
   settingsFile: string = SETTINGS_FILE,
-): Promise<Userdoccers> {
+): Promise<UnofficialSource> {
   const settings = readSettings(settingsFile);
   const pages = await readPages(pagesDir);
   const found = pages
@@ -39,6 +26,14 @@ export async function readUserdoccers(
       return route ? [{ route, section }] : [];
     });
   const sections = new Map(found.map(({ route, section }) => [operationKey(route), section]));
+
+  // A route that two pages share goes to the one that is meant for bots.
+  const urls = new Map(
+    [...pages.flatMap((page) => page.sections), ...sections.values()].flatMap((section) => {
+      const heading = routeAnchor(section);
+      return heading ? [[heading.key, `${SITE}${section.page.url}#${heading.anchor}`]] : [];
+    }),
+  );
 
   const problems: Problem[] = [];
   const report = (problem: Problem): void => {
@@ -58,6 +53,7 @@ export async function readUserdoccers(
       tables.used.add(`routes.${key}`);
       return describeRoute(section, context, tables, settings.routes[key] ?? {}, `routes.${key}`);
     },
+    docsOf: (route) => urls.get(operationKey(route)),
     constants: () => readConstants(settings, links, report),
     markFlags: (schemas) => markFlags(schemas, settings, report),
     problems() {

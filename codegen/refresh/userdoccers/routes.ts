@@ -1,16 +1,11 @@
 import { toString } from "mdast-util-to-string";
+import { operationKey } from "../../../src/route-index/schemas.ts";
+import type { Method } from "../../../src/routing/endpoint.ts";
+import type { UnofficialSource } from "../../spec/unofficial-source.ts";
 import { parseMdx } from "./mdx.ts";
 import type { Section } from "./pages.ts";
 
-export interface UserdoccersRoute {
-  method: string;
-  path: string;
-  name: string;
-  auth: ("bot" | "oauth2" | "none")[];
-  deprecated?: boolean;
-  /** File and line. */
-  place: string;
-}
+type UserdoccersRoute = UnofficialSource["routes"][number];
 
 /** The route that a section opens with, if bots may call it. */
 export function readBotRoute(section: Section): UserdoccersRoute | undefined {
@@ -39,7 +34,7 @@ export function readBotRoute(section: Section): UserdoccersRoute | undefined {
   if (attributes.has("supportsOAuth2")) auth.push("oauth2");
   if (attributes.has("unauthenticated")) auth.push("none");
   return {
-    method,
+    method: method as Method,
     path: url
       .replace(/\/$/, "")
       .replaceAll(/\{(\w+)\.id\}/g, "{$1_id}")
@@ -49,4 +44,26 @@ export function readBotRoute(section: Section): UserdoccersRoute | undefined {
     ...(attributes.has("deprecated") && { deprecated: true }),
     place: section.place,
   };
+}
+
+/** Any route header's key and anchor. Most are not for bots, and parsing them all takes too long. */
+export function routeAnchor({
+  isRoute,
+  head,
+}: Section): { key: string; anchor: string } | undefined {
+  if (!isRoute) return undefined;
+  const method = /\bmethod="(\w+)"/.exec(head)?.[1];
+  const path = /\burl="(.*?)\/?"/.exec(head)?.[1];
+  const title = />([^<>]+)<\/RouteHeader>$/.exec(head)?.[1]?.trim();
+  if (!method || !path || !title) return undefined;
+  // The site's own rule for anchors keeps punctuation.
+  const anchor = title
+    .toLowerCase()
+    .replaceAll(" ", "-")
+    .replaceAll(/[^\w-]/g, percentEncode);
+  return { key: operationKey({ method, path }), anchor };
+}
+
+function percentEncode(character: string): string {
+  return Buffer.from(character).toString("hex").replaceAll(/../g, "%$&");
 }

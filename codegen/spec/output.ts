@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../../src/route-index/json-file.ts";
 import { parseSchemas } from "../../src/route-index/read-schemas.ts";
-import { replaceFiles } from "../../src/route-index/replace-files.ts";
 import {
   parseRouteIndex,
   readRouteIndex,
@@ -38,7 +37,10 @@ function compactJson(value: unknown, levels: number, indent = ""): string {
 }
 
 /** Each text is read back as the generator will read it, so nothing unusable is ever written. */
-function filesOf({ index, schemas }: Output, directory: string): [string, string][] {
+export function filesOf(
+  { index, schemas }: Output,
+  directory: string,
+): [path: string, text: string][] {
   const indexText = `${JSON.stringify(index, null, 2)}\n`;
   const schemasText = `${compactJson(schemas, 3)}\n`;
   parseRouteIndex(indexText, "The new index.json");
@@ -49,13 +51,9 @@ function filesOf({ index, schemas }: Output, directory: string): [string, string
   ];
 }
 
-/** The files in the directory that a write would change. Line endings do not count. */
-export function outdatedFiles(output: Output, directory: string): string[] {
-  return filesOf(output, directory)
+/** The files that a write would change. Line endings do not count. */
+export function outdatedFiles(files: [path: string, text: string][]): string[] {
+  return files
     .filter(([file, text]) => !existsSync(file) || readText(file).replaceAll("\r\n", "\n") !== text)
     .map(([file]) => file);
-}
-
-export function writeOutput(output: Output, directory: string): void {
-  replaceFiles(filesOf(output, directory));
 }

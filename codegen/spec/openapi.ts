@@ -44,7 +44,7 @@ function unsupported(what: string, pointer: string, { problems }: SchemaContext)
   problems.push({
     place: `spec ${pointer}`,
     cause: `${what} is not understood`,
-    fix: "Add a reading of it to codegen/refresh/spec.ts.",
+    fix: "Add a reading of it to codegen/spec/openapi.ts.",
   });
 }
 

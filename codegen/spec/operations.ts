@@ -4,7 +4,7 @@ import { typeStemOf } from "./names.ts";
 import { stale, type Problem } from "./problem.ts";
 import { annotationPlace, type KnownRoute } from "./routes.ts";
 import { become, layers, resolve, variants, type Types } from "./shapes.ts";
-import type { Userdoccers } from "./userdoccers/index.ts";
+import type { UnofficialSource } from "./unofficial-source.ts";
 
 /** A route and its function, while the function's types are still being worked on. */
 export interface Draft {
@@ -18,7 +18,7 @@ const FILES: Shape = { kind: "array", items: { kind: "file" } };
 export function draftOperation(
   route: KnownRoute,
   types: Types,
-  userdoccers: Userdoccers,
+  unofficial: UnofficialSource,
   previous: Operation | undefined,
   problems: Problem[],
 ): Draft {
@@ -26,7 +26,7 @@ export function draftOperation(
   const stem = typeStemOf(functionName);
   const isDescribed = route.source === "userdoccers" && !route.result;
   const described = isDescribed
-    ? userdoccers.describe(route, { typeName: stem, specTypes: types })
+    ? unofficial.describe(route, { typeName: stem, specTypes: types })
     : undefined;
   Object.assign(types, described?.types);
 

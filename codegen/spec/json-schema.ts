@@ -107,7 +107,7 @@ function refuse(cause: string, pointer: string, { problems }: SchemaContext): Sh
   problems.push({
     place: `spec ${pointer}`,
     cause,
-    fix: "Add a reading of it to codegen/refresh/json-schema.ts.",
+    fix: "Add a reading of it to codegen/spec/json-schema.ts.",
   });
   return { kind: "unknown" };
 }

@@ -1,42 +1,39 @@
-import type { Annotations } from "../../src/route-index/annotations.ts";
-import type { Correction } from "../../src/route-index/corrections.ts";
 import { operationKey, SCHEMAS_VERSION, type Schemas } from "../../src/route-index/schemas.ts";
 import { signaturesOf } from "../../src/route-index/shapes.ts";
 import { checkGenerates, everyShapeOf } from "./generability.ts";
 import { checkCallsKept } from "./kept-calls.ts";
 import { renameClashingTypes } from "./names.ts";
 import { applyCorrections } from "./correct.ts";
+import { describeFields } from "./descriptions.ts";
+import { linkDocs } from "./docs-links.ts";
 import { assignIdKinds, splitByType } from "./id-kinds.ts";
 import { indexEntries } from "./index-entries.ts";
-import { addInteractionPayloads, type InteractionPayloads } from "./interactions.ts";
+import { addInteractionPayloads } from "./interactions.ts";
 import { openResponseEnums, openReturningEnums } from "./open-enums.ts";
+import type { Spec } from "./openapi.ts";
 import { draftOperation } from "./operations.ts";
 import type { Output } from "./output.ts";
 import type { Problem } from "./problem.ts";
+import type { RouteData } from "./route-data.ts";
 import { gatherRoutes } from "./routes.ts";
 import { reachable, type Types } from "./shapes.ts";
 import { finishSignatures } from "./signatures.ts";
-import { readSpec } from "./spec.ts";
 import { nameUnions } from "./unions.ts";
-import type { Userdoccers } from "./userdoccers/index.ts";
+import type { UnofficialSource } from "./unofficial-source.ts";
 
 export interface Inputs {
-  /** The parsed OpenAPI file. */
-  spec: unknown;
-  userdoccers: Userdoccers;
-  annotations: Annotations;
-  corrections: Correction[];
-  payloads: InteractionPayloads;
+  spec: Spec;
+  unofficial: UnofficialSource;
+  data: RouteData;
   /** What the last refresh wrote. */
   previous: Output | undefined;
 }
 
 /** Sources in, index and schemas out, with no I/O. The output is usable whatever the problems. */
-export function build(inputs: Inputs): { output: Output; problems: Problem[] } {
-  const { userdoccers, annotations, previous } = inputs;
-  const problems: Problem[] = [];
-  const { routes: official, types } = readSpec(inputs.spec, problems);
-  const routes = gatherRoutes(official, userdoccers.routes, annotations, previous, problems);
+export function build({ spec, unofficial, data, previous }: Inputs, problems: Problem[]): Output {
+  const { annotations } = data;
+  const { types } = spec;
+  const routes = gatherRoutes(spec.routes, unofficial.routes, annotations, previous, problems);
 
   nameUnions(
     annotations.unions,
@@ -48,7 +45,7 @@ export function build(inputs: Inputs): { output: Output; problems: Problem[] } {
     draftOperation(
       route,
       types,
-      userdoccers,
+      unofficial,
       previous?.schemas.operations[operationKey(route)],
       problems,
     ),
@@ -60,9 +57,9 @@ export function build(inputs: Inputs): { output: Output; problems: Problem[] } {
     drafts.flatMap(({ operation }) => operation.result ?? []),
     types,
   );
-  applyCorrections(inputs.corrections, types, drafts, problems);
+  applyCorrections(data.corrections, types, drafts, problems);
   const index = indexEntries(routes, annotations.leftOut, problems);
-  userdoccers.markFlags({ types, operations });
+  unofficial.markFlags({ types, operations });
   for (const draft of drafts) finishSignatures(draft, types, problems);
 
   const signatures = Object.values(operations).flatMap(signaturesOf);
@@ -74,21 +71,23 @@ export function build(inputs: Inputs): { output: Output; problems: Problem[] } {
     signatures.flatMap(({ params }) => params),
     problems,
   );
-  const payloads = addInteractionPayloads(inputs.payloads, { operations, types }, problems);
+  const payloads = addInteractionPayloads(data.payloads, { operations, types }, problems);
+  describeFields(data.descriptions, types, problems);
+  linkDocs(drafts, data.docsLinks, unofficial);
   checkGenerates(drafts, types, problems);
 
   const schemas: Schemas = {
     version: SCHEMAS_VERSION,
     operations,
     types: keptTypes(types, reachable([...signatures.flatMap(everyShapeOf), ...payloads], types)),
-    constants: userdoccers.constants(),
+    constants: unofficial.constants(),
   };
   renameClashingTypes(schemas);
-  for (const { place, message } of userdoccers.problems()) {
+  for (const { place, message } of unofficial.problems()) {
     problems.push({ place, cause: message, fix: "Edit routes/userdoccers.json." });
   }
   if (previous) checkCallsKept(previous.schemas, schemas, problems);
-  return { output: { index, schemas }, problems };
+  return { index, schemas };
 }
 
 /** Every enum stays: a discriminant is a literal, yet users write it by its enum's name. */

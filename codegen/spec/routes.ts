@@ -7,7 +7,7 @@ import { deriveNames } from "../generate/derive.ts";
 import type { Output } from "./output.ts";
 import { stale, type Problem } from "./problem.ts";
 import { routeLabel, type SourceRoute } from "./source-route.ts";
-import type { UserdoccersRoute } from "./userdoccers/index.ts";
+import type { UnofficialSource } from "./unofficial-source.ts";
 
 export interface KnownRoute extends SourceRoute {
   annotation: RouteAnnotation;
@@ -22,7 +22,7 @@ export function annotationPlace(route: { method: string; path: string }): string
 /** Every route of the sources and the annotations, once, sorted by path and then method. */
 export function gatherRoutes(
   official: SourceRoute[],
-  unofficial: UserdoccersRoute[],
+  unofficial: UnofficialSource["routes"],
   annotations: Annotations,
   previous: Output | undefined,
   problems: Problem[],
@@ -30,11 +30,7 @@ export function gatherRoutes(
   const found = new Map<string, SourceRoute>();
   const candidates = [
     ...official,
-    ...unofficial.map((route): SourceRoute => ({
-      ...route,
-      method: route.method as Method,
-      source: "userdoccers",
-    })),
+    ...unofficial.map((route): SourceRoute => ({ ...route, source: "userdoccers" })),
   ];
   for (const route of candidates) {
     if (!found.has(operationKey(route))) found.set(operationKey(route), route);
