@@ -50,7 +50,13 @@ describe("a command", () => {
 
   test("is named with its group and subcommand", () => {
     const menu = { type: 2, data: { type: 2, name: "High five" } };
-    const all = [command(), command([option(3, "")]), command(subcommand()), command(group()), menu];
+    const all = [
+      command(),
+      command([option(3, "")]),
+      command(subcommand()),
+      command(group()),
+      menu,
+    ];
     expect(all.map(commandName)).toEqual(["mod", "mod", "mod add", "mod notes add", "High five"]);
   });
 
@@ -81,7 +87,9 @@ describe("a command", () => {
 
 describe("an autocomplete", () => {
   test("gives the focused option's text, through subcommands", () => {
-    const typing = autocomplete(group([option(3, "a", "done"), { ...option(4, "-"), focused: true }]));
+    const typing = autocomplete(
+      group([option(3, "a", "done"), { ...option(4, "-"), focused: true }]),
+    );
     expect(focusedOption(typing)).toEqual({ name: "it", value: "-" });
     expect(commandName(typing)).toBe("mod notes add");
   });

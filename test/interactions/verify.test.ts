@@ -164,7 +164,7 @@ describe("a body", () => {
 
 describe("on Node's http server", () => {
   /** Answers with the verdict, after `prepare` has done what a framework would. */
-  async function serve(prepare = async (_request) => {}) {
+  async function serve(prepare = async (_request): Promise<unknown> => undefined) {
     const verdicts: string[] = [];
     const server = createServer(async (request, response) => {
       await prepare(request);
@@ -172,7 +172,7 @@ describe("on Node's http server", () => {
       response.end(verdicts.at(-1));
     });
     await once(server.listen(0, "127.0.0.1"), "listening");
-    onTestFinished(() => void server.close().closeAllConnections());
+    onTestFinished(() => server.close().closeAllConnections());
     const url = `http://127.0.0.1:${server.address().port}`;
     const send = async (init) => (await fetch(url, { method: "POST", ...init })).text();
     const open = () => post(url, { method: "POST", headers: signed(BODY).headers });
@@ -209,9 +209,13 @@ describe("on Node's http server", () => {
   });
 
   test("a body that was parsed or thrown away is the caller's fault, not the sender's", async () => {
-    const parsing = await serve(async (request) => (request.body = JSON.parse(await text(request))));
-    expect(await parsing.send(signed(BODY))).toMatch(/^ArgumentError: request.body must be the raw/);
-    const draining = await serve(async (request) => void (await text(request)));
+    const parsing = await serve(
+      async (request) => (request.body = JSON.parse(await text(request))),
+    );
+    expect(await parsing.send(signed(BODY))).toMatch(
+      /^ArgumentError: request.body must be the raw/,
+    );
+    const draining = await serve(text);
     expect(await draining.send(signed(BODY))).toMatch(/^ArgumentError: request has been read/);
   });
 });

@@ -35,7 +35,7 @@ if (interaction.guild_id) {
 switch (interaction.type) {
   case InteractionTypes.Ping:
     // @ts-expect-error A ping has no data.
-    void interaction.data;
+    console.log(interaction.data);
     // @ts-expect-error A ping is no command.
     commandName(interaction);
     break;
@@ -47,14 +47,14 @@ switch (interaction.type) {
     if (data.type === ApplicationCommandType.User) exactly<types.UserId>()(data.target_id);
     if (data.type === ApplicationCommandType.Message) exactly<types.MessageId>()(data.target_id);
     // @ts-expect-error A slash command has no target.
-    if (data.type === ApplicationCommandType.Chat) void data.target_id;
+    if (data.type === ApplicationCommandType.Chat) console.log(data.target_id);
 
     const options = readOptions(interaction, { who: "user", role: "role", days: "integer?" });
     exactly<ResolvedUser>()(options.who);
     exactly<types.RoleId>()(options.role.id);
     exactly<number | undefined>()(options.days);
     // @ts-expect-error It was not asked for.
-    void options.reason;
+    console.log(options.reason);
     // @ts-expect-error There is no such kind.
     readOptions(interaction, { who: "person" });
     // @ts-expect-error Only an autocomplete has a focus.
@@ -68,7 +68,7 @@ switch (interaction.type) {
     switch (data.component_type) {
       case MessageComponentTypes.Button:
         // @ts-expect-error A button has no values.
-        void data.values;
+        console.log(data.values);
         break;
       case MessageComponentTypes.StringSelect:
         exactly<string[]>()(data.values);
