@@ -1,5 +1,6 @@
 // Draws docs/race.svg from results/race.json.
 import { readFileSync, writeFileSync } from "node:fs";
+import { PEERS } from "./harness/peers.ts";
 
 const { rows } = JSON.parse(readFileSync(new URL("results/race.json", import.meta.url), "utf8"));
 const [LEFT, BAR, TOP, ROW] = [100, 400, 64, 40];
@@ -8,10 +9,18 @@ const text = (x, y, content, extra = "") => `<text x="${x}" y="${y}"${extra}>${c
 const bar = (y, width, fill) =>
   `<rect x="${LEFT}" y="${y}" width="${width}" height="13" fill="${fill}"/>`;
 
-const shapes = rows.flatMap(({ workload, scores: { routecord, ...peers } }, index) => {
-  const [name, best] = Object.entries(peers)
-    .filter(([, score]) => score.avoidable === 0 && score.inOrder)
-    .sort(([, a], [, b]) => a.ms - b.ms)[0];
+/** The fastest with no fault. If every peer drew an avoidable 429, the one that drew the fewest. */
+function bestPeer(scores) {
+  const [best] = PEERS.map((name) => ({ name, ...scores[name] }))
+    .filter(({ inOrder, failures }) => inOrder && !failures)
+    .sort((a, b) => a.avoidable - b.avoidable || a.ms - b.ms);
+  const label = best.avoidable > 0 ? `${best.name} (${best.avoidable} × 429)` : best.name;
+  return { ms: best.ms, label };
+}
+
+const shapes = rows.flatMap(({ workload, scores }, index) => {
+  const { routecord } = scores;
+  const best = bestPeer(scores);
   const y = TOP + index * ROW;
   const widthOf = (ms) => Math.max(1, Math.round((BAR * ms) / Math.max(routecord.ms, best.ms)));
   return [
@@ -24,7 +33,7 @@ const shapes = rows.flatMap(({ workload, scores: { routecord, ...peers } }, inde
       ` fill="${OURS}" font-weight="bold"`,
     ),
     bar(y + 15, widthOf(best.ms), THEIRS),
-    text(LEFT + widthOf(best.ms) + 6, y + 26, `${best.ms} ms, ${name}`),
+    text(LEFT + widthOf(best.ms) + 6, y + 26, `${best.ms} ms, ${best.label}`),
   ];
 });
 

@@ -1,22 +1,53 @@
-// Usage: npx tsx test/bench/faults.ts [--calls N] [--seed N] [--fetch]
+// Usage: npx tsx test/bench/faults.ts [mixed] [outage] [options]
+//   mixed    a tenth of requests meet a fault: --calls N, --seed N, --fetch
+//   outage   20 s of refused connections, beside the peers: --clients A,B, --baseline DIR
+import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { faultRun } from "../client/fault-run.ts";
+import { outage } from "./faults/outage.ts";
+import { CLIENTS } from "./harness/bots.ts";
+import { buildPackage } from "./harness/processes.ts";
 
-const { values } = parseArgs({
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
   options: {
     calls: { type: "string", default: "20000" },
     seed: { type: "string", default: "1" },
     fetch: { type: "boolean" },
+    clients: { type: "string", default: CLIENTS.join() },
+    baseline: { type: "string" },
   },
 });
-const calls = Number(values.calls);
-const { problems, ...figures } = await faultRun({
-  calls,
-  seed: Number(values.seed),
-  workers: 100,
-  deadlineMs: 30_000 + calls * 10,
-  fetch: values.fetch ? fetch : undefined,
-});
-console.log({ calls, ...figures, problems: problems.length });
-for (const problem of problems.slice(0, 20)) console.error(problem);
-process.exitCode = problems.length > 0 ? 1 : 0;
+
+/** Each returns whether routecord came through. */
+const scenarios = {
+  async mixed() {
+    const calls = Number(values.calls);
+    const { problems, ...figures } = await faultRun({
+      calls,
+      seed: Number(values.seed),
+      workers: 100,
+      deadlineMs: 30_000 + calls * 10,
+      fetch: values.fetch ? fetch : undefined,
+    });
+    console.log({ calls, ...figures, problems: problems.length });
+    for (const problem of problems.slice(0, 20)) console.error(problem);
+    return problems.length === 0;
+  },
+
+  async outage() {
+    const baseline = values.baseline && resolve(values.baseline);
+    const clients = CLIENTS.filter(
+      (client) => values.clients.split(",").includes(client) && (baseline || client !== "baseline"),
+    );
+    buildPackage();
+    return (await outage(clients, baseline))
+      .filter(({ client }) => client === "routecord" || client === "attached")
+      .every(({ lost, doubled, hung }) => lost + doubled + hung === 0);
+  },
+};
+
+for (const name of positionals.length > 0 ? positionals : Object.keys(scenarios)) {
+  if (!Object.hasOwn(scenarios, name)) throw new Error(`"${name}" is not mixed or outage`);
+  if (!(await scenarios[name as keyof typeof scenarios]())) process.exitCode = 1;
+}

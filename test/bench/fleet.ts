@@ -1,4 +1,5 @@
-// Several processes on one token: npx tsx test/bench/fleet.ts [fleet] [peers] [saturation] [latency] [outages]
+// Several processes on one token.
+//   npx tsx test/bench/fleet.ts [fleet] [peers] [replies] [saturation] [latency] [outages]
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
 import { startRedis } from "../redis/redis-server.ts";
@@ -8,8 +9,10 @@ import { PEERS } from "./harness/peers.ts";
 import { buildPackage, startProcess } from "./harness/processes.ts";
 import { startFakeHost } from "./harness/remote-fake.ts";
 import { median, writeResults } from "./harness/report.ts";
+import { LEAD_IN_MS } from "./race/replies.ts";
 
 const LATENCY = { roundTripMs: 80, jitterMs: 15 };
+const RUNS = 3;
 
 buildPackage();
 const host = await startFakeHost();
@@ -63,20 +66,42 @@ const round = (value: number) => Math.round(value * 100) / 100;
 const senderOf = ({ body }: { body: unknown }) =>
   Number.parseInt((body as { content: string } | undefined)?.content ?? "");
 
+type Fleet = Awaited<ReturnType<typeof start>>;
+
+/**
+ * Runs fleets side by side, which is fair for those that send no more than 50 calls a second.
+ * All have started before any is timed, and their bursts are a third of a second apart.
+ */
+async function sideBySide<Result>(
+  create: () => Promise<Fleet>,
+  runs: ((fleet: Fleet) => Promise<Result>)[],
+): Promise<Result[]> {
+  const fleets = await Promise.all(runs.map(create));
+  return Promise.all(runs.map((run, n) => sleep(n * 330).then(() => run(fleets[n]!))));
+}
+
 async function race(client: ClientName) {
-  const runs = [];
-  for (let run = 0; run < 3; run++) {
-    const { workers, finish } = await start(4, { client, shared: client === "routecord" });
+  const create = () => start(4, { client, shared: client === "routecord" });
+  async function run({ workers, finish }: Fleet) {
     const startedAtMs = performance.now();
     const failed = await Promise.all(
       workers.map((worker, id) => worker.call("job", id + 1, id ? 0 : 200, 8)),
     );
-    runs.push({
+    return {
       ms: performance.now() - startedAtMs,
       failed: failed.reduce((a, b) => a + b),
       ...(await finish()),
-    });
+    };
   }
+  // discord.js spends 18 s waiting on its quarter of the limit, and so needs no processor.
+  const runs =
+    client === "discord.js"
+      ? await sideBySide(
+          create,
+          Array.from({ length: RUNS }, () => run),
+        )
+      : [];
+  while (runs.length < RUNS) runs.push(await run(await create()));
   return {
     ms: Math.round(median(runs.map(({ ms }) => ms))),
     rateLimited: runs.map(({ rateLimited }) => rateLimited),
@@ -91,6 +116,29 @@ const scenarios = {
     const results: Record<string, unknown> = {};
     for (const peer of PEERS) results[peer] = await race(peer);
     return results;
+  },
+
+  /** One process sends 500 messages, while another makes 2 replies a second. */
+  async replies() {
+    async function run({ workers: [sender, replier], finish }: Fleet) {
+      await replier!.call("startReplies", 2);
+      await sleep(LEAD_IN_MS);
+      const startedAtMs = performance.now();
+      const failed = await sender!.call("job", 1, 500, 0);
+      const jobMs = performance.now() - startedAtMs;
+      const { ms } = await replier!.call("stopReplies");
+      return { ms, jobMs, failed, ...(await finish()) };
+    }
+    const runs = await sideBySide(
+      () => start(2, {}),
+      Array.from({ length: RUNS }, () => run),
+    );
+    return {
+      replyMs: Math.round(median(runs.map(({ ms }) => ms))),
+      jobMs: Math.round(median(runs.map(({ jobMs }) => jobMs))),
+      rateLimited: runs.map(({ rateLimited }) => rateLimited),
+      failed: runs.map(({ failed }) => failed),
+    };
   },
 
   async saturation() {
@@ -148,9 +196,8 @@ const scenarios = {
   },
 
   async outages() {
-    const results: Record<string, unknown> = {};
-    for (const trouble of ["kill -9 of a worker", "restart of Redis", "pause of Redis"] as const) {
-      const { redis, workers, finish } = await start(4, {});
+    const troubles = ["kill -9 of a worker", "restart of Redis", "pause of Redis"] as const;
+    const runs = troubles.map((trouble) => async ({ redis, workers, finish }: Fleet) => {
       const startedAtMs = performance.now();
       const jobs = Promise.allSettled(
         workers.map((worker, id) => worker.call("job", id + 1, 100, 8)),
@@ -174,9 +221,9 @@ const scenarios = {
       const doubled = urls.length - new Set(urls).size;
       const failed = live.filter((job) => job.status === "rejected" || job.value > 0).length;
       if (lost || doubled || failed) process.exitCode = 1;
-      results[trouble] = { ms, rateLimited, lost, doubled, failed };
-    }
-    return results;
+      return [trouble, { ms, rateLimited, lost, doubled, failed }] as const;
+    });
+    return Object.fromEntries(await sideBySide(() => start(4, {}), runs));
   },
 };
 

@@ -1,20 +1,26 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { CLIENTS } from "./harness/bots.ts";
 import { buildPackage } from "./harness/processes.ts";
 import { writeResults } from "./harness/report.ts";
 import { COSTS, costs } from "./race/costs.ts";
 import { race, sweep, SWEEP } from "./race/latency.ts";
-import { STANDARD, WORKLOADS } from "./race/workloads.ts";
+import { STANDARD, workload, WORKLOADS } from "./race/workloads.ts";
 
-const USAGE = `Usage: npm run bench -- [race] [costs] [sweep] [options]
+const USAGE = `Usage: npm run bench -- [race] [variants] [costs] [sweep] [options]
 
-  race    every client on the latency workloads
-  costs   CPU per call, heap per queued call, and start-up
-  sweep   routecord against the floor, over other round trips, jitters and limits
-With none of these, race and costs run. The exit code is 1 when routecord misses a target.
+  race      every client on the latency workloads
+  variants  routecord on other forms of those workloads
+  costs     CPU per call, heap per queued call, and start-up
+  sweep     routecord against the floor, over other round trips, jitters and limits
+With none of these, all but the sweep run. The exit code is 1 when routecord misses a target.
+The client "attached" is discord.js with routecord. Workloads over TLS need openssl.
 
   --workloads A,B   ${[...WORKLOADS, ...COSTS].join(", ")}
   --clients A,B     ${CLIENTS.join(", ")}
+  --baseline DIR    another built checkout, run as "baseline". routecord may be 3% slower on
+                    a workload, use 15% more CPU, and take 10% longer to start
   --runs N          the median of this many (3; 1 for the sweep)
   --round-trip MS   (80)
   --jitter MS       each leg varies by up to this much (15)
@@ -30,6 +36,7 @@ const { values, positionals } = parseArgs({
   options: {
     workloads: text,
     clients: text,
+    baseline: text,
     runs: text,
     "round-trip": text,
     jitter: text,
@@ -64,12 +71,26 @@ if (values.help) {
   process.exit();
 }
 
-const parts = choose(positionals.join() || "race,costs", ["race", "costs", "sweep"]);
+const parts = choose(positionals.join() || "race,variants,costs", [
+  "race",
+  "variants",
+  "costs",
+  "sweep",
+]);
 const chosen = choose(values.workloads, [...WORKLOADS, ...COSTS]);
 const chosenCosts = COSTS.filter((name) => chosen.includes(name));
+const chosenWorkloads = WORKLOADS.filter((name) => chosen.includes(name));
+const variants = chosenWorkloads.filter((name) => workload(name, STANDARD).variant);
+const workloads = chosenWorkloads.filter((name) => !variants.includes(name));
+// npm runs a script from the package's root, wherever it was called.
+const baseline = values.baseline && resolve(process.env.INIT_CWD ?? "", values.baseline);
+if (baseline && !existsSync(`${baseline}/dist`)) refuse(`${baseline} is not a built checkout.`);
 const plan = {
-  workloads: WORKLOADS.filter((name) => chosen.includes(name)),
-  clients: choose(values.clients, CLIENTS),
+  clients: choose(
+    values.clients,
+    CLIENTS.filter((client) => baseline || client !== "baseline"),
+  ),
+  baseline,
   runs: number("runs", 3, 1),
   parallel: number("parallel", Infinity, 1),
 };
@@ -82,19 +103,23 @@ const conditions = {
 const ownConditions = values["round-trip"] ?? values.jitter ?? values.size ?? values.period;
 const partial = values.workloads ?? values.clients ?? values.runs ?? ownConditions;
 
-async function finish(name: string, results: { rows: { met: boolean | undefined }[] }) {
-  if (results.rows.some(({ met }) => met === false)) process.exitCode = 1;
+async function finish(name: string, results: { rows: { missed: string[] }[] }) {
+  if (results.rows.some(({ missed }) => missed.length > 0)) process.exitCode = 1;
   if (values.out ?? !partial) await writeResults(name, results, values.out);
 }
 
 if (!values["no-build"]) buildPackage();
-if (parts.includes("race") && plan.workloads.length > 0) {
-  await finish("race", await race(plan, conditions));
+if (parts.includes("race") && workloads.length > 0) {
+  await finish("race", await race(workloads, conditions, plan));
+}
+if (parts.includes("variants") && variants.length > 0) {
+  const clients = plan.clients.filter((client) => client === "routecord" || client === "baseline");
+  await finish("variants", await race(variants, conditions, { ...plan, clients }));
 }
 if (parts.includes("costs") && chosenCosts.length > 0) {
-  await finish("costs", await costs(chosenCosts, plan.clients, plan.runs));
+  await finish("costs", await costs(chosenCosts, plan));
 }
-if (parts.includes("sweep") && plan.workloads.length > 0) {
+if (parts.includes("sweep") && workloads.length > 0) {
   const once = { ...plan, runs: number("runs", 1, 1) };
-  await finish("sweep", await sweep(once, ownConditions ? [conditions] : SWEEP));
+  await finish("sweep", await sweep(workloads, ownConditions ? [conditions] : SWEEP, once));
 }

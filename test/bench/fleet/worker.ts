@@ -4,9 +4,11 @@ import { redisStore } from "routecord/redis";
 import { type Bot, type ClientName, createBot, snowflake } from "../harness/bots.ts";
 import { loopbackOrigin, TOKEN } from "../harness/peers.ts";
 import { serve } from "../harness/serve.ts";
+import { regular, startReplies } from "../race/replies.ts";
 
 let bot: Pick<Bot, "post" | "addRole" | "getChannel">;
 let close = async () => {};
+let stopReplies: ReturnType<typeof startReplies>;
 
 const times = (count: number, call: (index: number) => Promise<unknown>) =>
   Array.from({ length: count }, (_, index) => call(index));
@@ -55,6 +57,9 @@ const worker = {
       }),
     );
   },
+
+  startReplies: (perSecond: number) => void (stopReplies = startReplies(bot, regular(perSecond))),
+  stopReplies: () => stopReplies(),
 
   die: () => process.kill(process.pid, "SIGKILL"),
 

@@ -1,7 +1,12 @@
 import { createPeer, loopbackOrigin, PEERS, TOKEN, type Connection, type Send } from "./peers.ts";
 
-export const CLIENTS = ["routecord", ...PEERS] as const;
+/** `baseline` is routecord from another checkout, and `attached` is discord.js with routecord. */
+export const CLIENTS = ["routecord", "baseline", "attached", ...PEERS] as const;
 export type ClientName = (typeof CLIENTS)[number] | "undici";
+
+export function labelOf(client: ClientName): string {
+  return client === "attached" ? "discord.js with routecord" : client;
+}
 
 type Answer = Promise<unknown>;
 
@@ -20,12 +25,15 @@ export interface Bot {
 }
 
 export async function createBot(name: ClientName, connection: Connection): Promise<Bot> {
-  if (name !== "routecord") return overRequests(await createPeer(name, connection));
+  if (name !== "routecord" && name !== "baseline") {
+    return overRequests(await createPeer(name, connection));
+  }
 
   const { baseUrl, token = TOKEN, globalPerSecond = 50 } = connection;
   loopbackOrigin(baseUrl);
   const { createClient } = await import("routecord");
-  const discord = createClient({ token, baseUrl, limits: { globalPerSecond } });
+  const dispatcher = connection.http2 ? await http2Dispatcher() : undefined;
+  const discord = createClient({ token, baseUrl, dispatcher, limits: { globalPerSecond } });
   return {
     listRoles: (...args) => discord.roles.list(...args),
     addRole: (...args) => discord.members.addRole(...args),
@@ -38,6 +46,11 @@ export async function createBot(name: ClientName, connection: Connection): Promi
     respond: (...args) => discord.interactions.respond(...args),
     followUp: (...args) => discord.interactions.createFollowup(...args),
   };
+}
+
+async function http2Dispatcher() {
+  const { Agent } = await import("undici");
+  return new Agent({ allowH2: true, connections: 1, pipelining: 100 });
 }
 
 function overRequests(send: Send): Bot {

@@ -13,6 +13,8 @@ export interface Connection {
   token?: string;
   /** Of the peers, only discord.js keeps a global limit of its own. Default 50. */
   globalPerSecond?: number;
+  /** routecord only: sends through an HTTP/2 dispatcher. */
+  http2?: boolean | undefined;
 }
 
 export interface RawRequest {
@@ -35,18 +37,26 @@ export function loopbackOrigin(baseUrl: string): string {
   return origin;
 }
 
-/** `undici` is the baseline: a connection pool with no limiter, and no uploads. */
-export async function createPeer(name: PeerName | "undici", connection: Connection): Promise<Send> {
+/**
+ * `attached` is discord.js with routecord attached. `undici` is a connection pool with no limiter,
+ * and no uploads.
+ */
+export async function createPeer(
+  name: PeerName | "attached" | "undici",
+  connection: Connection,
+): Promise<Send> {
   const { baseUrl, token = TOKEN, globalPerSecond = 50 } = connection;
   const origin = loopbackOrigin(baseUrl);
   const withQuery = ({ path, query }: RawRequest) =>
     query ? `${path}?${new URLSearchParams(query).toString()}` : path;
 
   switch (name) {
-    case "discord.js": {
+    case "discord.js":
+    case "attached": {
       const { REST } = await import("@discordjs/rest");
       const hosts = { api: `${origin}/api`, cdn: origin, mediaProxy: origin };
       const rest = new REST({ ...hosts, globalRequestsPerSecond: globalPerSecond }).setToken(token);
+      if (name === "attached") (await import("routecord/discord.js")).attach(rest);
       return ({ method, path, query, body, files, anonymous }) =>
         rest.request({
           method: method as never,

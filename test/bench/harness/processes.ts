@@ -1,35 +1,34 @@
-import { fork, spawnSync } from "node:child_process";
+import { execSync, fork } from "node:child_process";
 import { once } from "node:events";
-import { basename } from "node:path";
-import { fileURLToPath } from "node:url";
+import { readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
-import manifest from "../../../package.json" with { type: "json" };
 import type { Reply } from "./serve.ts";
 
-const root = new URL("../../../", import.meta.url);
+const root = fileURLToPath(new URL("../../../", import.meta.url));
 
 export function buildPackage(): void {
-  const { status, stdout } = spawnSync("npm run --silent build", { cwd: root, shell: true });
-  if (status !== 0) console.warn(`The build reported errors:\n${String(stdout)}`);
+  execSync("npm run --silent build", { cwd: root, stdio: "inherit" });
 }
 
 const compiled = new Map<string, Promise<string>>();
 
 /**
- * Turns a script into plain JavaScript that imports "routecord" from dist/, so that what is timed
- * is the package as users get it, with no TypeScript loader in the process.
+ * Turns a script into plain JavaScript that imports "routecord" from a checkout's dist/, so that
+ * what is timed is the package as users get it, with no TypeScript loader in the process.
  */
-export function compile(script: URL): Promise<string> {
-  const entry = fileURLToPath(script);
-  if (!compiled.has(entry)) compiled.set(entry, bundle(entry));
-  return compiled.get(entry)!;
+export function compile(script: URL, checkout = root): Promise<string> {
+  const name = `${basename(script.pathname, ".ts")}${checkout === root ? "" : ".baseline"}.js`;
+  if (!compiled.has(name)) compiled.set(name, bundle(script, name, checkout));
+  return compiled.get(name)!;
 }
 
-async function bundle(entry: string): Promise<string> {
-  const outfile = fileURLToPath(new URL(`../dist/${basename(entry, ".ts")}.js`, import.meta.url));
-  const exported: Record<string, string | { default: string }> = manifest.exports;
+async function bundle(script: URL, name: string, checkout: string): Promise<string> {
+  const outfile = fileURLToPath(new URL(`../dist/${name}`, import.meta.url));
+  const { exports } = JSON.parse(readFileSync(join(checkout, "package.json"), "utf8"));
   await build({
-    entryPoints: [entry],
+    entryPoints: [fileURLToPath(script)],
     outfile,
     bundle: true,
     format: "esm",
@@ -40,9 +39,10 @@ async function bundle(entry: string): Promise<string> {
         name: "built-package",
         setup: (bundler) =>
           bundler.onResolve({ filter: /^routecord($|\/)/ }, ({ path }) => {
-            const target = exported[path.replace("routecord", ".")]!;
-            const file = typeof target === "string" ? target : target.default;
-            return { path: new URL(file, root).href, external: true };
+            const target = exports[path.replace("routecord", ".")];
+            // An older checkout lacks some entry points, which its runs never import.
+            const file = target && pathToFileURL(join(checkout, target.default ?? target)).href;
+            return { path: file ?? path, external: true };
           }),
       },
     ],
@@ -60,9 +60,21 @@ export interface Remote<Served extends Functions> {
   stop(): Promise<void>;
 }
 
+export interface ProcessOptions {
+  /** Where "routecord" comes from. Default: this checkout. */
+  checkout?: string | undefined;
+  /** The file of a certificate that the process trusts. */
+  trust?: string | undefined;
+}
+
 /** Runs a script that calls `serve`, in a process of its own. */
-export async function startProcess<Served extends Functions>(script: URL): Promise<Remote<Served>> {
-  const child = fork(await compile(script), {
+export async function startProcess<Served extends Functions>(
+  script: URL,
+  { checkout, trust }: ProcessOptions = {},
+): Promise<Remote<Served>> {
+  const child = fork(await compile(script, checkout), {
+    // Node reads every root certificate at start when this is set, so only TLS runs have it.
+    env: { ...process.env, NODE_EXTRA_CA_CERTS: trust },
     execArgv: ["--expose-gc"],
     serialization: "advanced",
   });
@@ -78,7 +90,7 @@ export async function startProcess<Served extends Functions>(script: URL): Promi
         pending.set(id, ({ value, error }) =>
           error === undefined ? resolve(value as never) : reject(new Error(error)),
         );
-        child.send({ id, name, args });
+        child.send({ id, name, args }, (error) => error && reject(error));
       }),
     stop() {
       child.kill();

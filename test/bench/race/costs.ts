@@ -1,19 +1,20 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import type { ClientName } from "../harness/bots.ts";
-import { PEERS } from "../harness/peers.ts";
+import { labelOf, type ClientName } from "../harness/bots.ts";
 import { compile } from "../harness/processes.ts";
 import { startFakeHost, type Host } from "../harness/remote-fake.ts";
 import { median, printTable } from "../harness/report.ts";
-import { startRacer } from "./heats.ts";
+import { overBounds, verdict, type Bound } from "./bounds.ts";
+import { checkoutOf, startRacer, type Plan } from "./heats.ts";
 
 interface Cost {
   label: string;
   /** How many measurements make a median, given the runs asked for. */
   samples(runs: number): number;
-  /** At most this many times the best peer's figure, and bare undici's. */
-  target: { peer?: number; undici?: number };
-  measure(client: ClientName, host: Host): Promise<number>;
+  bounds: Bound[];
+  /** Bare undici is measured too. It has no queue. */
+  undici?: true;
+  measure(client: ClientName, host: Host, checkout?: string): Promise<number>;
 }
 
 const UNLIMITED = { limits: false, record: false, store: false };
@@ -21,9 +22,9 @@ const UNLIMITED = { limits: false, record: false, store: false };
 /** Under every client's longest wait, so that none gives up. */
 const FREEZE_SECONDS = 25;
 
-async function cpu(client: ClientName, host: Host): Promise<number> {
+async function cpu(client: ClientName, host: Host, checkout?: string): Promise<number> {
   const baseUrl = await host.call("open", UNLIMITED);
-  const racer = await startRacer();
+  const racer = await startRacer({ checkout });
   await racer.call("load", client, { baseUrl, globalPerSecond: 1_000_000 });
   const microseconds = await racer.call("cpuMicrosecondsPerCall");
   await racer.stop();
@@ -31,7 +32,12 @@ async function cpu(client: ClientName, host: Host): Promise<number> {
   return microseconds;
 }
 
-async function heap(client: ClientName, host: Host, distinct: boolean): Promise<number> {
+async function heap(
+  distinct: boolean,
+  client: ClientName,
+  host: Host,
+  checkout?: string,
+): Promise<number> {
   const baseUrl = await host.call("open", UNLIMITED);
   if (distinct) {
     // Three of the peers queue calls to different channels only under a global 429.
@@ -45,7 +51,7 @@ async function heap(client: ClientName, host: Host, distinct: boolean): Promise<
   } else {
     await host.call("invoke", baseUrl, "addFault", { kind: "stall" });
   }
-  const racer = await startRacer();
+  const racer = await startRacer({ checkout });
   await racer.call("load", client, { baseUrl });
   const bytes = await racer.call("heapBytesPerCall", distinct);
   await racer.stop();
@@ -54,9 +60,9 @@ async function heap(client: ClientName, host: Host, distinct: boolean): Promise<
   return stats.requests > 100 ? NaN : bytes;
 }
 
-async function start(client: ClientName, host: Host): Promise<number> {
+async function start(client: ClientName, host: Host, checkout?: string): Promise<number> {
   const baseUrl = await host.call("open", UNLIMITED);
-  const program = await compile(new URL("first-answer.ts", import.meta.url));
+  const program = await compile(new URL("first-answer.ts", import.meta.url), checkout);
   const startMs = performance.now();
   const child = spawn(process.execPath, [program, client, baseUrl], {
     stdio: ["ignore", "pipe", "inherit"],
@@ -73,25 +79,30 @@ const MEASURES = {
   cpu: {
     label: "CPU per call, µs",
     samples: (runs) => runs,
-    target: { peer: 0.4, undici: 1.25 },
+    bounds: [
+      { client: "routecord", atMost: 1.15, times: "baseline" },
+      { client: "attached", atMost: 1, times: "discord.js" },
+    ],
+    undici: true,
     measure: cpu,
   },
   heap: {
     label: "Heap per queued call, one channel, bytes",
     samples: () => 1,
-    target: { peer: 2 / 3 },
-    measure: (client, host) => heap(client, host, false),
+    bounds: [{ client: "routecord", atMost: 1200 }],
+    measure: (...args) => heap(false, ...args),
   },
   "heap-distinct": {
     label: "Heap per queued call, a channel each, bytes",
     samples: () => 1,
-    target: { peer: 2 / 3 },
-    measure: (client, host) => heap(client, host, true),
+    bounds: [{ client: "routecord", atMost: 1450 }],
+    measure: (...args) => heap(true, ...args),
   },
   start: {
     label: "Process start to first answer, ms",
     samples: (runs) => runs * 3,
-    target: { undici: 1.15 },
+    bounds: [{ client: "routecord", atMost: 1.1, times: "baseline" }],
+    undici: true,
     measure: start,
   },
 } satisfies Record<string, Cost>;
@@ -100,45 +111,38 @@ export type CostName = keyof typeof MEASURES;
 export const COSTS = Object.keys(MEASURES) as CostName[];
 
 /** One process at a time, with the clients taking turns so that drift touches them all alike. */
-export async function costs(names: CostName[], clients: ClientName[], runs: number) {
+export async function costs(names: CostName[], plan: Plan) {
   const host = await startFakeHost();
   const rows = [];
   try {
-    for (const name of names) rows.push(await measure(name, clients, runs, host));
+    for (const name of names) rows.push(await measure(name, plan, host));
   } finally {
     await host.stop();
   }
-  const columns = [...clients, "undici"];
+  const columns = [...plan.clients, "undici" as const];
   printTable(
-    ["", ...columns, "target", ""],
-    rows.map(({ label, figures, target, met }) => [
+    ["", ...columns.map(labelOf), ""],
+    rows.map(({ label, figures, missed }) => [
       label,
       ...columns.map((client) => String(figures[client] ?? "").replace("NaN", "not queued")),
-      String(target ?? ""),
-      met === false ? "MISSED" : "",
+      verdict(missed),
     ]),
   );
-  return { runs, rows };
+  return { runs: plan.runs, rows };
 }
 
-async function measure(name: CostName, clients: ClientName[], runs: number, host: Host) {
+async function measure(name: CostName, plan: Plan, host: Host) {
   const cost: Cost = MEASURES[name];
-  const entrants = cost.target.undici ? [...clients, "undici" as const] : clients;
+  const entrants = cost.undici ? [...plan.clients, "undici" as const] : plan.clients;
   const samples = new Map(entrants.map((client) => [client, [] as number[]]));
-  for (let left = cost.samples(runs); left > 0; left--) {
+  for (let left = cost.samples(plan.runs); left > 0; left--) {
     process.stderr.write(".");
-    for (const [client, values] of samples) values.push(await cost.measure(client, host));
+    for (const [client, values] of samples) {
+      values.push(await cost.measure(client, host, checkoutOf(client, plan)));
+    }
   }
   const figures = Object.fromEntries(
     [...samples].map(([client, values]) => [client, Math.round(median(values))]),
   );
-  const { peer = NaN, undici = NaN } = cost.target;
-  const bounds = [
-    ...PEERS.map((client) => (figures[client] ?? NaN) * peer),
-    (figures.undici ?? NaN) * undici,
-  ].filter(Number.isFinite);
-  const target = bounds.length > 0 ? Math.floor(Math.min(...bounds)) : undefined;
-  const ours = figures.routecord;
-  const met = ours === undefined || target === undefined ? undefined : ours <= target;
-  return { cost: name, label: cost.label, figures, target, met };
+  return { cost: name, label: cost.label, figures, missed: overBounds(figures, cost.bounds) };
 }

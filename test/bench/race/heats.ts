@@ -1,10 +1,26 @@
+// Runs many measurements side by side, each client in a process of its own.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ClientName } from "../harness/bots.ts";
-import { startProcess } from "../harness/processes.ts";
+import { loopbackCertificate } from "../harness/certificate.ts";
+import { startProcess, type ProcessOptions } from "../harness/processes.ts";
 import { startFakeHost, type Host } from "../harness/remote-fake.ts";
 import { median } from "../harness/report.ts";
 import type { Racer } from "./racer.ts";
-import { globalPerSecond, workload, type Conditions, type WorkloadName } from "./workloads.ts";
+import {
+  edgeTripMs,
+  globalPerSecond,
+  workload,
+  type Conditions,
+  type WorkloadName,
+} from "./workloads.ts";
+
+export interface Plan {
+  clients: ClientName[];
+  /** The checkout that the client "baseline" comes from. */
+  baseline?: string | undefined;
+  runs: number;
+  parallel: number;
+}
 
 export interface Entry {
   workload: WorkloadName;
@@ -14,95 +30,159 @@ export interface Entry {
 
 interface Run {
   ms: number;
+  jobMs?: number | undefined;
   rateLimited: number;
   /** All but the first 429 of a hidden limit, which no header foretells. */
   avoidable: number;
   inOrder: boolean;
 }
 
-/** `ms` and `rateLimited` are medians; `avoidable` and `inOrder` are those of the worst run. */
+/** Times and `rateLimited` are medians; `avoidable` and `inOrder` are those of the worst run. */
 export interface Score extends Run {
+  /** Runs that threw, hung or lost a call. They are left out of the other figures. */
+  failures: number;
   runs: Run[];
 }
 
 /** How many run at once, and how far apart they start so that their bursts do not meet. */
-const HEATS = { light: { size: 40, apartMs: 200 }, heavy: { size: 3, apartMs: 330 } };
+const LOADS = {
+  /** A few dozen calls, and mostly sleep. */
+  light: { atOnce: Infinity, apartMs: 200 },
+  /** Hundreds of calls, at 50 a second. */
+  paced: { atOnce: 6, apartMs: 500 },
+  /** Hundreds of calls at once, and again after each 429. */
+  unpaced: { atOnce: 3, apartMs: 330 },
+};
+const NO_GLOBAL_LIMIT: ClientName[] = ["discordeno", "oceanic", "seyfert"];
+/** A heat's processes all exist at once, so this bounds memory, at about 4 GB. */
+const HEAT_SIZE = 120;
 /** These start first, from the last, so that the others fit inside them. */
-const LONGEST: WorkloadName[] = ["stale", "family", "reactions", "chat", "token"];
+const LONGEST: WorkloadName[] = [
+  "stale",
+  "family",
+  "reactions",
+  "chat",
+  "broadcast",
+  "busy",
+  "token",
+  "quiet",
+];
 const HOSTS = 3;
 const RUN_TIMEOUT_MS = 120_000;
 
-export const startRacer = () => startProcess<Racer>(new URL("racer.ts", import.meta.url));
+export function startRacer(options: ProcessOptions) {
+  return startProcess<Racer>(new URL("racer.ts", import.meta.url), options);
+}
+
+export function checkoutOf(client: ClientName, { baseline }: Pick<Plan, "baseline">) {
+  return client === "baseline" ? baseline : undefined;
+}
+
+function loadOf(entry: Entry): keyof typeof LOADS {
+  if (!workload(entry.workload, entry.conditions).heavy) return "light";
+  return NO_GLOBAL_LIMIT.includes(entry.client) ? "unpaced" : "paced";
+}
 
 /** Scores each entry. The nth run of every client meets the same seeded jitter. */
-export async function score(entries: Entry[], runs: number, parallel: number): Promise<Score[]> {
+export async function score(entries: Entry[], plan: Plan): Promise<Score[]> {
   const hosts = await Promise.all(Array.from({ length: HOSTS }, startFakeHost));
-  const results = entries.map((): Run[] => []);
+  const results = new Map(entries.map((entry) => [entry, [] as Run[]]));
+  const planned = Array.from({ length: plan.runs }, (_, run) =>
+    entries.map((entry) => ({ entry, seed: run + 1 })),
+  )
+    .flat()
+    .sort((a, b) => LONGEST.indexOf(b.entry.workload) - LONGEST.indexOf(a.entry.workload));
+
+  async function ready({ entry, seed }: (typeof planned)[number], place: number) {
+    const run = await prepare(entry, seed, hosts[place % HOSTS]!, checkoutOf(entry.client, plan));
+    return async () => {
+      try {
+        results.get(entry)!.push(await run());
+        process.stderr.write(".");
+      } catch (error) {
+        console.error(`\n${entry.client} on ${entry.workload}: ${String(error)}`);
+      }
+    };
+  }
+
   try {
-    for (const [weight, { size, apartMs }] of Object.entries(HEATS)) {
-      const waiting = Array.from({ length: runs }, (_, run) =>
-        entries.map((entry, row) => ({ entry, row, seed: run + 1 })),
-      )
-        .flat()
-        .filter(({ entry }) => (weight === "heavy") === !!workloadOf(entry).heavy)
-        .sort((a, b) => LONGEST.indexOf(b.entry.workload) - LONGEST.indexOf(a.entry.workload));
+    for (const [load, { atOnce, apartMs }] of Object.entries(LOADS)) {
+      const waiting = planned.filter(({ entry }) => loadOf(entry) === load);
       while (waiting.length > 0) {
-        const heat = waiting.splice(0, Math.min(size, parallel));
-        process.stderr.write(".".repeat(heat.length));
         // Starting a process is the heaviest thing here, so all have started before any is timed.
-        const starts = await Promise.all(
-          heat.map(({ entry, seed }, lane) => prepare(entry, seed, hosts[lane % HOSTS]!)),
-        );
-        await Promise.all(
-          heat.map(async ({ row }, lane) => {
-            await sleep((lane + 1) * apartMs);
-            results[row]!.push(await starts[lane]!());
-          }),
-        );
+        const heat = await Promise.all(waiting.splice(0, HEAT_SIZE).map(ready));
+        await stagger(heat, Math.min(atOnce, plan.parallel), apartMs);
       }
     }
   } finally {
     await Promise.all(hosts.map((host) => host.stop()));
   }
-  return results.map((all) => ({
-    ms: Math.round(median(all.map(({ ms }) => ms))),
-    rateLimited: median(all.map(({ rateLimited }) => rateLimited)),
-    avoidable: Math.max(...all.map(({ avoidable }) => avoidable)),
-    inOrder: all.every(({ inOrder }) => inOrder),
-    runs: all,
-  }));
+  return [...results.values()].map((runs) => summarize(runs, plan.runs));
 }
 
-function workloadOf(entry: Entry) {
-  return workload(entry.workload, entry.conditions);
+async function stagger(runs: (() => Promise<void>)[], atOnce: number, apartMs: number) {
+  const running = new Set<Promise<unknown>>();
+  for (const run of runs) {
+    if (running.size >= atOnce) await Promise.race(running);
+    await sleep(apartMs);
+    const ended: Promise<unknown> = run().then(() => running.delete(ended));
+    running.add(ended);
+  }
+  await Promise.all(running);
 }
 
-async function prepare(entry: Entry, seed: number, host: Host): Promise<() => Promise<Run>> {
+function summarize(runs: Run[], planned: number): Score {
+  return {
+    ms: Math.round(median(runs.map(({ ms }) => ms))),
+    jobMs: runs[0]?.jobMs && Math.round(median(runs.map(({ jobMs }) => jobMs!))),
+    rateLimited: median(runs.map(({ rateLimited }) => rateLimited)),
+    avoidable: Math.max(0, ...runs.map(({ avoidable }) => avoidable)),
+    inOrder: runs.every(({ inOrder }) => inOrder),
+    failures: planned - runs.length,
+    runs,
+  };
+}
+
+/** Opens a fake and loads the client. Returns the run itself. */
+async function prepare(entry: Entry, seed: number, host: Host, checkout: string | undefined) {
   const { conditions, client } = entry;
-  const { limit, hiddenLimit, placeOf, calls: expected } = workloadOf(entry);
+  const {
+    limit,
+    hiddenLimit,
+    edge,
+    placeOf,
+    calls: planned,
+  } = workload(entry.workload, conditions);
   const limits = { globalPerSecond: globalPerSecond(conditions) };
-  const baseUrl = await host.call("open", { ...limits, latency: conditions, seed });
-  if (limit) await host.call("invoke", baseUrl, "setLimit", ...limit);
-  if (hiddenLimit) await host.call("invoke", baseUrl, "setHiddenLimit", ...hiddenLimit);
-  const racer = await startRacer();
-  await racer.call("load", client, { ...limits, baseUrl });
+  const fake = await host.call("open", { ...limits, latency: conditions, seed });
+  if (limit) await host.call("invoke", fake, "setLimit", ...limit);
+  if (hiddenLimit) await host.call("invoke", fake, "setHiddenLimit", ...hiddenLimit);
+  const certificate = edge && loopbackCertificate();
+  const baseUrl = certificate
+    ? await host.call("addEdge", fake, certificate, edgeTripMs(conditions))
+    : fake;
+  const racer = await startRacer({ checkout, trust: certificate?.file });
+  await racer.call("load", client, { ...limits, baseUrl, http2: edge === "h2" });
 
-  return async () => {
+  return async (): Promise<Run> => {
     const watchdog = setTimeout(() => void racer.stop(), RUN_TIMEOUT_MS);
-    const label = `${client} on ${entry.workload}`;
-    const ms = await racer.call("run", entry.workload, conditions).catch((cause: unknown) => {
-      throw new Error(`${label} failed or hung`, { cause });
+    const {
+      ms,
+      jobMs,
+      replies = 0,
+    } = await racer.call("run", entry.workload, conditions, seed).finally(() => {
+      clearTimeout(watchdog);
+      return racer.stop();
     });
-    clearTimeout(watchdog);
-    await racer.stop();
 
-    const { calls, stats } = await host.call("close", baseUrl);
+    const { calls, stats } = await host.call("close", fake);
     const applied = calls.filter((call) => call.applied);
-    if (applied.length !== expected) {
-      throw new Error(`${label}: ${applied.length} calls took effect, not ${expected}`);
+    if (applied.length !== planned + replies) {
+      throw new Error(`${applied.length} calls took effect, not ${planned + replies}`);
     }
     return {
       ms: Math.round(ms),
+      jobMs: jobMs && Math.round(jobMs),
       rateLimited: stats.rateLimited,
       avoidable: stats.rateLimited - Math.min(1, stats.limitedBy.hidden),
       inOrder: !placeOf || applied.every((call, place) => placeOf(call) === place),

@@ -1,15 +1,9 @@
-import type { ClientName } from "../harness/bots.ts";
+import { labelOf, type ClientName } from "../harness/bots.ts";
 import { printTable } from "../harness/report.ts";
+import { overBounds, verdict, type Bound } from "./bounds.ts";
 import { floorMs } from "./floor.ts";
-import { score, type Score } from "./heats.ts";
+import { score, type Plan, type Score } from "./heats.ts";
 import { STANDARD, workload, type Conditions, type WorkloadName } from "./workloads.ts";
-
-export interface Plan {
-  workloads: WorkloadName[];
-  clients: ClientName[];
-  runs: number;
-  parallel: number;
-}
 
 /** Far from the standard rows in every direction, so that nothing can be tuned to those. */
 export const SWEEP: Conditions[] = [
@@ -25,52 +19,87 @@ export const SWEEP: Conditions[] = [
   { size: 3, period: 0.6 },
 ].map((change) => ({ ...STANDARD, ...change }));
 
-const faultless = ({ avoidable, inOrder }: Score) => avoidable === 0 && inOrder;
+const OURS: ClientName[] = ["routecord", "attached"];
 
-function describe({ ms, rateLimited, avoidable, inOrder }: Score, ratio = ""): string {
-  const refused = rateLimited || avoidable;
-  return `${ms}${ratio}${refused ? ` (${refused})` : ""}${inOrder ? "" : " out of order"}`;
+function faultsOf({ avoidable, inOrder, failures }: Score): string[] {
+  const faults = { "drew a 429": avoidable > 0, "broke order": !inOrder, failed: failures > 0 };
+  return Object.entries(faults).flatMap(([fault, found]) => (found ? [fault] : []));
 }
 
-/** Every client on every workload. Targets hold under standard conditions only. */
-export async function race({ workloads, clients, runs, parallel }: Plan, conditions: Conditions) {
+function describe({ ms, jobMs, rateLimited, avoidable, inOrder, failures }: Score, ratio = "") {
+  const refused = rateLimited || avoidable;
+  const notes = [
+    jobMs && `job ${jobMs}`,
+    !inOrder && "out of order",
+    failures && `${failures} failed`,
+  ];
+  return [`${ms}${ratio}${refused ? ` (${refused})` : ""}`, ...notes].filter(Boolean).join(", ");
+}
+
+/** Targets in milliseconds hold under standard conditions only. */
+function judge(name: WorkloadName, scores: Record<string, Score>, standard: boolean): string[] {
+  const { targetMs = Infinity, jobTargetMs = Infinity } = workload(name, STANDARD);
+  const bounds: Bound[] = [
+    { client: "routecord", atMost: 1.03, times: "baseline" },
+    { client: "attached", atMost: 1.1, times: "routecord" },
+  ];
+  if (standard) bounds.push({ client: "routecord", atMost: targetMs });
+  if (standard && name === "reads") {
+    bounds.push({ client: "attached", atMost: 0.1, times: "discord.js" });
+  }
+  const figures = Object.entries(scores).map(([client, { ms }]) => [client, ms]);
+  const missed = overBounds(Object.fromEntries(figures), bounds);
+  for (const client of OURS.filter((ours) => ours in scores)) {
+    missed.push(...faultsOf(scores[client]!).map((fault) => `${client} ${fault}`));
+    const { jobMs = 0 } = scores[client]!;
+    if (standard && jobMs > jobTargetMs) missed.push(`${client}'s job is over ${jobTargetMs}`);
+  }
+  return missed;
+}
+
+/** Every client on every workload. */
+export async function race(workloads: WorkloadName[], conditions: Conditions, plan: Plan) {
+  const { clients, runs } = plan;
   const standard = JSON.stringify(conditions) === JSON.stringify(STANDARD);
   const entries = workloads.flatMap((name) =>
     clients.map((client) => ({ workload: name, client, conditions })),
   );
-  const all = await score(entries, runs, parallel);
+  const all = await score(entries, plan);
   const rows = workloads.map((name) => {
     const scores = Object.fromEntries(clients.map((client) => [client, all.shift()!]));
     const job = workload(name, conditions);
-    const targetMs = standard ? job.targetMs : undefined;
-    const ours = scores.routecord;
-    const met = ours && faultless(ours) && ours.ms <= (targetMs ?? Infinity);
-    return { workload: name, floorMs: Math.round(floorMs(job, conditions)), targetMs, met, scores };
+    return {
+      workload: name,
+      floorMs: Math.round(floorMs(job, conditions)),
+      targetMs: standard ? job.targetMs : undefined,
+      missed: judge(name, scores, standard),
+      scores,
+    };
   });
   printTable(
-    ["ms (429s)", ...clients, "floor", "target", ""],
+    ["ms (429s)", ...clients.map(labelOf), "floor", "target", ""],
     rows.map((row) => [
       row.workload,
       ...clients.map((client) => describe(row.scores[client]!)),
       String(row.floorMs),
       String(row.targetMs ?? ""),
-      row.met === false ? "MISSED" : "",
+      verdict(row.missed),
     ]),
   );
   return { conditions, runs, rows };
 }
 
 /** Our client against the floor, under each of these conditions. */
-export async function sweep({ workloads, runs, parallel }: Plan, conditionsList: Conditions[]) {
+export async function sweep(workloads: WorkloadName[], conditionsList: Conditions[], plan: Plan) {
   const entries = conditionsList.flatMap((conditions) =>
     workloads.map((name) => ({ workload: name, client: "routecord" as const, conditions })),
   );
-  const scores = await score(entries, runs, parallel);
+  const scores = await score(entries, plan);
   const rows = entries.map(({ workload: name, conditions }, row) => ({
     workload: name,
     conditions,
     floorMs: Math.round(floorMs(workload(name, conditions), conditions)),
-    met: faultless(scores[row]!),
+    missed: faultsOf(scores[row]!),
     score: scores[row]!,
   }));
   printTable(
@@ -82,5 +111,5 @@ export async function sweep({ workloads, runs, parallel }: Plan, conditionsList:
         .map((row) => describe(row.score, ` / ${row.floorMs}`)),
     ]),
   );
-  return { runs, rows };
+  return { runs: plan.runs, rows };
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createBot, snowflake, type Bot, type ClientName } from "../harness/bots.ts";
 import type { Connection } from "../harness/peers.ts";
 import { serve } from "../harness/serve.ts";
-import { workload, type Conditions, type WorkloadName } from "./workloads.ts";
+import { workload, type Conditions, type Figures, type WorkloadName } from "./workloads.ts";
 
 const IN_FLIGHT = 64;
 /** Long enough that compiling has ended, which otherwise adds a quarter to the fastest clients. */
@@ -39,7 +39,10 @@ const racer = {
     bot = await createBot(client, connection);
   },
 
-  run: (name: WorkloadName, conditions: Conditions) => workload(name, conditions).run(bot),
+  async run(name: WorkloadName, conditions: Conditions, seed: number): Promise<Figures> {
+    const figures = await workload(name, conditions).run(bot, seed);
+    return typeof figures === "number" ? { ms: figures } : figures;
+  },
 
   async cpuMicrosecondsPerCall() {
     await keepBusy(WARM_UP_MS);

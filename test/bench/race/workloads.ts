@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Call, HiddenLimit, Limit, Target } from "routecord/testing";
 import { snowflake, type Bot } from "../harness/bots.ts";
+import { random, regular, repliesDuring } from "./replies.ts";
 
 /** The network, and how far the limits are from the usual ones. */
 export interface Conditions {
@@ -14,14 +15,26 @@ export interface Conditions {
 
 export const STANDARD: Conditions = { roundTripMs: 80, jitterMs: 15, size: 1, period: 1 };
 
+export interface Figures {
+  ms: number;
+  /** Where `ms` is the time of replies beside a job: the job's time, and how many were made. */
+  jobMs?: number;
+  replies?: number;
+}
+
 export interface Workload {
   /** Under standard conditions. */
-  targetMs: number;
+  targetMs?: number;
+  jobTargetMs?: number;
+  /** Another form of a workload, which the peers do not run. */
+  variant?: true;
+  /** Goes over TLS to an edge, in this version of HTTP. */
+  edge?: "http/1.1" | "h2";
   /** Hundreds of calls at once: it needs the processor, where the others mostly sleep. */
   heavy?: true;
   limit?: [Target, Limit];
   hiddenLimit?: [Target, HiddenLimit];
-  /** How many calls must take effect, each once. */
+  /** How many calls must take effect, each once, besides any replies. */
   calls: number;
   /** Where order matters: the place in the job of a call that arrived. */
   placeOf?: (call: Call) => number;
@@ -29,8 +42,8 @@ export interface Workload {
   startsAtMs?: number[];
   /** Where the figure is the time of a few calls beside the job: how many round trips they need. */
   roundTrips?: number;
-  /** Returns the figure, in milliseconds. */
-  run(bot: Bot): Promise<number>;
+  /** A number stands for `ms`. */
+  run(bot: Bot, seed: number): Promise<number | Figures>;
 }
 
 const GUILD = snowflake(1);
@@ -40,6 +53,8 @@ const SUBJECT = snowflake(4);
 const nth = (n: number) => snowflake(100 + n);
 const PROBE_AT_MS = 500;
 const INTERACTIONS = 10;
+const SILENCE_MS = 45_000;
+const KNOWN_GUILDS = 5;
 
 const times = <Value>(count: number, make: (n: number) => Value) =>
   Array.from({ length: count }, (_, n) => make(n));
@@ -63,6 +78,11 @@ export function globalPerSecond({ size }: Conditions): number {
   return Math.round(50 * size);
 }
 
+/** The round trip to the edge: 30 ms of the standard 80. */
+export function edgeTripMs({ roundTripMs }: Conditions): number {
+  return (roundTripMs * 3) / 8;
+}
+
 function workloads(conditions: Conditions) {
   const sized = (count: number) => Math.round(count * conditions.size);
   const rate = (limit: number, perMs: number) => ({
@@ -73,13 +93,27 @@ function workloads(conditions: Conditions) {
     "members.addRole",
     { model: "fixed_window", ...rate(10, 2000) },
   ];
-  const fanout = (bot: Bot) => timeAll(sized(300), (n) => bot.post(nth(n), { content: "news" }));
+  const announce = (bot: Bot, n: number) => bot.post(nth(n), { content: "news" });
+  const announceAll = (bot: Bot, count: number) => timeAll(sized(count), (n) => announce(bot, n));
+  const readAll = (bot: Bot, count: number) => timeAll(sized(count), (n) => bot.getChannel(nth(n)));
+  const fanout = (bot: Bot) => announceAll(bot, 300);
   const say = (bot: Bot, n: number) => bot.post(CHANNEL, { content: String(n) });
   const placeOfMessage = ({ body }: Call) => Number((body as { content: string }).content);
   const chatAtMs = [
     ...times(sized(5), () => 0),
     ...times(sized(8), (n) => ((n + 1) * 1100 * conditions.period) / conditions.size),
   ];
+  const besideJob = { heavy: true, calls: sized(500), roundTrips: 1 } as const;
+  const perSecond = (replies: number) => replies * conditions.size;
+  const burst = {
+    calls: sized(40) + 1,
+    roundTrips: 1,
+    async run(bot: Bot) {
+      await bot.listRoles(GUILD);
+      await sleep(2000);
+      return timeAll(sized(40), () => bot.listRoles(GUILD));
+    },
+  };
 
   return {
     /** 40 role reads in one guild, with no route limit. */
@@ -166,7 +200,7 @@ function workloads(conditions: Conditions) {
       roundTrips: 1,
       run: (bot) =>
         during(
-          () => timeAll(sized(300), (n) => bot.getChannel(nth(n))),
+          () => readAll(bot, 300),
           () => time(() => say(bot, 0)),
         ),
     },
@@ -193,6 +227,84 @@ function workloads(conditions: Conditions) {
       calls: sized(12),
       placeOf: placeOfMessage,
       run: (bot) => timeAll(sized(12), (n) => say(bot, n)),
+    },
+    /** The 95th percentile of 2 replies a second, during 500 messages to other channels. */
+    broadcast: {
+      ...besideJob,
+      targetMs: 130,
+      jobTargetMs: 12_600,
+      run: (bot) => repliesDuring(bot, regular(perSecond(2)), () => announceAll(bot, 500)),
+    },
+    /** The same for 4 replies a second, during 500 reads. */
+    busy: {
+      ...besideJob,
+      targetMs: 130,
+      jobTargetMs: 12_600,
+      run: (bot) => repliesDuring(bot, regular(perSecond(4)), () => readAll(bot, 500)),
+    },
+    /** 8 role changes in a new guild, after the same in five others. */
+    newguild: {
+      targetMs: 105,
+      limit: roleWindow,
+      calls: sized(8) * (KNOWN_GUILDS + 1),
+      roundTrips: 1,
+      async run(bot) {
+        const change = (guild: number) =>
+          timeAll(sized(8), (n) =>
+            bot.addRole(snowflake(10 + guild), nth(n), snowflake(20 + guild)),
+          );
+        for (let guild = 0; guild < KNOWN_GUILDS; guild++) await change(guild);
+        return change(KNOWN_GUILDS);
+      },
+    },
+    /** One message over TLS, after 45 s of silence. */
+    quiet: {
+      targetMs: 95,
+      edge: "http/1.1",
+      calls: 2,
+      roundTrips: 1,
+      async run(bot) {
+        await say(bot, 0);
+        await sleep(SILENCE_MS);
+        return time(() => say(bot, 1));
+      },
+    },
+    /** 40 role reads over TLS, 2 s after one call. */
+    burst: { ...burst, edge: "http/1.1" },
+
+    /** That burst through an HTTP/2 dispatcher. */
+    "burst-h2": { ...burst, variant: true, edge: "h2" },
+    /** `broadcast`, with 4 replies a second that arrive at random. */
+    random: {
+      ...besideJob,
+      variant: true,
+      run: (bot, seed) =>
+        repliesDuring(bot, random(perSecond(4), seed), () => announceAll(bot, 500)),
+    },
+    /** 2 replies a second, during 250 messages and 250 reads that begin half a second later. */
+    "two-jobs": {
+      ...besideJob,
+      variant: true,
+      calls: sized(250) * 2,
+      run: (bot) =>
+        repliesDuring(bot, regular(perSecond(2)), () =>
+          during(
+            () => announceAll(bot, 250),
+            () => readAll(bot, 250),
+          ),
+        ),
+    },
+    /** `broadcast`, with the job fed by 100 workers that each await one call at a time. */
+    pool: {
+      ...besideJob,
+      variant: true,
+      run(bot) {
+        let next = 0;
+        async function worker() {
+          while (next < sized(500)) await announce(bot, next++);
+        }
+        return repliesDuring(bot, regular(perSecond(2)), () => timeAll(sized(100), worker));
+      },
     },
   } satisfies Record<string, Workload>;
 }
