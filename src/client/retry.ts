@@ -1,6 +1,7 @@
 import type { Reach } from "../http/transport.ts";
 import type { CompiledEndpoint } from "../routing/compile.ts";
 import { type Answered, type AttemptResult, isSuccess } from "./attempt-result.ts";
+import { codeOf } from "./discord-error.ts";
 
 /** When a request that may have been applied can be sent again. `nonce`: while Discord remembers it. */
 export type Repeat = "always" | "nonce" | "never";
@@ -116,10 +117,10 @@ function mayBeApplied({ reach, response }: AttemptResult): boolean {
 /** Codes from 10001 up say "Unknown Message" and the like. A path that Discord lacks has code 0. */
 function findsItDeleted({ route }: CompiledEndpoint, { response, body }: Answered): boolean {
   if (route.method !== "DELETE" || response.status !== 404) return false;
-  const { code } = Object(body) as { code?: unknown };
+  const code = codeOf(body) ?? 0;
   // A webhook's messages outlive it, as an interaction's do its token.
   if (code === UNKNOWN_WEBHOOK) return !route.path.includes("/messages/");
-  return /^10\d{3}$/.test(String(code));
+  return code > 10_000 && code < 11_000;
 }
 
 /** With jitter, so that calls which failed together do not return together. */

@@ -90,7 +90,7 @@ function finish<Result>(
   const { compiled, parse } = request;
   if (!attempt.response) throw attempt.error;
   if (next.type === "already_deleted") {
-    if ((compiled as { owesResult?: boolean }).owesResult === false)
+    if (!compiled.owesResult)
       return (parse ? undefined : NO_CONTENT) as Result;
     throw new OutcomeUnknownError(compiled.key, responseError(request, attempt));
   }

@@ -1,19 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { DiscordError, RoutecordError } from "../../src/client/node.ts";
-import {
-  api,
-  failure,
-  ok,
-  reply,
-  reset,
-  scripted,
-  tooMany,
-  transports,
-} from "./scripted-server.ts";
+import { DiscordError, RoutecordError } from "routecord";
+import { failure, ok, reply, reset, scripted, tooMany, transports } from "./scripted-server.ts";
 
-describe.each(transports)("over %s", (_, connect) => {
+describe.each(transports)("over %s", (_, fetch) => {
   test.each([
     ["gzip", gzipSync],
     ["deflate", deflateSync],
@@ -23,13 +14,13 @@ describe.each(transports)("over %s", (_, connect) => {
     const script = values.map((value) =>
       reply(200, compress(JSON.stringify(value)), { "content-encoding": encoding }),
     );
-    const { call } = await scripted(script, {}, connect);
-    for (const value of values) expect(await call(api.getChannel, ["1"])).toEqual(value);
+    const { discord } = await scripted(script, { fetch });
+    for (const value of values) expect(await discord.channels.get("1")).toEqual(value);
   });
 
   test("empty, null, PNG and CSV answers have their own forms", async () => {
     const png = new Uint8Array([137, 80, 78, 71, 0, 255]);
-    const { call } = await scripted(
+    const { discord } = await scripted(
       [
         reply(204),
         reply(304),
@@ -37,29 +28,28 @@ describe.each(transports)("over %s", (_, connect) => {
         reply(200, png, { "content-type": "image/png" }),
         reply(200, "user_id\n1", { "content-type": "text/csv" }),
       ],
-      {},
-      connect,
+      { fetch },
     );
-    expect(await call(api.remove, ["1", "2"])).toBeUndefined();
-    expect(await call(api.remove, ["1", "2"])).toBeUndefined();
-    expect(await call(api.list, ["1"])).toEqual([]);
-    expect(await call(api.png, ["1"])).toStrictEqual(png);
-    expect(await call(api.getCsv, ["a"])).toBe("user_id\n1");
+    expect(await discord.messages.delete("1", "2")).toBeUndefined();
+    expect(await discord.messages.delete("1", "2")).toBeUndefined();
+    expect(await discord.messages.list("1")).toEqual([]);
+    expect(await discord.guilds.getWidgetImage("1")).toStrictEqual(png);
+    expect(await discord.invites.getTargetUsers("a")).toBe("user_id\n1");
   });
 
   test("a redirect is an error, and is not followed", async () => {
     const other = await scripted();
-    const { call } = await scripted([reply(307, "", { location: other.baseUrl })], {}, connect);
-    expect(await failure(call(api.getChannel, ["1"]))).toMatchObject({ status: 307 });
+    const { discord } = await scripted([reply(307, "", { location: other.baseUrl })], { fetch });
+    expect(await failure(discord.channels.get("1"))).toMatchObject({ status: 307 });
     expect(other.seen).toEqual([]);
   });
 
   test.each([reply(404, {}), reset, tooMany(3600)])(
     "a failure's stack reaches the caller (%#)",
     async (answer) => {
-      const { call } = await scripted([answer], { retries: 0 }, connect);
+      const { discord } = await scripted([answer], { retries: 0, fetch });
       async function theCaller() {
-        await call(api.getChannel, ["1"]);
+        await discord.channels.get("1");
       }
       // The second 429 is refused within the call itself.
       for (const _ of [1, 2]) expect((await failure(theCaller())).stack).toContain("theCaller");
@@ -74,10 +64,10 @@ test("field errors are flattened to paths, under the route's template", async ()
     message: leaf("A"),
     embeds: { 0: { fields: { 2: { name: leaf("B") } } } },
   };
-  const { call } = await scripted([
+  const { discord } = await scripted([
     reply(400, { code: 50035, message: "Invalid Form Body", errors }),
   ]);
-  const error = await failure(call(api.post, ["1"], {}));
+  const error = await failure(discord.messages.create("1", {}));
   expect(error).toBeInstanceOf(DiscordError);
   expect(error).toBeInstanceOf(RoutecordError);
   expect(error).toMatchObject({
@@ -107,8 +97,8 @@ test.each([
     "403 Unknown (code 10008: an anti-abuse block, not a missing message)",
   ],
 ])("any error body gives a useful message (%#)", async (status, body, message) => {
-  const { call } = await scripted([reply(status, body)]);
-  expect((await failure(call(api.getChannel, ["1"]))).message).toBe(
+  const { discord } = await scripted([reply(status, body)]);
+  expect((await failure(discord.channels.get("1"))).message).toBe(
     `GET /channels/{channel_id}: ${message}`,
   );
 });
@@ -116,9 +106,9 @@ test.each([
 test("an answer that is corrupt, or inflates past the limit, fails the call", async () => {
   const huge = Buffer.concat(Array(130).fill(gzipSync(Buffer.alloc(1 << 20))));
   const gzip = (bytes) => reply(200, bytes, { "content-encoding": "gzip" });
-  const { call } = await scripted([gzip("not gzip"), gzip(huge), ok], { retries: 0 });
-  expect((await failure(call(api.png, ["1"]))).name).toBe("NetworkError");
-  expect((await failure(call(api.png, ["1"]))).name).toBe("NetworkError");
+  const { discord } = await scripted([gzip("not gzip"), gzip(huge), ok], { retries: 0 });
+  expect((await failure(discord.guilds.getWidgetImage("1"))).name).toBe("NetworkError");
+  expect((await failure(discord.guilds.getWidgetImage("1"))).name).toBe("NetworkError");
 });
 
 test("request reads an unknown route's answer by its content type", async () => {
@@ -133,16 +123,16 @@ test("request reads an unknown route's answer by its content type", async () => 
 
 test.each(["plain", "é画🙂", Buffer.of(0xff)])("large text is read as UTF-8 (%#)", async (unit) => {
   const bytes = Buffer.concat(Array(100_000).fill(Buffer.from(unit)));
-  const { call } = await scripted([reply(200, bytes, { "Content-Type": "text/csv" })]);
-  expect((await call(api.getCsv, ["a"])) === new TextDecoder().decode(bytes)).toBe(true);
+  const { discord } = await scripted([reply(200, bytes, { "Content-Type": "text/csv" })]);
+  expect((await discord.invites.getTargetUsers("a")) === new TextDecoder().decode(bytes)).toBe(
+    true,
+  );
 });
 
 test("the stack reaches the caller through paging too", async () => {
-  const { pages } = await scripted([reply(403, {})]);
+  const { discord } = await scripted([reply(403, {})]);
   async function theCaller() {
-    for await (const _ of pages({ ...api.list, wire: { paging: { by: ["after"], size: 9 } } }, [
-      "1",
-    ]));
+    for await (const _ of discord.messages.list.all("1"));
   }
   expect((await failure(theCaller())).stack).toContain("theCaller");
 });

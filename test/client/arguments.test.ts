@@ -1,12 +1,12 @@
+import { ArgumentError, createClient } from "routecord";
 import { expect, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { DEFAULT_BASE_URL } from "../../src/client/create-client.ts";
-import { ArgumentError, connect } from "../../src/client/node.ts";
-import { api, failure, HOOK_TOKEN, ok, scripted, TOKEN } from "./scripted-server.ts";
+import { failure, HOOK_TOKEN, ok, scripted, TOKEN } from "./scripted-server.ts";
 
 test("a call carries the versioned path, the bot token and a DiscordBot user agent", async () => {
-  const { call, seen } = await scripted();
-  expect(await call(api.getChannel, ["12"])).toEqual({ id: "1" });
+  const { discord, seen } = await scripted();
+  expect(await discord.channels.get("12")).toEqual({ id: "1" });
   expect(seen[0]).toMatchObject({ method: "GET", url: "/channels/12" });
   expect(seen[0].headers.authorization).toBe(`Bot ${TOKEN}`);
   expect(/^DiscordBot \(https:\S+, (.+)\)$/.exec(seen[0].headers["user-agent"])[1]).toBe(
@@ -18,8 +18,8 @@ test("a call carries the versioned path, the bot token and a DiscordBot user age
 test.each([`Bot ${TOKEN}`, `  bot  ${TOKEN}\r\n`, `\uFEFF${TOKEN} `])(
   "the token %j works",
   async (token) => {
-    const { call, seen } = await scripted([ok], { token });
-    await call(api.getChannel, ["1"]);
+    const { discord, seen } = await scripted([ok], { token });
+    await discord.channels.get("1");
     expect(seen[0].headers.authorization).toBe(`Bot ${TOKEN}`);
   },
 );
@@ -34,28 +34,29 @@ test.each([
   [{ maxWaitMs: NaN }, "maxWaitMs"],
   ["a token in place of options", "options"],
 ])("the client options %j are refused", (options, name) => {
-  expect(() => connect(options, [])).toThrow(expect.objectContaining({ argument: name }));
+  expect(() => createClient(options)).toThrow(expect.objectContaining({ argument: name }));
 });
 
 test.each([
-  [api.remove, ["1", ".."], "message_id"],
-  [api.remove, ["1", ""], "message_id"],
-  [api.remove, ["1", "2/../3"], "message_id"],
-  [api.remove, ["1", "2\n"], "message_id"],
-  [api.remove, ["1"], "message_id"],
-  [api.remove, [2 ** 60, "1"], "channel_id"],
-  [api.remove, [-1, "1"], "channel_id"],
-  [api.remove, [{ id: "1" }, "1"], "channel_id"],
-  [api.getInvite, ["."], "code"],
-  [api.getInvite, ["abc/target-users"], "code"],
-  [api.getInvite, ["a\\b"], "code"],
-  [api.react, ["1", "2", "%2e%2e"], "emoji_name"],
-  [api.react, ["1", "2", ":smile:"], "emoji_name"],
-  [api.hook, ["1", ".."], "webhook_token"],
-  [api.hook, [HOOK_TOKEN, "1"], "webhook_id"],
-])("path values %# are refused before sending, by name", async (endpoint, params, name) => {
-  const { call, seen } = await scripted();
-  const error = await failure(call(endpoint, params));
+  ["messages.delete", ["1", ".."], "message_id"],
+  ["messages.delete", ["1", ""], "message_id"],
+  ["messages.delete", ["1", "2/../3"], "message_id"],
+  ["messages.delete", ["1", "2\n"], "message_id"],
+  ["messages.delete", ["1"], "message_id"],
+  ["messages.delete", [2 ** 60, "1"], "channel_id"],
+  ["messages.delete", [-1, "1"], "channel_id"],
+  ["messages.delete", [{ id: "1" }, "1"], "channel_id"],
+  ["invites.get", ["."], "code"],
+  ["invites.get", ["abc/target-users"], "code"],
+  ["invites.get", ["a\\b"], "code"],
+  ["reactions.add", ["1", "2", "%2e%2e"], "emoji_name"],
+  ["reactions.add", ["1", "2", ":smile:"], "emoji_name"],
+  ["webhooks.execute", ["1", ".."], "webhook_token"],
+  ["webhooks.execute", [HOOK_TOKEN, "1"], "webhook_id"],
+])("path values %# are refused before sending, by name", async (fn, params, name) => {
+  const { discord, seen } = await scripted();
+  const [resource, verb] = fn.split(".");
+  const error = await failure(discord[resource][verb](...params));
   expect(error).toBeInstanceOf(ArgumentError);
   expect(error.message).toContain(`: ${name} must`);
   expect(error.message).not.toContain(HOOK_TOKEN);
@@ -63,9 +64,9 @@ test.each([
 });
 
 test("text in a path stays text, and exact numbers are ids", async () => {
-  const { call, seen } = await scripted();
-  await call(api.getInvite, ["a?b#c%2e"]);
-  await call(api.remove, [12, 2n ** 63n]);
+  const { discord, seen } = await scripted();
+  await discord.invites.get("a?b#c%2e");
+  await discord.messages.delete(12, 2n ** 63n);
   expect(seen.map(({ url }) => url)).toEqual([
     "/invites/a%3Fb%23c%252e",
     "/channels/12/messages/9223372036854775808",
@@ -82,13 +83,13 @@ test.each([
   [" <a:name:123>", "name:123"],
   ["<:a:123>", "a:123"],
 ])("the emoji %s is encoded once", async (typed, sent) => {
-  const { call, seen } = await scripted();
-  await call(api.react, ["1", "2", typed]);
+  const { discord, seen } = await scripted();
+  await discord.reactions.add("1", "2", typed);
   expect(seen[0].url).toBe(`/channels/1/messages/2/reactions/${encodeURIComponent(sent)}/@me`);
 });
 
 test("query arrays repeat their key, except where Discord wants commas", async () => {
-  const { call, seen } = await scripted();
+  const { discord, seen } = await scripted();
   const query = {
     include_roles: ["1", "2"],
     channel_id: ["3", "4"],
@@ -96,7 +97,7 @@ test("query arrays repeat their key, except where Discord wants commas", async (
     empty: [],
     on: false,
   };
-  await call(api.prune, ["1"], undefined, {
+  await discord.guilds.getPruneCount("1", {
     ...query,
     priority: 1,
     searchParams: { q: "a&b", at: new Date(0) },
@@ -104,7 +105,7 @@ test("query arrays repeat their key, except where Discord wants commas", async (
   expect(seen[0].url).toBe(
     "/guilds/1/prune?include_roles=1,2&channel_id=3&channel_id=4&on=false&q=a%26b&at=1970-01-01T00%3A00%3A00.000Z",
   );
-  expect(await failure(call(api.list, ["1"], undefined, { after: 2 ** 60 }))).toMatchObject({
+  expect(await failure(discord.messages.list("1", { after: 2 ** 60 }))).toMatchObject({
     argument: "after",
   });
 });
@@ -112,25 +113,25 @@ test("query arrays repeat their key, except where Discord wants commas", async (
 test.each(["100% spam + more", " 理由\r\nnext: line ", "🙂".repeat(512), "%20"])(
   "audit reason %# arrives as written",
   async (reason) => {
-    const { call, seen } = await scripted();
-    await call(api.remove, ["1", "2"], undefined, { reason });
+    const { discord, seen } = await scripted();
+    await discord.messages.delete("1", "2", { reason });
     expect(decodeURIComponent(seen[0].headers["x-audit-log-reason"])).toBe(reason);
   },
 );
 
 test("a reason cut inside an emoji is sent, and one too long is refused", async () => {
-  const { call, seen } = await scripted();
-  await call(api.remove, ["1", "2"], undefined, { reason: "a🙂".slice(0, 2) });
+  const { discord, seen } = await scripted();
+  await discord.messages.delete("1", "2", { reason: "a🙂".slice(0, 2) });
   expect(decodeURIComponent(seen[0].headers["x-audit-log-reason"])).toBe("a\uFFFD");
-  const error = await failure(call(api.remove, ["1", "2"], undefined, { reason: "x".repeat(513) }));
+  const error = await failure(discord.messages.delete("1", "2", { reason: "x".repeat(513) }));
   expect(error.argument).toBe("reason");
 });
 
 test("bodies keep null, drop undefined, spell out bigints and honour toJSON", async () => {
-  const { call, seen } = await scripted();
-  await call(api.editChannel, ["1"], { a: null, b: undefined, c: [{ allow: 1n << 60n }] });
-  await call(api.editChannel, ["1"], { toJSON: () => ({ name: "built" }) });
-  await call(api.invite, ["1"]);
+  const { discord, seen } = await scripted();
+  await discord.channels.update("1", { a: null, b: undefined, c: [{ allow: 1n << 60n }] });
+  await discord.channels.update("1", { toJSON: () => ({ name: "built" }) });
+  await discord.invites.create("1");
   expect(seen.map(({ json }) => json)).toEqual([
     { a: null, c: [{ allow: "1152921504606846976" }] },
     { name: "built" },
@@ -140,12 +141,12 @@ test("bodies keep null, drop undefined, spell out bigints and honour toJSON", as
 });
 
 test("a body that cannot be encoded rejects its own call only", async () => {
-  const { call, seen } = await scripted();
+  const { discord, seen } = await scripted();
   const loop = {};
   loop.self = loop;
   const bad = [loop, "text", new FormData(), { files: [{ name: "a", data: 5 }] }, { files: "a" }];
-  const errors = bad.map((body) => failure(call(api.post, ["1"], body)));
-  await call(api.post, ["1"], { content: "fine" });
+  const errors = bad.map((body) => failure(discord.messages.create("1", body)));
+  await discord.messages.create("1", { content: "fine" });
   expect((await Promise.all(errors)).map((error) => error.argument)).toEqual([
     "body",
     "body",
@@ -158,14 +159,14 @@ test("a body that cannot be encoded rejects its own call only", async () => {
 
 test("default mentions go on messages that have none, and the caller's body is untouched", async () => {
   const none = { parse: [] };
-  const { call, seen } = await scripted([ok], { allowedMentions: none });
+  const { discord, seen } = await scripted([ok], { allowedMentions: none });
   const frozen = Object.freeze({ type: 4, data: Object.freeze({ content: "a" }) });
-  await call(api.hook, ["1", HOOK_TOKEN], { content: "a" });
-  await call(api.edit, ["1", "2"], { allowed_mentions: { parse: ["users"] } });
-  await call(api.respond, ["1", "t"], frozen);
-  await call(api.respond, ["1", "t"], { type: 8, data: { choices: [] } });
-  await call(api.forumPost, ["1"], { name: "a", message: {} });
-  await call(api.forumPost, ["1"], { name: "a" });
+  await discord.webhooks.execute("1", HOOK_TOKEN, { content: "a" });
+  await discord.messages.update("1", "2", { allowed_mentions: { parse: ["users"] } });
+  await discord.interactions.respond("1", "t", frozen);
+  await discord.interactions.respond("1", "t", { type: 8, data: { choices: [] } });
+  await discord.threads.create("1", { name: "a", message: {} });
+  await discord.threads.create("1", { name: "a" });
   expect(seen.map(({ json }) => json)).toEqual([
     { content: "a", allowed_mentions: none },
     { allowed_mentions: { parse: ["users"] } },
@@ -177,9 +178,9 @@ test("default mentions go on messages that have none, and the caller's body is u
 });
 
 test("a webhook's components are not silently dropped", async () => {
-  const { call, seen } = await scripted();
-  await call(api.hook, ["1", "t"], { components: [] });
-  await call(api.hook, ["1", "t"], { components: [] }, { with_components: false });
+  const { discord, seen } = await scripted();
+  await discord.webhooks.execute("1", "t", { components: [] });
+  await discord.webhooks.execute("1", "t", { components: [] }, { with_components: false });
   expect(seen.map(({ url }) => url)).toEqual([
     "/webhooks/1/t?with_components=true",
     "/webhooks/1/t?with_components=false",
@@ -225,26 +226,26 @@ test("request cannot leave its base URL", async () => {
 });
 
 test("an edit of flags alone gets no default mentions, which another author's message refuses", async () => {
-  const { call, seen } = await scripted([ok], { allowedMentions: { parse: [] } });
-  await call(api.edit, ["1", "2"], { flags: 4, content: undefined });
-  await call(api.edit, ["1", "2"], { flags: 4, content: "@everyone" });
+  const { discord, seen } = await scripted([ok], { allowedMentions: { parse: [] } });
+  await discord.messages.update("1", "2", { flags: 4, content: undefined });
+  await discord.messages.update("1", "2", { flags: 4, content: "@everyone" });
   expect(seen.map(({ json }) => json.allowed_mentions)).toEqual([undefined, { parse: [] }]);
 });
 
 test("a builder inside an interaction's answer is sent as its JSON", async () => {
-  const { call, seen } = await scripted([ok], { allowedMentions: {} });
+  const { discord, seen } = await scripted([ok], { allowedMentions: {} });
   class Builder {
     toJSON() {
       return { content: "hi" };
     }
   }
-  await call(api.respond, ["1", HOOK_TOKEN], { type: 4, data: new Builder() });
+  await discord.interactions.respond("1", HOOK_TOKEN, { type: 4, data: new Builder() });
   expect(seen[0].json.data).toEqual({ content: "hi", allowed_mentions: {} });
 });
 
 test("a webhook's token may have stray whitespace", async () => {
-  const { call, seen } = await scripted();
-  await call(api.hook, ["1", ` ${HOOK_TOKEN}\r\n`], {});
+  const { discord, seen } = await scripted();
+  await discord.webhooks.execute("1", ` ${HOOK_TOKEN}\r\n`, {});
   expect(seen[0].url).toBe(`/webhooks/1/${HOOK_TOKEN}`);
 });
 

@@ -1,8 +1,7 @@
 import { inspect } from "node:util";
+import { createClient, memoryStore } from "routecord";
 import { describe, expect, test } from "vitest";
-import { connect, memoryStore } from "../../src/client/node.ts";
 import {
-  api,
   failure,
   HOOK_TOKEN,
   ok,
@@ -26,21 +25,25 @@ const echo =
     })(response);
 
 test("the bot token stays off token routes and the OAuth2 form", async () => {
-  const { call, request, seen } = await scripted();
-  await call(api.hook, ["1", HOOK_TOKEN], {});
-  await call(api.respond, ["1", HOOK_TOKEN], { type: 1 });
+  const { discord, request, seen } = await scripted();
+  await discord.webhooks.execute("1", HOOK_TOKEN, {});
+  await discord.interactions.respond("1", HOOK_TOKEN, { type: 1 });
   await request("GET", `/webhooks/1/${HOOK_TOKEN}/newer`);
-  await call(api.token, [], { client_id: "1", client_secret: "a&b", scope: ["identify", "email"] });
+  await discord.oauth2.token({
+    client_id: "1",
+    client_secret: "a&b",
+    scope: ["identify", "email"],
+  });
   expect(authorizations(seen)).toEqual(Array(4).fill(undefined));
   expect(seen[3].headers["content-type"]).toBe("application/x-www-form-urlencoded");
   expect(String(seen[3].bytes)).toBe("client_id=1&client_secret=a%26b&scope=identify%20email");
 });
 
 test("a missing credential is named before sending, and open routes need none", async () => {
-  const { call, seen } = await scripted([ok], { token: undefined });
-  await call(api.getInvite, ["a"]);
-  expect((await failure(call(api.getChannel, ["1"]))).argument).toBe("token");
-  expect((await failure((await scripted()).call(api.ownMember, ["1"]))).argument).toBe("auth");
+  const { discord, seen } = await scripted([ok], { token: undefined });
+  await discord.invites.get("a");
+  expect((await failure(discord.channels.get("1"))).argument).toBe("token");
+  expect((await failure((await scripted()).discord.members.getCurrent("1"))).argument).toBe("auth");
   expect(authorizations(seen)).toEqual([undefined]);
 });
 
@@ -48,9 +51,9 @@ test.each([undefined, "user"])(
   "a bearer function is read as each attempt leaves (identity %s)",
   async (identity) => {
     for (const wrap of [(token) => token, async (token) => token]) {
-      const { call, seen } = await scripted([tooMany(0.01), ok]);
+      const { discord, seen } = await scripted([tooMany(0.01), ok]);
       const tokens = ["old", "new"];
-      await call(api.ownMember, ["1"], undefined, {
+      await discord.members.getCurrent("1", {
         auth: { bearer: () => wrap(tokens.shift()), identity },
       });
       expect(authorizations(seen)).toEqual(["Bearer old", "Bearer new"]);
@@ -59,44 +62,43 @@ test.each([undefined, "user"])(
 );
 
 test("a bearer function that throws rejects its own call only", async () => {
-  const { call } = await scripted();
+  const { discord } = await scripted();
   const boom = new Error("no session");
   const auth = { bearer: () => Promise.reject(boom), identity: "user" };
-  const first = failure(call(api.ownMember, ["1"], undefined, { auth }));
-  await call(api.ownMember, ["1"], undefined, { auth: { ...auth, bearer: "fine" } });
+  const first = failure(discord.members.getCurrent("1", { auth }));
+  await discord.members.getCurrent("1", { auth: { ...auth, bearer: "fine" } });
   expect(await first).toBe(boom);
 });
 
 test("limits follow an identity across a refresh, and no further", async () => {
-  const { call } = await scripted([tooMany(3600), ok]);
-  const as = (bearer, identity) =>
-    call(api.ownMember, ["1"], undefined, { auth: { bearer, identity } });
+  const { discord } = await scripted([tooMany(3600), ok]);
+  const as = (bearer, identity) => discord.members.getCurrent("1", { auth: { bearer, identity } });
   await failure(as("old", "first"));
   expect((await failure(as("new", "first"))).name).toBe("RateLimitError");
   expect(await as("other", "second")).toEqual({ id: "1" });
 });
 
 test("a 401 pauses the credential that was used, and no other", async () => {
-  const { call, seen } = await scripted([reply(401, { code: 50027 }), ok]);
-  expect((await failure(call(api.hook, ["1", HOOK_TOKEN], {}))).code).toBe(50027);
-  expect(await failure(call(api.hook, ["1", HOOK_TOKEN], {}))).toMatchObject({
+  const { discord, seen } = await scripted([reply(401, { code: 50027 }), ok]);
+  expect((await failure(discord.webhooks.execute("1", HOOK_TOKEN, {}))).code).toBe(50027);
+  expect(await failure(discord.webhooks.execute("1", HOOK_TOKEN, {}))).toMatchObject({
     name: "RefusedError",
     why: "credential_paused",
   });
-  await call(api.hook, ["1", "another"], {});
-  await call(api.getChannel, ["1"]);
+  await discord.webhooks.execute("1", "another", {});
+  await discord.channels.get("1");
   expect(seen).toHaveLength(3);
 });
 
 test("a follow-up that 404s may work a moment later", async () => {
   const gone = reply(404, { code: 10015 });
-  const { call } = await scripted([gone, gone, ok]);
-  const followUp = () => call(api.followUp, ["1", HOOK_TOKEN], {});
+  const { discord } = await scripted([gone, gone, ok]);
+  const followUp = () => discord.interactions.createFollowup("1", HOOK_TOKEN, {});
   for (const _ of [1, 2]) expect((await failure(followUp())).code).toBe(10015);
   expect(await followUp()).toEqual({ id: "1" });
 });
 
-describe.each(transports)("over %s", (_, connectOver) => {
+describe.each(transports)("over %s", (_, fetch) => {
   test.each(
     Object.entries({
       echo400: echo(400),
@@ -108,14 +110,14 @@ describe.each(transports)("over %s", (_, connectOver) => {
   )("no secret is in errors, events or keys after %s", async (_, answer) => {
     const events = [];
     const options = { retries: 0, timeoutMs: 300, onEvent: (event) => events.push(event) };
-    const { call, request, limits } = await scripted([answer], options, connectOver);
+    const { discord, request, limits } = await scripted([answer], { ...options, fetch });
     const errors = await Promise.all(
       [
-        call(api.getChannel, ["1"]),
-        call(api.hook, ["1", HOOK_TOKEN], {}),
-        call(api.respond, ["1", "interaction-secret"], {}),
-        call(api.ownMember, ["1"], undefined, { auth: { bearer: async () => "bearer-secret" } }),
-        call(api.token, [], {
+        discord.channels.get("1"),
+        discord.webhooks.execute("1", HOOK_TOKEN, {}),
+        discord.interactions.respond("1", "interaction-secret", {}),
+        discord.members.getCurrent("1", { auth: { bearer: async () => "bearer-secret" } }),
+        discord.oauth2.token({
           client_secret: "client-secret+/",
           code: "code-secret",
           refresh_token: "refresh-secret",
@@ -131,24 +133,27 @@ describe.each(transports)("over %s", (_, connectOver) => {
 test("a transport's own error is stripped of the URL and headers that it holds", async () => {
   const fetch = (url, init) =>
     Promise.reject(Object.assign(new Error(`cannot load ${url}`), { init }));
-  const { call } = await scripted([ok], { fetch, retries: 0 });
+  const { discord } = await scripted([ok], { fetch, retries: 0 });
   const errors = [
-    await failure(call(api.hook, ["1", HOOK_TOKEN], {})),
-    await failure(call(api.getChannel, ["1"])),
+    await failure(discord.webhooks.execute("1", HOOK_TOKEN, {})),
+    await failure(discord.channels.get("1")),
   ];
   expect(errors[0].message).toContain("/webhooks/1/[secret]");
   expect(print(errors)).not.toContain("-secret");
 });
 
 test("printing a client shows no token", () => {
-  const client = connect({ token: TOKEN, baseUrl: "http://127.0.0.1:1", store: memoryStore() }, []);
+  const client = createClient({
+    token: TOKEN,
+    baseUrl: "http://127.0.0.1:1",
+    store: memoryStore(),
+  });
   expect(print(client)).not.toContain("-secret");
 });
 
 test("a grant's constant fields are added to the form", async () => {
-  const { call, seen } = await scripted();
-  const refresh = { ...api.token, wire: { body: "form", fields: { grant_type: "refresh_token" } } };
-  await call(refresh, [], { refresh_token: "a", grant_type: "other" });
+  const { discord, seen } = await scripted();
+  await discord.oauth2.refreshToken({ refresh_token: "a", grant_type: "other" });
   expect(String(seen[0].bytes)).toBe("refresh_token=a&grant_type=refresh_token");
 });
 

@@ -1,11 +1,10 @@
 import { execFile } from "node:child_process";
 import { getEventListeners } from "node:events";
 import { promisify } from "node:util";
+import { createClient, memoryStore } from "routecord";
 import { Agent, interceptors, MockAgent, ProxyAgent } from "undici";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { connect, memoryStore } from "../../src/client/node.ts";
 import {
-  api,
   failure,
   HOOK_TOKEN,
   ok,
@@ -17,12 +16,12 @@ import {
   transports,
 } from "./scripted-server.ts";
 
-describe.each(transports)("over %s", (_, connectOver) => {
+describe.each(transports)("over %s", (_, fetch) => {
   test("a signal ends calls in every state with its reason, through one listener", async () => {
-    const { call, seen, limits } = await scripted([stall, ok], {}, connectOver);
+    const { discord, seen, limits } = await scripted([stall, ok], { fetch });
     const controller = new AbortController();
     const { signal } = controller;
-    const post = () => failure(call(api.post, ["1"], {}, { signal }));
+    const post = () => failure(discord.messages.create("1", {}, { signal }));
     const errors = Array.from({ length: 5000 }, post);
     await vi.waitFor(() => expect(seen).toHaveLength(1), 10_000);
     expect(getEventListeners(signal, "abort")).toHaveLength(1);
@@ -30,19 +29,19 @@ describe.each(transports)("over %s", (_, connectOver) => {
     expect(new Set(await Promise.all([...errors, post()]))).toEqual(new Set(["stop"]));
     expect(getEventListeners(signal, "abort")).toHaveLength(0);
     expect(limits.inspect()).toMatchObject({ waiting: 0, inFlight: 0 });
-    await call(api.post, ["1"], {});
+    await discord.messages.create("1", {});
     expect(seen).toHaveLength(2);
   });
 
   test("close ends its own client's calls, and says which may have been applied", async () => {
     const store = memoryStore();
-    const { call, close, seen, baseUrl } = await scripted([stall, ok], { store }, connectOver);
-    const other = connectOver({ token: TOKEN, baseUrl, store }, []);
-    const errors = [1, 2].map(() => failure(call(api.post, ["1"], {})));
-    const behind = other.call(api.post, ["1"], {});
+    const { discord, close, seen, baseUrl } = await scripted([stall, ok], { store, fetch });
+    const other = createClient({ token: TOKEN, baseUrl, store, fetch });
+    const errors = [1, 2].map(() => failure(discord.messages.create("1", {})));
+    const behind = other.messages.create("1", {});
     await vi.waitFor(() => expect(seen).toHaveLength(1), 10_000);
     await close();
-    errors.push(failure(call(api.getChannel, ["1"])));
+    errors.push(failure(discord.channels.get("1")));
     expect(await Promise.all(errors)).toMatchObject([
       { name: "OutcomeUnknownError" },
       { why: "closed" },
@@ -53,11 +52,13 @@ describe.each(transports)("over %s", (_, connectOver) => {
 });
 
 test("a call aborted before its socket connects never reaches the server", async () => {
-  const { call, seen } = await scripted();
+  const { discord, seen } = await scripted();
   const controller = new AbortController();
-  const aborted = failure(call(api.post, ["1"], { content: "no" }, { signal: controller.signal }));
+  const aborted = failure(
+    discord.messages.create("1", { content: "no" }, { signal: controller.signal }),
+  );
   controller.abort();
-  await Promise.all([aborted, call(api.post, ["1"], { content: "yes" })]);
+  await Promise.all([aborted, discord.messages.create("1", { content: "yes" })]);
   expect(seen.map(({ json }) => json.content)).toEqual(["yes"]);
 });
 
@@ -65,7 +66,7 @@ test("clients share one limiter and their connections by default", async () => {
   const { baseUrl, server, seen } = await scripted([...Array(20).fill(ok), tooMany(3600)]);
   let connections = 0;
   server.on("connection", () => connections++);
-  const get = () => connect({ token: TOKEN, baseUrl }, []).call(api.getChannel, ["1"]);
+  const get = () => createClient({ token: TOKEN, baseUrl }).channels.get("1");
   for (let count = 0; count < 20; count++) await get();
   for (const _ of [1, 2]) expect((await failure(get())).name).toBe("RateLimitError");
   expect([seen.length, connections]).toEqual([21, 1]);
@@ -77,8 +78,8 @@ test("events tell a call's whole story, whatever the listener throws", async () 
     if (events.push(event) % 2) throw new Error("listener");
     return Promise.reject(new Error("async listener"));
   };
-  const { call } = await scripted([tooMany(0.05), reply(500), reply(404)], { onEvent });
-  expect((await failure(call(api.getChannel, ["1"]))).status).toBe(404);
+  const { discord } = await scripted([tooMany(0.05), reply(500), reply(404)], { onEvent });
+  expect((await failure(discord.channels.get("1"))).status).toBe(404);
   expect(events).toMatchObject([
     { type: "queued", attempt: 0, route: "GET /channels/{channel_id}" },
     { type: "sent", attempt: 1 },
@@ -97,10 +98,10 @@ test("events tell a call's whole story, whatever the listener throws", async () 
 
 test("the limiter's notices are events", async () => {
   const events = [];
-  const { call } = await scripted([reply(200, {}, { "x-ratelimit-bucket": "abc" })], {
+  const { discord } = await scripted([reply(200, {}, { "x-ratelimit-bucket": "abc" })], {
     onEvent: (event) => events.push(event),
   });
-  await call(api.getChannel, ["1"]);
+  await discord.channels.get("1");
   expect(events.at(-1)).toMatchObject({ type: "notice", notice: { type: "bucket_learned" } });
 });
 
@@ -117,15 +118,15 @@ test("a MockAgent, and an agent with interceptors, can be the dispatcher", async
       headers: { authorization: `Bot ${TOKEN}` },
     })
     .reply(200, { id: "mock" });
-  expect(await mocked.call(api.editChannel, ["1"], { a: 1 })).toEqual({ id: "mock" });
-  expect((await failure(mocked.call(api.editChannel, ["2"], {}))).message).toContain(
+  expect(await mocked.discord.channels.update("1", { a: 1 })).toEqual({ id: "mock" });
+  expect((await failure(mocked.discord.channels.update("2", {}))).message).toContain(
     "Mock dispatch not matched",
   );
 
-  const { call, seen } = await scripted([ok], {
+  const { discord, seen } = await scripted([ok], {
     dispatcher: new Agent().compose(interceptors.redirect()),
   });
-  await call(api.post, ["1"], { files: [new File(["abc"], "a.txt")] });
+  await discord.messages.create("1", { files: [new File(["abc"], "a.txt")] });
   expect(await (await seen[0].form()).get("files[0]").text()).toBe("abc");
 });
 
@@ -133,10 +134,10 @@ test("a process exits without close, sets no global dispatcher, and frees droppe
   const { baseUrl, server } = await scripted();
   server.keepAliveTimeout = 600_000;
   const program = `
-    const { connect } = await import(${JSON.stringify(new URL("../../src/client/node.ts", import.meta.url))});
+    const { createClient } = await import(${JSON.stringify(new URL("../../src/index.ts", import.meta.url))});
     async function useAndDrop(n) {
       const onEvent = () => {};
-      await connect({ baseUrl: ${JSON.stringify(baseUrl)}, onEvent, limits: { globalPerSecond: 1e6 } }, []).base.request("POST", "/webhooks/1/t" + n, {});
+      await createClient({ baseUrl: ${JSON.stringify(baseUrl)}, onEvent, limits: { globalPerSecond: 1e6 } }).webhooks.execute("1", "t" + n, {});
       return new WeakRef(onEvent);
     }
     const dropped = [];
@@ -159,31 +160,31 @@ test("a proxy's 407, which ProxyAgent reports twice, fails its call and nothing 
   const proxy = await scripted([reply(407, {}), ok]);
   const dispatcher = new ProxyAgent({ uri: new URL(proxy.baseUrl).origin, proxyTunnel: false });
   onTestFinished(() => dispatcher.destroy());
-  const { call } = await scripted([], { dispatcher, retries: 0 });
-  expect((await failure(call(api.getChannel, ["1"]))).message).toContain("(407)");
-  expect(await call(api.getChannel, ["1"])).toEqual({ id: "1" });
+  const { discord } = await scripted([], { dispatcher, retries: 0 });
+  expect((await failure(discord.channels.get("1"))).message).toContain("(407)");
+  expect(await discord.channels.get("1")).toEqual({ id: "1" });
 });
 
 test("a call that its own bearer function aborts is not sent", async () => {
-  const { call, seen } = await scripted();
+  const { discord, seen } = await scripted();
   const controller = new AbortController();
   const auth = { identity: "user", bearer: () => (controller.abort("logged out"), "stale") };
   const options = { auth, signal: controller.signal };
-  expect(await failure(call(api.editChannel, ["1"], { nsfw: true }, options))).toBe("logged out");
-  await call(api.getChannel, ["1"]);
-  await call(api.getChannel, ["1"]);
+  expect(await failure(discord.channels.update("1", { nsfw: true }, options))).toBe("logged out");
+  await discord.channels.get("1");
+  await discord.channels.get("1");
   expect(seen.map(({ method }) => method)).toEqual(["GET", "GET"]);
 });
 
 test("a follow-up waits for its interaction's first answer, and for no other's", async () => {
-  const { call, seen } = await scripted([stall, ok]);
+  const { discord, seen } = await scripted([stall, ok]);
   const controller = new AbortController();
   const answer = failure(
-    call(api.respond, ["7", HOOK_TOKEN], { type: 5 }, { signal: controller.signal }),
+    discord.interactions.respond("7", HOOK_TOKEN, { type: 5 }, { signal: controller.signal }),
   );
-  const followUp = call(api.followUp, ["1", HOOK_TOKEN], {});
+  const followUp = discord.interactions.createFollowup("1", HOOK_TOKEN, {});
   await vi.waitFor(() => expect(seen).not.toHaveLength(0), 10_000);
-  await call(api.followUp, ["1", "other"], {});
+  await discord.interactions.createFollowup("1", "other", {});
   controller.abort();
   await Promise.all([answer, followUp]);
   expect(seen.map(({ url }) => url)).toEqual([

@@ -4,7 +4,7 @@ import { createServer } from "node:net";
 import { stat } from "node:fs/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { connect as connectWeb } from "../../src/client/web.ts";
-import { api, failure, ok, reply, scripted } from "./scripted-server.ts";
+import { failure, ok, reply, scripted } from "./scripted-server.ts";
 
 test("a TLS handshake offers HTTP/1.1 alone, and one that fails leaves a write unsent", async () => {
   let hello;
@@ -17,21 +17,25 @@ test("a TLS handshake offers HTTP/1.1 alone, and one that fails leaves a write u
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close());
   const baseUrl = `https://127.0.0.1:${server.address().port}/api/v10`;
-  const { call } = await scripted([], { baseUrl, retries: 0 });
-  expect((await failure(call(api.hook, ["1", "t"], {}))).name).toBe("NetworkError");
+  const { discord } = await scripted([], { baseUrl, retries: 0 });
+  expect((await failure(discord.webhooks.execute("1", "t", {}))).name).toBe("NetworkError");
   // The ALPN list: nine bytes long, with one name of eight.
   expect(hello).toContain("\x00\x09\x08http/1.1");
 });
 
 test("a server that closes each connection after its answer costs no write", async () => {
-  const { call, seen } = await scripted([reply(200, {}, { connection: "close" })], { retries: 0 });
-  await Promise.all(Array.from({ length: 20 }, () => call(api.hook, ["1", "t"], {})));
+  const { discord, seen } = await scripted([reply(200, {}, { connection: "close" })], {
+    retries: 0,
+  });
+  await Promise.all(Array.from({ length: 20 }, () => discord.webhooks.execute("1", "t", {})));
   expect(seen).toHaveLength(20);
 });
 
 test("a dispatcher that cannot be used is refused, not ignored", async () => {
   const dispatcher = { dispatch: () => true };
-  expect((await failure(scripted([ok], { dispatcher }, connectWeb))).argument).toBe("dispatcher");
+  expect(() => connectWeb({ dispatcher }, [])).toThrow(
+    expect.objectContaining({ argument: "dispatcher" }),
+  );
   expect((await failure(scripted([ok], { dispatcher, fetch }))).argument).toBe("dispatcher");
 });
 
@@ -53,26 +57,26 @@ test("the web entry reaches no package, Node module or Node global", () => {
 
 test("a write avoids a socket that was closed while the process was busy", async () => {
   const sockets = [];
-  const { call, seen } = await scripted([
+  const { discord, seen } = await scripted([
     (response) => (sockets.push(response.socket), ok(response)),
   ]);
-  await call(api.hook, ["1", "t"], {});
+  await discord.webhooks.execute("1", "t", {});
   // What follows runs in an I/O callback, as a bot's event handler does.
   await stat(".");
   sockets[0].destroy();
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30);
-  await call(api.hook, ["1", "t"], {});
+  await discord.webhooks.execute("1", "t", {});
   expect(seen).toHaveLength(2);
 });
 
 test("a connection that slept through its keep-alive time is not used again", async () => {
   const sockets = new Set();
-  const { call } = await scripted([(response) => (sockets.add(response.socket), ok(response))]);
-  await call(api.getChannel, ["1"]);
-  await call(api.getChannel, ["1"]);
+  const { discord } = await scripted([(response) => (sockets.add(response.socket), ok(response))]);
+  await discord.channels.get("1");
+  await discord.channels.get("1");
   expect(sockets.size).toBe(1);
   vi.setSystemTime(Date.now() + 600_000);
   onTestFinished(() => void vi.useRealTimers());
-  await call(api.getChannel, ["1"]);
+  await discord.channels.get("1");
   expect(sockets.size).toBe(2);
 });

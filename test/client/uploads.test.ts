@@ -6,16 +6,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
-import {
-  api,
-  failure,
-  listen,
-  ok,
-  reply,
-  scripted,
-  tooMany,
-  transports,
-} from "./scripted-server.ts";
+import { failure, listen, ok, reply, scripted, tooMany, transports } from "./scripted-server.ts";
 
 const digest = (bytes) => createHash("sha1").update(new Uint8Array(bytes)).digest("hex");
 const payloadOf = async (got) => JSON.parse((await got.form()).get("payload_json"));
@@ -28,7 +19,7 @@ async function fileOnDisk(bytes) {
   return join(folder, "file");
 }
 
-describe.each(transports)("over %s", (_, connect) => {
+describe.each(transports)("over %s", (_, fetch) => {
   test.each([100, 4_300_000])(
     "every kind of data, of %i bytes, survives retries byte for byte",
     async (size) => {
@@ -42,8 +33,8 @@ describe.each(transports)("over %s", (_, connect) => {
         new Blob([bytes]).stream(),
       ];
       const files = [new File([bytes], "f.bin"), ...kinds.map((data) => ({ name: "f.bin", data }))];
-      const { call, seen } = await scripted([tooMany(0.01), reply(504), ok], {}, connect);
-      const sending = call(api.post, ["1"], { files });
+      const { discord, seen } = await scripted([tooMany(0.01), reply(504), ok], { fetch });
+      const sending = discord.messages.create("1", { files });
       reused.fill(0);
       await sending;
       expect(new Set(seen.map((got) => digest(got.bytes))).size).toBe(1);
@@ -65,9 +56,9 @@ describe.each(transports)("over %s", (_, connect) => {
       }
       ok(response);
     });
-    const { call } = await scripted([], { baseUrl, timeoutMs: 1500, retries: 0 }, connect);
+    const { discord } = await scripted([], { baseUrl, timeoutMs: 1500, retries: 0, fetch });
     expect(
-      await call(api.post, ["1"], { files: [{ name: "a", data: new Uint8Array(48e6) }] }),
+      await discord.messages.create("1", { files: [{ name: "a", data: new Uint8Array(48e6) }] }),
     ).toEqual({ id: "1" });
   });
 });
@@ -77,20 +68,20 @@ test("an upload that stalls half-way times out, and is sent again since it canno
   const { baseUrl } = await listen((request, response) => {
     if (++requests > 1) request.resume().on("end", () => ok(response));
   });
-  const { call } = await scripted([], { baseUrl, timeoutMs: 1000 });
-  await call(api.hook, ["1", "t"], { files: [{ name: "a", data: new Uint8Array(48e6) }] });
+  const { discord } = await scripted([], { baseUrl, timeoutMs: 1000 });
+  await discord.webhooks.execute("1", "t", { files: [{ name: "a", data: new Uint8Array(48e6) }] });
   expect(requests).toBe(2);
 });
 
 test("files[n] matches attachment n, and types are filled in", async () => {
-  const { call, seen } = await scripted();
+  const { discord, seen } = await scripted();
   const files = [
     { name: "a.PNG", data: "", description: "alt" },
     new File(["b"], "b", { type: "audio/ogg" }),
     { ...text, contentType: "text/x-log" },
     { name: "d.xyz", data: "d" },
   ];
-  await call(api.hook, ["1", "t"], {
+  await discord.webhooks.execute("1", "t", {
     content: "hi",
     files,
     attachments: [{ id: "1", title: "mine" }],
@@ -114,25 +105,25 @@ test("files[n] matches attachment n, and types are filled in", async () => {
 });
 
 test("an edit keeps the caller's attachments, and invents none", async () => {
-  const { call, seen } = await scripted();
-  await call(api.edit, ["1", "2"], { files: [text] });
-  await call(api.respond, ["1", "t"], { type: 7, data: {}, files: [text] });
-  await call(api.edit, ["1", "2"], { files: [text], attachments: [{ id: "999" }] });
+  const { discord, seen } = await scripted();
+  await discord.messages.update("1", "2", { files: [text] });
+  await discord.interactions.respond("1", "t", { type: 7, data: {}, files: [text] });
+  await discord.messages.update("1", "2", { files: [text], attachments: [{ id: "999" }] });
   expect(await Promise.all(seen.map(payloadOf))).toEqual([
     {},
     { type: 7, data: {} },
     { attachments: [{ id: "999" }, { id: 0, filename: "a.txt" }] },
   ]);
-  const described = call(api.edit, ["1", "2"], { files: [{ ...text, description: "alt" }] });
+  const described = discord.messages.update("1", "2", { files: [{ ...text, description: "alt" }] });
   expect((await failure(described)).argument).toBe("attachments");
 });
 
 test("interaction answers and forum posts list attachments inside their message", async () => {
-  const { call, seen } = await scripted();
+  const { discord, seen } = await scripted();
   const attachments = [{ id: 0, filename: "a.txt" }];
-  await call(api.respond, ["1", "t"], { type: 4, files: [text] });
-  await call(api.forumPost, ["1"], { name: "n", message: { files: [text] } });
-  await call(api.forumPost, ["1"], { name: "n", files: [] });
+  await discord.interactions.respond("1", "t", { type: 4, files: [text] });
+  await discord.threads.create("1", { name: "n", message: { files: [text] } });
+  await discord.threads.create("1", { name: "n", files: [] });
   expect(await payloadOf(seen[0])).toEqual({ type: 4, data: { attachments } });
   expect(await payloadOf(seen[1])).toEqual({ name: "n", message: { attachments } });
   expect(seen[2].json).toEqual({ name: "n" });
@@ -144,16 +135,16 @@ test.each([
   ["_a%.png", "_a%.png"],
   ['a"\r\nb.png', "a%22%0D%0Ab.png"],
 ])("the filename %j is sent as UTF-8", async (name, sent) => {
-  const { call, seen } = await scripted();
-  await call(api.post, ["1"], { files: [{ name, data: "a" }] });
+  const { discord, seen } = await scripted();
+  await discord.messages.create("1", { files: [{ name, data: "a" }] });
   expect(String(seen[0].bytes)).toContain(`filename="${sent}"\r\n`);
 });
 
 test.each(["image/apng", "image/png; charset=utf-8", ""])(
   "a sticker typed %j goes as plain fields and image/png",
   async (type) => {
-    const { call, seen } = await scripted();
-    await call(api.sticker, ["1"], {
+    const { discord, seen } = await scripted();
+    await discord.stickers.create("1", {
       name: "s",
       tags: "t",
       file: new File(["x"], "s.png", { type }),
@@ -165,26 +156,26 @@ test.each(["image/apng", "image/png; charset=utf-8", ""])(
 );
 
 test("an invite's CSV goes in its own part", async () => {
-  const { call, seen } = await scripted();
-  await call(api.putCsv, ["a"], { target_users_file: { name: "u.csv", data: "1\n2" } });
+  const { discord, seen } = await scripted();
+  await discord.invites.setTargetUsers("a", { target_users_file: { name: "u.csv", data: "1\n2" } });
   const file = (await seen[0].form()).get("target_users_file");
   expect([file.type, await file.text()]).toEqual(["text/csv", "1\n2"]);
 });
 
 test("a call whose stream is slow keeps its place", async () => {
-  const { call, seen } = await scripted();
+  const { discord, seen } = await scripted();
   async function* slow() {
     yield await sleep(50, "late");
   }
   await Promise.all([
-    call(api.post, ["1"], { files: [{ name: "a", data: slow() }] }),
-    call(api.post, ["1"], { content: "second" }),
+    discord.messages.create("1", { files: [{ name: "a", data: slow() }] }),
+    discord.messages.create("1", { content: "second" }),
   ]);
   expect(seen[1].json.content).toBe("second");
 });
 
 test("a file that cannot be sent whole is refused, and its lane moves on", async () => {
-  const { call, seen } = await scripted();
+  const { discord, seen } = await scripted();
   const path = await fileOnDisk("before");
   const changed = await openAsBlob(path);
   await writeFile(path, "longer than before");
@@ -199,8 +190,8 @@ test("a file that cannot be sent whole is refused, and its lane moves on", async
     { ...text, contentType: "a\r\nb: c" },
     new Blob([]),
   ];
-  const errors = files.map((file) => failure(call(api.post, ["1"], { files: [file] })));
-  await call(api.post, ["1"], {});
+  const errors = files.map((file) => failure(discord.messages.create("1", { files: [file] })));
+  await discord.messages.create("1", {});
   expect((await Promise.all(errors)).map((error) => error.name)).toEqual(
     files.map(() => "ArgumentError"),
   );
@@ -208,9 +199,9 @@ test("a file that cannot be sent whole is refused, and its lane moves on", async
 });
 
 test("a stream that never ends times out", async () => {
-  const { call } = await scripted([ok], { timeoutMs: 50, retries: 0 });
+  const { discord } = await scripted([ok], { timeoutMs: 50, retries: 0 });
   const error = await failure(
-    call(api.post, ["1"], { files: [{ name: "a", data: new ReadableStream() }] }),
+    discord.messages.create("1", { files: [{ name: "a", data: new ReadableStream() }] }),
   );
   expect(error.name).toBe("TimeoutError");
 });
@@ -220,8 +211,9 @@ test.each([
   ["a web stream", () => new Blob(["abc"]).stream()],
   ["a generator", () => Readable.from(["a", "b", "c"])[Symbol.asyncIterator]()],
 ])("%s goes whole to its first call, and is refused by any other", async (_, open) => {
-  const { call, seen } = await scripted();
-  const post = (channel, data) => call(api.post, [channel], { files: [{ name: "a", data }] });
+  const { discord, seen } = await scripted();
+  const post = (channel, data) =>
+    discord.messages.create(channel, { files: [{ name: "a", data }] });
   const [shared, spent] = [open(), open()];
   await Readable.from(spent).toArray();
   const [, during] = await Promise.all([post("1", shared), failure(post("2", shared))]);
@@ -232,25 +224,27 @@ test.each([
 });
 
 test("an empty Node stream is an empty file", async () => {
-  const { call, seen } = await scripted();
-  await call(api.post, ["1"], { files: [{ name: "a", data: Readable.from([]) }] });
+  const { discord, seen } = await scripted();
+  await discord.messages.create("1", { files: [{ name: "a", data: Readable.from([]) }] });
   expect((await seen[0].form()).get("files[0]").size).toBe(0);
 });
 
 test.each(transports)(
   "over %s, a file that changed on disk is named as the cause",
-  async (_, connect) => {
-    const { call, seen } = await scripted([ok], {}, connect);
+  async (_, fetch) => {
+    const { discord, seen } = await scripted([ok], { fetch });
     const path = await fileOnDisk("before");
     const files = [{ name: "a", data: await openAsBlob(path) }];
     await writeFile(path, "longer than before");
-    expect((await failure(call(api.hook, ["1", "t"], { files }))).argument).toBe("files");
+    expect((await failure(discord.webhooks.execute("1", "t", { files }))).argument).toBe("files");
     expect(seen).toHaveLength(0);
   },
 );
 
 test("attachments that are no array are refused by name", async () => {
-  const { call } = await scripted();
-  const error = await failure(call(api.edit, ["1", "2"], { attachments: {}, files: [text] }));
+  const { discord } = await scripted();
+  const error = await failure(
+    discord.messages.update("1", "2", { attachments: {}, files: [text] }),
+  );
   expect(error.argument).toBe("attachments");
 });

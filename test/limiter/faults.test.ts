@@ -1,7 +1,7 @@
 import { createClient, memoryStore } from "routecord";
 import { createFakeDiscord } from "routecord/testing";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { api, failure, ok, reply, scripted, stall } from "../client/scripted-server.ts";
+import { failure, ok, reply, scripted, stall } from "../client/scripted-server.ts";
 
 const [A, B] = ["1200000000000000001", "1200000000000000002"];
 const DISCORD_EPOCH_MS = 1_420_070_400_000;
@@ -41,8 +41,8 @@ function held() {
 describe("headers", () => {
   test("that never come leave a route to the global limit", async () => {
     const { responses, answer } = held();
-    const { call } = await scripted([ok, answer]);
-    const job = times(11, () => call(api.getChannel, [A]));
+    const { discord } = await scripted([ok, answer]);
+    const job = times(11, () => discord.messages.list(A));
     await vi.waitFor(() => expect(responses).toHaveLength(10), 10_000);
     responses.forEach(ok);
     await job;
@@ -50,8 +50,15 @@ describe("headers", () => {
 
   test("that stop coming do not slow a route for good", async () => {
     const { responses, answer } = held();
-    const { call } = await scripted([reply(200, {}, counted(2, 1, 0.05)), ok, ok, ok, ok, answer]);
-    const job = times(15, () => call(api.getChannel, [A]));
+    const { discord } = await scripted([
+      reply(200, {}, counted(2, 1, 0.05)),
+      ok,
+      ok,
+      ok,
+      ok,
+      answer,
+    ]);
+    const job = times(15, () => discord.messages.list(A));
     await vi.waitFor(() => expect(responses).toHaveLength(10), 10_000);
     responses.forEach(ok);
     await job;
@@ -68,49 +75,49 @@ describe("headers", () => {
     counted(2, 9999, "0.01"),
     counted(["3", "3"], ["2", "2"], ["0.01", "0.01"]),
   ])("as sloppy as %o strand nothing and keep order", async (headers) => {
-    const { call, seen } = await scripted([reply(200, {}, headers)]);
-    await times(8, (index) => call(api.post, [A], { content: String(index) }));
-    await times(8, () => call(api.post, [A], { content: "" }, { ordered: false }));
+    const { discord, seen } = await scripted([reply(200, {}, headers)]);
+    await times(8, (index) => discord.messages.create(A, { content: String(index) }));
+    await times(8, () => discord.messages.create(A, { content: "" }, { ordered: false }));
     expect(seen.map(({ json }) => json.content).join("")).toBe("01234567");
   });
 
   test("that overstate cost a bounded number of 429s, and a late success ends no cooldown", async () => {
     const { responses, answer } = held();
     const loose = reply(200, {}, counted(1000, 999, 60));
-    const { call, seen, limits } = await scripted([loose, answer]);
-    const job = times(40, () => call(api.getChannel, [A]).catch((error) => error.name));
+    const { discord, seen, limits } = await scripted([loose, answer]);
+    const job = times(40, () => discord.messages.list(A).catch((error) => error.name));
     await vi.waitFor(() => expect(responses).toHaveLength(20), 10_000);
     tooMany(600, "user", counted(5, 0, 600, "tight"))(responses.shift());
     await vi.waitFor(() => expect(limits.inspect().inFlight).toBe(19), 10_000);
     responses.forEach(loose);
     expect((await job).filter((result) => result === "RateLimitError")).toHaveLength(20);
-    await expect(call(api.getChannel, [A])).rejects.toMatchObject({ name: "RateLimitError" });
+    await expect(discord.messages.list(A)).rejects.toMatchObject({ name: "RateLimitError" });
     expect(seen).toHaveLength(21);
   });
 });
 
 describe("a bucket", () => {
   test("gets its slot back from a first call that is aborted", async () => {
-    const { call, seen } = await scripted([stall, ok]);
+    const { discord, seen } = await scripted([stall, ok]);
     const controller = new AbortController();
-    const first = failure(call(api.getChannel, [A], undefined, { signal: controller.signal }));
-    const second = call(api.getChannel, [A]);
+    const first = failure(discord.messages.list(A, { signal: controller.signal }));
+    const second = discord.messages.list(A);
     await vi.waitFor(() => expect(seen).toHaveLength(1), 10_000);
     controller.abort();
     expect([(await first).name, await second]).toEqual(["AbortError", { id: "1" }]);
   });
 
   test("is one channel's, whatever hash another shares", async () => {
-    const { call } = await scripted([reply(200, {}, counted(1, 0, 600))]);
-    await call(api.getChannel, [A]);
-    await call(api.getChannel, [B]);
-    await expect(call(api.getChannel, [A])).rejects.toMatchObject({ name: "RateLimitError" });
+    const { discord } = await scripted([reply(200, {}, counted(1, 0, 600))]);
+    await discord.messages.list(A);
+    await discord.messages.list(B);
+    await expect(discord.messages.list(A)).rejects.toMatchObject({ name: "RateLimitError" });
   });
 
   test("waits out a shared 429's body, not its reset or Retry-After, with its siblings", async () => {
     const shared = tooMany(400.25, "shared", { ...counted(5, 4, 2), "retry-after": 1 });
-    const { call, seen, limits } = await scripted([shared]);
-    const [first, sibling] = await times(2, () => failure(call(api.getChannel, [A])));
+    const { discord, seen, limits } = await scripted([shared]);
+    const [first, sibling] = await times(2, () => failure(discord.messages.list(A)));
     expect(first.retryAfterMs).toBe(400_250);
     expect(sibling.retryAfterMs).toBeGreaterThan(370_000);
     expect([seen.length, limits.inspect().invalidRequests]).toEqual([1, 0]);
@@ -118,9 +125,9 @@ describe("a bucket", () => {
 
   test("keeps its queue while its hash changes back and forth", async () => {
     const answers = "abababab".split("").map((hash) => reply(200, {}, counted(5, 4, 0.01, hash)));
-    const { call, seen } = await scripted(answers);
-    await call(api.list, [A]);
-    await times(7, (index) => call(api.post, [A], { content: String(index) }));
+    const { discord, seen } = await scripted(answers);
+    await discord.messages.list(A);
+    await times(7, (index) => discord.messages.create(A, { content: String(index) }));
     expect(seen.slice(1).map(({ json }) => json.content)).toEqual("0123456".split(""));
   });
 
@@ -155,8 +162,8 @@ test("a parked rename leaves the channel's other edits alone", async () => {
 
 test("a cooldown on deleting old messages leaves new ones alone", async () => {
   const aged = (ms) => String(BigInt(Date.now() - ms - DISCORD_EPOCH_MS) << 22n);
-  const { call } = await scripted([tooMany(600, "user", counted(5, 0, 600, "old")), reply(204)]);
-  const remove = (ms) => call(api.remove, [A, aged(ms)]);
+  const { discord } = await scripted([tooMany(600, "user", counted(5, 0, 600, "old")), reply(204)]);
+  const remove = (ms) => discord.messages.delete(A, aged(ms));
   await failure(remove(2e9));
   await Promise.all([remove(0), remove(3_600_000)]);
   expect(await failure(remove(3e9))).toMatchObject({ name: "RateLimitError" });
@@ -171,58 +178,60 @@ test("bursts on both sides of a second's edge stay within the global limit", asy
 });
 
 describe("interactions", () => {
-  const respond = (call, index) =>
-    call(api.respond, [String(BigInt(A) + BigInt(index)), `token-${index}`], { type: 5 });
+  const respond = (discord, index) =>
+    discord.interactions.respond(String(BigInt(A) + BigInt(index)), `token-${index}`, { type: 5 });
 
   test("are answered while the bot is frozen", async () => {
-    const { call, seen } = await scripted([tooMany(600, "global"), ok]);
-    await failure(call(api.getChannel, [A]));
-    await respond(call, 0);
-    await call(api.followUp, [A, "token-0"], { content: "hi" });
+    const { discord, seen } = await scripted([tooMany(600, "global"), ok]);
+    await failure(discord.channels.get(A));
+    await respond(discord, 0);
+    await discord.interactions.createFollowup(A, "token-0", { content: "hi" });
     expect(seen).toHaveLength(3);
   });
 
   test("never wait for one another's answer", async () => {
     const { responses, answer } = held();
-    const { call } = await scripted([answer]);
-    const job = times(30, (index) => respond(call, index));
+    const { discord } = await scripted([answer]);
+    const job = times(30, (index) => respond(discord, index));
     await vi.waitFor(() => expect(responses).toHaveLength(30), 10_000);
     responses.forEach(reply(204));
     await job;
   });
 
   test("meet a 429 alone, and retry it", async () => {
-    const { call, seen } = await scripted([tooMany(600, "user"), tooMany(0.01, "user"), ok]);
-    await failure(respond(call, 0));
-    await respond(call, 1);
+    const { discord, seen } = await scripted([tooMany(600, "user"), tooMany(0.01, "user"), ok]);
+    await failure(respond(discord, 0));
+    await respond(discord, 1);
     expect(seen).toHaveLength(3);
   });
 
   test("have a follow-up bucket for each token", async () => {
-    const { call } = await scripted([reply(200, {}, counted(1, 0, 600))]);
-    const followUp = (token) => call(api.followUp, [A, token], { content: "hi" });
+    const { discord } = await scripted([reply(200, {}, counted(1, 0, 600))]);
+    const followUp = (token) => discord.interactions.createFollowup(A, token, { content: "hi" });
     await followUp("first");
     await followUp("second");
     expect(await failure(followUp("first"))).toMatchObject({ name: "RateLimitError" });
   });
 
   test("leave no bucket behind", async () => {
-    const { call, limits } = await scripted();
-    await times(50, (index) => respond(call, index));
-    await times(50, (index) => call(api.followUp, [A, `token-${index}`], { content: "hi" }));
+    const { discord, limits } = await scripted();
+    await times(50, (index) => respond(discord, index));
+    await times(50, (index) =>
+      discord.interactions.createFollowup(A, `token-${index}`, { content: "hi" }),
+    );
     await vi.waitFor(() => expect(limits.inspect().buckets).toEqual([]), 10_000);
   });
 });
 
 test("one client's maxPending does not refuse another's calls", async () => {
   const store = memoryStore();
-  const { call, baseUrl, limits } = await scripted([stall], { store });
+  const { discord, baseUrl, limits } = await scripted([stall], { store });
   const small = createClient({ token: "small", baseUrl, store, limits: { maxPending: 2 } });
   onTestFinished(small.close);
   const refused = [];
   const watch = (name, result) => void result.catch(() => refused.push(name));
-  for (let index = 0; index < 10; index++) watch("large", call(api.getChannel, [A]));
-  for (let index = 0; index < 4; index++) watch("small", small.channels.get(A));
+  for (let index = 0; index < 10; index++) watch("large", discord.messages.list(A));
+  for (let index = 0; index < 4; index++) watch("small", small.messages.list(A));
   await vi.waitFor(() => expect(refused).toEqual(["small"]), 10_000);
   expect(limits.inspect().waiting).toBe(11);
 });

@@ -167,6 +167,11 @@ describe("a second attempt", () => {
     },
   );
 
+  test("of a DELETE that finds its work done is answered as the first would have been", async () => {
+    const { send } = await proxyToScript([reset, reply(404, { code: 10008 })]);
+    expect((await send("DELETE", `${MESSAGES}/1`)).status).toBe(204);
+  });
+
   test("never follows an edit that uploads", async () => {
     const { send, seen } = await proxyToScript([reply(502), ok]);
     const headers = { ...BOT, "content-type": "multipart/form-data; boundary=b" };
