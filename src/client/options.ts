@@ -18,7 +18,7 @@ export interface ClientOptions {
   maxWaitMs?: number | undefined;
   /** Where limits are kept. Default: one store for the whole process. */
   store?: Store | undefined;
-  /** An undici dispatcher, such as a `ProxyAgent` or `MockAgent`. Node only. */
+  /** An undici 7 dispatcher, such as a `ProxyAgent` or `MockAgent`. Node only. */
   dispatcher?: { dispatch(options: never, handler: never): boolean } | undefined;
   /** Sends through this `fetch`. Default: undici on Node, and the global `fetch` elsewhere. */
   fetch?: typeof fetch | undefined;

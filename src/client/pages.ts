@@ -21,16 +21,16 @@ export async function* walkPages<Item>(
 ): AsyncGenerator<Item> {
   let left = Math.floor(numberOption("limit", options.limit, 0, Infinity));
   if (options.around != null) throw new ArgumentError("around", "cannot be paged", route);
-  const turn =
+  const walk =
     paging.by[0] === "offset" ? byOffset(route, paging, options) : byCursor(paging, options);
-  while (left > 0 && turn.query) {
+  while (left > 0 && walk.query) {
     // The lists of archived threads refuse a limit of 1.
     const limit = Math.min(Math.max(left, 2), paging.size);
-    const answer = (await fetchPage({ ...options, ...turn.query, limit })) as Query | undefined;
+    const answer = (await fetchPage({ ...options, ...walk.query, limit })) as Query | undefined;
     const list = (paging.items ? answer?.[paging.items] : answer) as unknown[] | undefined;
     // Search wraps each message in an array of its own.
     const items = (list ?? []).flat().filter((item) => item != null);
-    const fresh = turn.read({ items, more: paging.more && answer?.[paging.more] }, limit, left);
+    const fresh = walk.read({ items, more: paging.more && answer?.[paging.more] }, limit, left);
     for (const item of fresh) {
       if (left-- <= 0) return;
       yield item as Item;
@@ -39,13 +39,13 @@ export async function* walkPages<Item>(
 }
 
 /** One way through a list. `query` asks for the next page, and is undefined after the last. */
-interface Turn {
+interface PageWalk {
   query: Query | undefined;
   /** The page's new items, in the order to yield them. */
   read(page: Page, limit: number, left: number): unknown[];
 }
 
-function byCursor(paging: Paging, options: Query): Turn {
+function byCursor(paging: Paging, options: Query): PageWalk {
   const { after, before } = options as Record<string, string | undefined>;
   const forward = after != null || (before == null && paging.by[0] === "after");
   const sign = forward ? 1 : -1;
@@ -58,7 +58,7 @@ function byCursor(paging: Paging, options: Query): Turn {
     forward ? { after: cursor, before: null } : { before: cursor };
   // Thread members come unpaged, whatever the cursor, unless `with_member` is set.
   let last = SNOWFLAKE.test(String(start)) ? String(start) : undefined;
-  const turn: Turn = {
+  const walk: PageWalk = {
     query: queryAt(start),
     read({ items, more }, limit, left) {
       const rows = items
@@ -74,14 +74,14 @@ function byCursor(paging: Paging, options: Query): Turn {
         kept = kept.filter(({ cursor }) => cursor !== edge);
       }
       last = kept.at(-1)?.cursor;
-      turn.query = goesOn && last !== undefined ? queryAt(last) : undefined;
+      walk.query = goesOn && last !== undefined ? queryAt(last) : undefined;
       return kept.map(({ item }) => item);
     },
   };
-  return turn;
+  return walk;
 }
 
-function byOffset(route: string, paging: Paging, options: Query): Turn {
+function byOffset(route: string, paging: Paging, options: Query): PageWalk {
   const cursorOf = reader(paging);
   // Results shift under an offset when new ones arrive.
   const seen = new Set<string>();

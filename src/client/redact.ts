@@ -1,10 +1,11 @@
 import { decodeText } from "../helpers/url-text.ts";
+import type { CompiledEndpoint } from "../routing/compile.ts";
+import type { ParamKind } from "../routing/endpoint.ts";
+import { barePath } from "../routing/match.ts";
 import type { PreparedRequest } from "./prepared-request.ts";
 
 /** A secret's field in a form, a query or JSON. */
 const SECRET_FIELD = /(?:token|secret|verifier|\bcode)(?:=|":")([^"&]+)/g;
-/** `{value}` stands for a long segment of a path that the index lacks. */
-const SECRET_PARAM = /(token|\{value)\}/;
 /** Anything shorter is no real secret, and would be found inside ordinary words. */
 const SHORTEST_SECRET = 6;
 
@@ -14,12 +15,23 @@ export function secretsOf(
   authorization: string | undefined,
 ): string[] {
   const fields = `${path}&${typeof body === "string" ? body : ""}`.matchAll(SECRET_FIELD);
-  const template = compiled.route.path.split("/");
   return [
     authorization?.split(" ").at(-1),
-    ...path.split(/[/?]/).filter((_, at) => SECRET_PARAM.test(template[at] ?? "")),
+    ...pathValues(compiled, path).filter((_, at) => isSecret(compiled.kinds[at])),
     ...Array.from(fields, (field) => field[1]),
   ].flatMap((secret = "") => (secret.length < SHORTEST_SECRET ? [] : [secret, decodeText(secret)]));
+}
+
+/** Read back from the path, so that a queued call need not hold them. */
+function pathValues({ route }: CompiledEndpoint, path: string): string[] {
+  const template = route.path.split("/");
+  return barePath(path)
+    .split("/")
+    .filter((_, at) => template[at]?.startsWith("{"));
+}
+
+function isSecret(kind: ParamKind | undefined): boolean {
+  return kind === "token" || kind === "secret";
 }
 
 export function redact(text: string, secrets: readonly string[]): string {

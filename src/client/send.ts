@@ -90,8 +90,7 @@ function finish<Result>(
   const { compiled, parse } = request;
   if (!attempt.response) throw attempt.error;
   if (next.type === "already_deleted") {
-    if (!compiled.owesResult)
-      return (parse ? undefined : NO_CONTENT) as Result;
+    if (!compiled.owesResult) return (parse ? undefined : NO_CONTENT) as Result;
     throw new OutcomeUnknownError(compiled.key, responseError(request, attempt));
   }
   if (!parse) return attempt.response as Result;

@@ -5,13 +5,13 @@ import { undiciTransport } from "../http/undici-transport.ts";
 import { memoryStore } from "../limiter/memory-store.ts";
 import { ANONYMOUS } from "../routing/credentials.ts";
 import { OpenCalls } from "../client/open-calls.ts";
-import { Arrivals } from "./arrivals.ts";
-import { Callers } from "./callers.ts";
+import { BodyOrder } from "./body-order.ts";
+import { OpenSockets } from "./open-sockets.ts";
 import { checkStore } from "./check-store.ts";
 import { BASE_PATH } from "./destination.ts";
 import { loadMetrics, type Metrics, NO_METRICS } from "./metrics.ts";
 import { Monitor } from "./monitor.ts";
-import { type Hub, Passage } from "./passage.ts";
+import { type ProxyContext, ProxyRequest } from "./proxy-request.ts";
 import { Rejections } from "./rejections.ts";
 import { DEFAULT_SETTINGS, type ProxySettings } from "./settings.ts";
 
@@ -27,7 +27,7 @@ export interface Proxy {
 /** Longer than clients and load balancers keep theirs, so that no write meets a closing socket. */
 const KEEP_ALIVE_MS = 120_000;
 /** For the last errors to reach their callers. */
-const FAREWELL_MS = 1000;
+const LAST_REPLY_MS = 1000;
 const OWN_PAGE = /^\/(healthz?|metrics)(?:\?|$)/;
 
 export async function startProxy(given: Partial<ProxySettings>): Promise<Proxy> {
@@ -39,7 +39,7 @@ export async function startProxy(given: Partial<ProxySettings>): Promise<Proxy> 
   // Under a client's base URL, so that clients on the same store share limits with the proxy.
   const membership = store.join(origin + BASE_PATH, ANONYMOUS.identity, settings.limits);
   const monitor = new Monitor(metrics, log);
-  const hub: Hub = {
+  const context: ProxyContext = {
     calls: new OpenCalls(membership.scheduler),
     transport: undiciTransport(),
     origin,
@@ -49,8 +49,8 @@ export async function startProxy(given: Partial<ProxySettings>): Promise<Proxy> 
     upstreamHost,
     queueing: { limits: membership.limits, maxWaitMs: settings.maxWaitMs },
     bufferedBytes: 0,
-    arrivals: new Arrivals(),
-    callers: new Callers(),
+    bodyOrder: new BodyOrder(),
+    sockets: new OpenSockets(),
     rejections: new Rejections(),
     monitor,
   };
@@ -58,16 +58,16 @@ export async function startProxy(given: Partial<ProxySettings>): Promise<Proxy> 
   const serve =
     (awaitsContinue: boolean) => (request: IncomingMessage, response: ServerResponse) => {
       const page = OWN_PAGE.exec(request.url!)?.[1];
-      if (!page) new Passage(hub, request, response).begin(awaitsContinue);
+      if (!page) new ProxyRequest(context, request, response).begin(awaitsContinue);
       else if (page === "metrics")
-        serveMetrics(hub, metrics, response).catch(() => response.destroy());
+        serveMetrics(context, metrics, response).catch(() => response.destroy());
       else response.setHeader("content-type", "application/json").end('{"status":"ok"}');
     };
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, serve(false))
     .on("checkContinue", serve(true))
-    .on("connection", (socket) => hub.callers.connect(socket));
+    .on("connection", (socket) => context.sockets.connect(socket));
   try {
-    await checkStore(hub.calls.scheduler);
+    await checkStore(context.calls.scheduler);
     await once(
       server.listen({ host: settings.host, port: settings.port, backlog: 4096 }),
       "listening",
@@ -79,20 +79,20 @@ export async function startProxy(given: Partial<ProxySettings>): Promise<Proxy> 
   // Such as running out of file descriptors, which passes.
   server.on("error", ({ message }) => log(`Could not accept a connection: ${message}`));
 
-  function cut(): void {
-    hub.calls.close();
-    hub.callers.cut();
-    setTimeout(() => server.closeAllConnections(), FAREWELL_MS).unref();
+  function shutDown(): void {
+    context.calls.close();
+    context.sockets.shutDown();
+    setTimeout(() => server.closeAllConnections(), LAST_REPLY_MS).unref();
   }
 
   async function close(deadline: AbortSignal): Promise<void> {
     // The HTTP server's own close would drop answers that are still being read.
     NetServer.prototype.close.call(server);
-    const drained = hub.callers.drain();
-    if (deadline.aborted) cut();
-    else deadline.addEventListener("abort", cut);
+    const drained = context.sockets.drain();
+    if (deadline.aborted) shutDown();
+    else deadline.addEventListener("abort", shutDown);
     await drained;
-    deadline.removeEventListener("abort", cut);
+    deadline.removeEventListener("abort", shutDown);
     server.close();
     await membership.leave();
   }
@@ -102,11 +102,11 @@ export async function startProxy(given: Partial<ProxySettings>): Promise<Proxy> 
 }
 
 async function serveMetrics(
-  hub: Hub,
+  context: ProxyContext,
   metrics: Metrics | undefined,
   response: ServerResponse,
 ): Promise<void> {
-  const text = await metrics?.render(hub.calls.scheduler.inspect(), hub.bufferedBytes);
+  const text = await metrics?.render(context.calls.scheduler.inspect(), context.bufferedBytes);
   response.writeHead(metrics ? 200 : 501, { "content-type": metrics?.contentType ?? "text/plain" });
   response.end(text ?? NO_METRICS);
 }

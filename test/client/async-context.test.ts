@@ -1,8 +1,11 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { createClient, memoryStore } from "routecord";
+import { redisStore } from "routecord/redis";
 import { createFakeDiscord } from "routecord/testing";
 import { expect, onTestFinished, test } from "vitest";
+import { hasRedis, startRedis } from "../redis/redis-server.ts";
+import { failure, scripted, stall } from "./scripted-server.ts";
 
 const session = new AsyncLocalStorage();
 
@@ -14,11 +17,9 @@ async function setUp(options = {}) {
   return { fake, discord: createClient(settings) };
 }
 
-test.each([
-  ["undici", undefined],
-  ["fetch", fetch],
-])("a call that waited reads its own caller's token, over %s", async (_, fetch) => {
-  const { fake, discord } = await setUp({ fetch });
+async function expectOwnTokens(options) {
+  const { fake, discord } = await setUp(options);
+  onTestFinished(() => discord.close());
   const users = { 1: "alice", 2: "alice", 3: "bob", 4: "bob" };
   const ask = ([after, name]) =>
     session.run(name, () =>
@@ -30,7 +31,39 @@ test.each([
     headers.authorization.slice(7),
   ]);
   expect(Object.fromEntries(sent)).toEqual(users);
+}
+
+test.each([
+  ["undici", undefined],
+  ["fetch", fetch],
+])("a call that waited reads its own caller's token, over %s", (_, fetch) =>
+  expectOwnTokens({ fetch }),
+);
+
+test.skipIf(!hasRedis)("a call that waited for Redis reads its own caller's token", async () => {
+  const redis = await startRedis();
+  onTestFinished(() => redis.stop());
+  await expectOwnTokens({ store: redisStore({ url: redis.url }) });
 });
+
+test.each(["abort", "close"])(
+  "a call ended by another's %s fails in its own context",
+  async (how) => {
+    const failedIn = [];
+    const onEvent = ({ type }) => type === "failed" && failedIn.push(session.getStore());
+    const { discord, seen } = await scripted([stall], { onEvent });
+    const controller = new AbortController();
+    const post = (name) =>
+      session.run(name, () =>
+        failure(discord.messages.create("1", {}, { signal: controller.signal })),
+      );
+    const calls = ["out", "queued"].map(post);
+    await expect.poll(() => seen, { timeout: 10_000 }).toHaveLength(1);
+    await session.run("another", () => (how === "abort" ? controller.abort() : discord.close()));
+    await Promise.all(calls);
+    expect(new Set(failedIn)).toEqual(new Set(["out", "queued"]));
+  },
+);
 
 test("events and undici's diagnostics run in their own call's context", async () => {
   const contexts = new Map();

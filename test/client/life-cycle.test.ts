@@ -200,3 +200,21 @@ test("bad limits are an ArgumentError that names the limit", async () => {
     message: expect.stringContaining("limits.maxPending must be a positive number"),
   });
 });
+
+test.each(["abort", "close"])("a turn that %s leaves unused is given back", async (how) => {
+  const counters = (remaining) => ({
+    "x-ratelimit-limit": 2,
+    "x-ratelimit-remaining": remaining,
+    "x-ratelimit-reset-after": 600,
+  });
+  const store = memoryStore();
+  const { discord, seen, baseUrl } = await scripted([reply(200, [], counters(1))], { store });
+  await discord.messages.list("1");
+  const controller = new AbortController();
+  // Its turn is granted within the call, and it is ended before it can go on.
+  const ended = failure(discord.messages.list("1", { signal: controller.signal }));
+  await (how === "abort" ? controller.abort() : discord.close());
+  await ended;
+  await createClient({ token: TOKEN, baseUrl, store }).messages.list("1", { maxWaitMs: 0 });
+  expect(seen).toHaveLength(2);
+});

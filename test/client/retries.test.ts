@@ -187,7 +187,9 @@ describe("a DELETE whose answer was lost, and whose retry gets 404,", () => {
 test("a RateLimitError and its event carry Discord's code, and the error its message", async () => {
   const events = [];
   const said = { message: "Too many edits of old messages", code: 30046, retry_after: 3600 };
-  const { discord } = await scripted([reply(429, said)], { onEvent: (event) => events.push(event) });
+  const { discord } = await scripted([reply(429, said)], {
+    onEvent: (event) => events.push(event),
+  });
   expect(await failure(discord.messages.update("1", "2", {}))).toMatchObject({
     name: "RateLimitError",
     code: 30046,

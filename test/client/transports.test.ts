@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { createServer } from "node:net";
 import { stat } from "node:fs/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -79,4 +80,13 @@ test("a connection that slept through its keep-alive time is not used again", as
   onTestFinished(() => void vi.useRealTimers());
   await discord.channels.get("1");
   expect(sockets.size).toBe(2);
+});
+
+test("a dispatcher of an undici before 7 is refused by name", async () => {
+  const { Agent } = createRequire(createRequire(import.meta.url).resolve("discord.js"))("undici");
+  const { discord, seen } = await scripted([ok], { dispatcher: new Agent() });
+  expect((await failure(discord.channels.get("1"))).message).toContain(
+    "dispatcher must come from undici 7 or later",
+  );
+  expect(seen).toEqual([]);
 });

@@ -1,7 +1,7 @@
-export interface Arrival {
+export interface OrderedRequest {
   /** Its body is in, or it has been given up. */
   readonly ready: boolean;
-  behind: Arrival | undefined;
+  behind: OrderedRequest | undefined;
   /** Called once, when it and all before it in its lane are ready. */
   proceed(): void;
 }
@@ -10,23 +10,23 @@ export interface Arrival {
  * Hands one lane's writes to the limiter in the order that their heads arrived, whichever body ends
  * first. They wait here and not in the limiter, where a slow upload would hold a bucket's slot.
  */
-export class Arrivals {
-  readonly #lanes = new Map<string, { first: Arrival | undefined; last: Arrival }>();
+export class BodyOrder {
+  readonly #lanes = new Map<string, { first: OrderedRequest | undefined; last: OrderedRequest }>();
 
-  join(name: string, arrival: Arrival): void {
+  join(name: string, request: OrderedRequest): void {
     const lane = this.#lanes.get(name);
-    if (lane) lane.last = lane.last.behind = arrival;
-    else this.#lanes.set(name, { first: arrival, last: arrival });
+    if (lane) lane.last = lane.last.behind = request;
+    else this.#lanes.set(name, { first: request, last: request });
   }
 
   advance(name: string): void {
     const lane = this.#lanes.get(name);
     while (lane?.first?.ready) {
-      const arrival = lane.first;
-      lane.first = arrival.behind;
-      arrival.behind = undefined;
+      const request = lane.first;
+      lane.first = request.behind;
+      request.behind = undefined;
       if (!lane.first) this.#lanes.delete(name);
-      arrival.proceed();
+      request.proceed();
     }
   }
 }

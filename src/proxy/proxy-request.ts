@@ -3,9 +3,9 @@ import type { RawResponse } from "../http/transport.ts";
 import type { LimitedRoute } from "../limiter/core/protocol.ts";
 import { jsonOrText } from "../client/discord-error.ts";
 import { limitedRoute, type Queueing } from "../routing/limited-route.ts";
-import type { Arrival, Arrivals } from "./arrivals.ts";
+import type { OrderedRequest, BodyOrder } from "./body-order.ts";
 import { BodyReader, type Budget } from "./body.ts";
-import type { Callers } from "./callers.ts";
+import type { OpenSockets } from "./open-sockets.ts";
 import { locate, type Located, upstreamPath } from "./destination.ts";
 import { credentialsBehind, forwardedHeaders, returnedHeaders } from "./headers.ts";
 import { UNINDEXED } from "./monitor.ts";
@@ -13,15 +13,15 @@ import { forward, type Forwarding, type Upstream } from "./forward.ts";
 import { BAD_TARGET, renderReply, type Reply, SHUTTING_DOWN } from "./replies.ts";
 
 /** What all requests to one proxy share. */
-export interface Hub extends Upstream, Budget {
+export interface ProxyContext extends Upstream, Budget {
   readonly upstreamHost: string;
   readonly queueing: Queueing;
-  readonly arrivals: Arrivals;
-  readonly callers: Callers;
+  readonly bodyOrder: BodyOrder;
+  readonly sockets: OpenSockets;
 }
 
 /** What a request's head says. */
-interface Heading {
+interface RequestHead {
   readonly path: string;
   readonly target: Located;
   readonly headers: Record<string, string>;
@@ -29,34 +29,34 @@ interface Heading {
 }
 
 /** One caller's request, from its head to the last byte of its answer. */
-export class Passage implements Arrival {
+export class ProxyRequest implements OrderedRequest {
   ready = false;
-  behind: Arrival | undefined;
+  behind: OrderedRequest | undefined;
   label = UNINDEXED;
-  readonly #hub: Hub;
+  readonly #context: ProxyContext;
   readonly #request: IncomingMessage;
   readonly #response: ServerResponse;
   readonly #body: BodyReader;
-  #heading: Heading | undefined;
+  #head: RequestHead | undefined;
   #lane: string | undefined;
   #forwarding: Forwarding | undefined;
   #state: "open" | "hung_up" | "answered" | "over" = "open";
   /** Of an answer that the socket did not take at once. */
   #unreadBytes = 0;
 
-  constructor(hub: Hub, request: IncomingMessage, response: ServerResponse) {
-    this.#hub = hub;
+  constructor(context: ProxyContext, request: IncomingMessage, response: ServerResponse) {
+    this.#context = context;
     this.#request = request;
     this.#response = response;
-    this.#body = new BodyReader(hub);
+    this.#body = new BodyReader(context);
   }
 
   /** `awaitsContinue`: the caller sends its body only once told to. */
   begin(awaitsContinue: boolean): void {
-    const hub = this.#hub;
+    const context = this.#context;
     const request = this.#request;
-    hub.callers.add(request.socket, this);
-    const path = upstreamPath(request.url!, hub.upstreamHost);
+    context.sockets.add(request.socket, this);
+    const path = upstreamPath(request.url!, context.upstreamHost);
     if (!path) return this.refuse(BAD_TARGET);
     const target = locate(request.method!, path);
     if (target.indexed) this.label = target.compiled.key;
@@ -66,9 +66,9 @@ export class Passage implements Arrival {
 
     const headers = forwardedHeaders(request);
     const route = this.#limit(target, headers, undefined);
-    this.#heading = { path, target, headers, route };
+    this.#head = { path, target, headers, route };
     if (route.lane !== undefined) {
-      hub.arrivals.join((this.#lane = `${route.identity} ${route.lane}`), this);
+      context.bodyOrder.join((this.#lane = `${route.identity} ${route.lane}`), this);
     }
     if (awaitsContinue) this.#response.writeContinue();
     if (length === 0 && !request.headers["transfer-encoding"]) return this.#arrive();
@@ -77,8 +77,8 @@ export class Passage implements Arrival {
 
   proceed(): void {
     if (this.#state !== "open") return;
-    const { path, target, headers } = this.#heading!;
-    let { route } = this.#heading!;
+    const { path, target, headers } = this.#head!;
+    let { route } = this.#head!;
     const { compiled } = target;
     const { bytes } = this.#body;
     const method = this.#request.method!;
@@ -88,7 +88,7 @@ export class Passage implements Arrival {
     // An edit that uploads may add its files a second time.
     const appends = method === "PATCH" && /^multipart\//i.test(headers["content-type"] ?? "");
     const repeat = compiled.idempotent && !appends ? "always" : "never";
-    const { retries, timeoutMs } = this.#hub.settings;
+    const { retries, timeoutMs } = this.#context.settings;
     const body = bytes && [bytes];
     const request = {
       compiled,
@@ -101,7 +101,7 @@ export class Passage implements Arrival {
       retries,
       timeoutMs,
     } as const;
-    this.#forwarding = forward(this.#hub, request, this);
+    this.#forwarding = forward(this.#context, request, this);
   }
 
   pass(answer: RawResponse): void {
@@ -111,7 +111,7 @@ export class Passage implements Arrival {
     const isBodiless = this.#request.method === "HEAD" || status === 304;
     const length = isBodiless ? answer.headers.get("content-length") : String(bytes.length);
     if (length !== null && status !== 204) headers.push("content-length", length);
-    this.#hub.monitor.passed(this.label, status);
+    this.#context.monitor.passed(this.label, status);
     this.#send(status, headers, bytes);
   }
 
@@ -119,7 +119,7 @@ export class Passage implements Arrival {
     if (this.#state !== "open") return this.#end();
     const [headers, bytes] = renderReply(reply);
     headers.push("content-length", String(bytes.length));
-    this.#hub.monitor.refused(this.label, reply);
+    this.#context.monitor.refused(this.label, reply);
     this.#send(reply.status, headers, bytes);
   }
 
@@ -127,48 +127,48 @@ export class Passage implements Arrival {
   hangUp(): void {
     if (this.#state !== "open") return this.#end();
     this.#state = "hung_up";
-    this.#hub.monitor.hungUp();
+    this.#context.monitor.hungUp();
     if (this.#forwarding) this.#forwarding.hangUp();
     else this.#end();
   }
 
   /** The proxy will wait no longer. A request that was forwarded is ended with the open calls. */
-  cut(): void {
+  shutDown(): void {
     if (!this.#forwarding && this.#state === "open") this.refuse(SHUTTING_DOWN);
   }
 
-  #limit(target: Located, headers: Heading["headers"], body: unknown): LimitedRoute {
+  #limit(target: Located, headers: RequestHead["headers"], body: unknown): LimitedRoute {
     const caller = credentialsBehind(headers.authorization, target.compiled.route);
-    return limitedRoute(target, body, caller, this.#hub.queueing);
+    return limitedRoute(target, body, caller, this.#context.queueing);
   }
 
   #arrive(): void {
     if (this.ready) return;
     this.ready = true;
     if (this.#lane === undefined) this.proceed();
-    else this.#hub.arrivals.advance(this.#lane);
+    else this.#context.bodyOrder.advance(this.#lane);
   }
 
   #send(status: number, headers: string[], bytes: Uint8Array): void {
-    const hub = this.#hub;
+    const context = this.#context;
     const response = this.#response;
     this.#state = "answered";
-    if (hub.callers.isLast(this.#request.socket)) response.shouldKeepAlive = false;
+    if (context.sockets.isLast(this.#request.socket)) response.shouldKeepAlive = false;
     response.writeHead(status, headers).end(bytes);
     if (response.writableLength === 0) return this.#end();
     this.#body.release();
     this.#arrive();
-    hub.bufferedBytes += this.#unreadBytes = bytes.length;
+    context.bufferedBytes += this.#unreadBytes = bytes.length;
     // With no listener for it, the timeout closes the socket.
-    response.setTimeout(hub.settings.timeoutMs).on("finish", () => this.#end());
+    response.setTimeout(context.settings.timeoutMs).on("finish", () => this.#end());
   }
 
   #end(): void {
     if (this.#state === "over") return;
     this.#state = "over";
     this.#body.release();
-    this.#hub.bufferedBytes -= this.#unreadBytes;
+    this.#context.bufferedBytes -= this.#unreadBytes;
     this.#arrive();
-    this.#hub.callers.delete(this.#request.socket, this);
+    this.#context.sockets.delete(this.#request.socket, this);
   }
 }

@@ -2,14 +2,14 @@ import type { Socket } from "node:net";
 
 interface Unanswered {
   hangUp(): void;
-  cut(): void;
+  shutDown(): void;
 }
 
 /**
  * The open connections, each with its requests. A response's own `close` would not do: Node never
  * emits it for a pipelined request.
  */
-export class Callers {
+export class OpenSockets {
   /** In an array, as most connections have one request at a time. */
   readonly #connections = new Map<Socket, Unanswered[]>();
   #onDrained: (() => void) | undefined;
@@ -51,8 +51,8 @@ export class Callers {
     });
   }
 
-  cut(): void {
-    for (const request of [...this.#connections.values()].flat()) request.cut();
+  shutDown(): void {
+    for (const request of [...this.#connections.values()].flat()) request.shutDown();
   }
 
   #forgetIfOver(socket: Socket): void {
