@@ -1,5 +1,7 @@
 import type { Paging, RequestSpec } from "../../src/routing/endpoint.ts";
 import type { Shape, Signature } from "../../src/route-index/schemas.ts";
+import { typeStemOf } from "./names.ts";
+import { define } from "./operations.ts";
 import { resolve, variants, type Types } from "./shapes.ts";
 
 /** The shape at a dotted path, in any variant of the value. */
@@ -15,10 +17,22 @@ function fieldAt(shape: Shape | undefined, path: string, types: Types): Shape | 
 }
 
 /** One item of a paged answer. Message search wraps each in a list of its own. */
-export function itemOf({ result }: Signature, paging: Paging, types: Types): Shape | undefined {
+function listedItem({ result }: Signature, paging: Paging, types: Types): Shape | undefined {
   const list = resolve(paging.items ? fieldAt(result, paging.items, types) : result, types);
   if (list?.kind !== "array") return undefined;
   return structuredClone(list.items.kind === "array" ? list.items.items : list.items);
+}
+
+/** What `.all()` yields. An item that gains fields by lookups is a type of its own. */
+export function itemOf(signature: Signature, paging: Paging, types: Types): Shape | undefined {
+  const listed = listedItem(signature, paging, types);
+  const item = structuredClone(resolve(listed, types));
+  if (!paging.lookups || item?.kind !== "object") return listed;
+  for (const [name, { list }] of Object.entries(paging.lookups)) {
+    const found = listedItem(signature, { ...paging, items: list }, types);
+    if (found) item.fields[name] = { ...found, optional: true };
+  }
+  return define(`${typeStemOf(signature.name)}Item`, item, types);
 }
 
 /** Removes, and reports, each setting that names a field which the types lack. */
@@ -49,14 +63,17 @@ export function dropStaleWire(
     ["commas", lacks("query", query, wire.commas ?? [])],
   ];
   if (paging) {
-    const item = itemOf(signature, paging, types);
+    const item = listedItem(signature, paging, types);
     const cursor = paging.by.includes("offset") ? undefined : (paging.cursor ?? "id");
+    const lookups = Object.values(paging.lookups ?? {});
     faults.push([
       "paging",
       [
         ...lacks("query", query, [...paging.by, "limit"]),
-        ...lacks("answer", result, [paging.more]),
-        ...(item ? lacks("item", item, [cursor]) : ["the answer has no such list"]),
+        ...lacks("answer", result, [paging.more, ...lookups.map(({ list }) => list)]),
+        ...(item
+          ? lacks("item", item, [cursor, ...lookups.map(({ by }) => by)])
+          : ["the answer has no such list"]),
       ],
     ]);
   }

@@ -12,16 +12,22 @@ export interface BanListQuery {
 }
 
 export interface BanUserFromGuildRequest extends NoCallOptions {
-  /** From 0 to 604800. */
+  /**
+   * Also deletes what they posted in the last this many seconds, up to 7 days. Default 0.
+   * From 0 to 604800.
+   */
   delete_message_seconds?: number | null | undefined;
-  /** From 0 to 7. */
+  /** The same in days. Discord has deprecated it for `delete_message_seconds`. From 0 to 7. */
   delete_message_days?: number | null | undefined;
 }
 
 export interface BulkBanUsersRequest extends NoCallOptions {
-  /** At most 200 items. */
+  /** The users to ban. At most 200 items. */
   user_ids: readonly UserId[];
-  /** From 0 to 604800. */
+  /**
+   * Also deletes what they posted in the last this many seconds, up to 7 days. Default 0.
+   * From 0 to 604800.
+   */
   delete_message_seconds?: number | null | undefined;
 }
 

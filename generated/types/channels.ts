@@ -12,11 +12,14 @@ import type {
 import type { ChannelId, EmojiId, ForumTagId, RoleId, UserId, WebhookId } from "../ids.js";
 
 export interface ChannelAddRecipientRequest extends NoCallOptions {
+  /** The user's OAuth2 token, with the `gdm.join` scope. */
   access_token?: string | null | undefined;
+  /** The user's name in the group. */
   nick?: string | null | undefined;
 }
 
 export interface ChannelFollowRequest extends NoCallOptions {
+  /** The channel that receives the announcements. */
   webhook_channel_id: ChannelId;
 }
 
@@ -27,42 +30,74 @@ export interface ChannelFollowerResponse {
 
 export type ChannelPermissionOverwriteRequest =
   | {
+      /** The role or member that the overwrite is for. The guild's id stands for \@everyone. */
       id: RoleId;
+      /** 0 for a role, or 1 for a member. */
       type?: 0 | null | undefined;
-      /** Permission bits. */
+      /**
+       * What they may do in this channel, whatever their roles say. Default: nothing. Permission
+       * bits.
+       */
       allow?: string | bigint | null | undefined;
-      /** Permission bits. */
+      /**
+       * What they may not do in this channel, whatever their roles say. Default: nothing.
+       * Permission bits.
+       */
       deny?: string | bigint | null | undefined;
     }
   | {
+      /** The role or member that the overwrite is for. The guild's id stands for \@everyone. */
       id: UserId;
+      /** 0 for a role, or 1 for a member. */
       type?: 1 | null | undefined;
-      /** Permission bits. */
+      /**
+       * What they may do in this channel, whatever their roles say. Default: nothing. Permission
+       * bits.
+       */
       allow?: string | bigint | null | undefined;
-      /** Permission bits. */
+      /**
+       * What they may not do in this channel, whatever their roles say. Default: nothing.
+       * Permission bits.
+       */
       deny?: string | bigint | null | undefined;
     };
 
 export type ChannelReorderRequest = readonly {
+  /** The channel to move. */
   id?: ChannelId | null | undefined;
-  /** At least 0. */
+  /**
+   * The channel's place in the list, where lower comes first. Channels with the same
+   * position are sorted by id. At least 0.
+   */
   position?: number | null | undefined;
+  /** The category that holds the channel, or null for none. */
   parent_id?: ChannelId | null | undefined;
+  /** Gives the channel the overwrites of the category that it moves to. */
   lock_permissions?: boolean | null | undefined;
-  /** Bits of `ChannelFlags`. */
+  /**
+   * Settings of the channel, such as `RequireTag` for a forum whose posts must be tagged.
+   * Bits of `ChannelFlags`.
+   */
   flags?: number | null | undefined;
 }[];
 
 export interface ChannelSetOverwriteRequest extends NoCallOptions {
+  /** 0 for a role, or 1 for a member. */
   type?: ChannelPermissionOverwrites | null | undefined;
-  /** Permission bits. */
+  /**
+   * What they may do in this channel, whatever their roles say. Default: nothing. Permission
+   * bits.
+   */
   allow?: string | bigint | null | undefined;
-  /** Permission bits. */
+  /**
+   * What they may not do in this channel, whatever their roles say. Default: nothing.
+   * Permission bits.
+   */
   deny?: string | bigint | null | undefined;
 }
 
 export interface ChannelSetVoiceStatusRequest extends NoCallOptions {
-  /** At most 500 characters. */
+  /** The line shown under the voice channel's name. Null removes it. At most 500 characters. */
   status?: string | null | undefined;
 }
 
@@ -73,124 +108,229 @@ export type ChannelUpdateRequest =
   | UpdateThreadRequestPartial;
 
 export interface CreateGuildChannelRequest extends NoCallOptions {
+  /** The kind of channel. Default 0, a text channel. */
   type?: 0 | 2 | 4 | 5 | 13 | 14 | 15 | 16 | null | undefined;
-  /** From 1 to 100 characters. */
+  /** The channel's name. From 1 to 100 characters. */
   name: string;
-  /** At least 0. */
+  /**
+   * The channel's place in the list, where lower comes first. Channels with the same
+   * position are sorted by id. At least 0.
+   */
   position?: number | null | undefined;
-  /** At most 4096 characters. */
+  /**
+   * The text at the top of the channel, of up to 1,024 characters. A forum or media channel
+   * shows it as its guidelines, and takes more. At most 4096 characters.
+   */
   topic?: string | null | undefined;
-  /** At least 8000. */
+  /**
+   * A voice or stage channel's audio quality, in bits per second. Voice goes up to 96,000,
+   * or 384,000 with boosts, and a stage to 64,000. At least 8000.
+   */
   bitrate?: number | null | undefined;
-  /** At least 0. */
+  /**
+   * The most users that can be connected: up to 99 for voice and 10,000 for a stage. 0 means
+   * no limit. At least 0.
+   */
   user_limit?: number | null | undefined;
+  /** Restricts the channel to adults. */
   nsfw?: boolean | null | undefined;
-  /** From 0 to 21600. */
+  /**
+   * Slow mode: the seconds that a member must wait between messages. 0 turns it off. Bots,
+   * and members with `BypassSlowmode`, do not wait. From 0 to 21600.
+   */
   rate_limit_per_user?: number | null | undefined;
+  /** The category that holds the channel, or null for none. */
   parent_id?: ChannelId | null | undefined;
-  /** At most 100 items. */
+  /** What particular roles and members may and may not do in the channel. At most 100 items. */
   permission_overwrites?: readonly ChannelPermissionOverwriteRequest[] | null | undefined;
+  /** The id of the voice region to use, or null to let Discord choose. */
   rtc_region?: string | null | undefined;
+  /** The quality of cameras: 1 lets Discord choose, and 2 is 720p. */
   video_quality_mode?: VideoQualityModes | (number & {}) | null | undefined;
+  /** The `auto_archive_duration` that Discord's apps give new threads here, in minutes. */
   default_auto_archive_duration?: ThreadAutoArchiveDuration | (number & {}) | null | undefined;
+  /** The emoji on the reaction button of each post in a forum or media channel. */
   default_reaction_emoji?: UpdateDefaultReactionEmojiRequest | null | undefined;
-  /** From 0 to 21600. */
+  /**
+   * The slow mode that new threads here start with, in seconds. Existing threads keep
+   * theirs. From 0 to 21600.
+   */
   default_thread_rate_limit_per_user?: number | null | undefined;
+  /**
+   * The order of posts, until a reader picks another: 0 is by latest activity, and 1 by
+   * creation.
+   */
   default_sort_order?: ThreadSortOrder | (number & {}) | null | undefined;
+  /** Whether a forum's posts are shown as a list or a gallery, until a reader picks another. */
   default_forum_layout?: ForumLayout | (number & {}) | null | undefined;
+  /** Whether a search by several tags finds the posts that have any of them, or all. */
   default_tag_setting?: ThreadSearchTagSetting | (string & {}) | null | undefined;
-  /** At most 20 items. */
+  /** The tags that posts in a forum or media channel can have. At most 20 items. */
   available_tags?: readonly CreateOrUpdateThreadTagRequest[] | null | undefined;
-  /** Bits of `ChannelFlags`. */
+  /**
+   * Settings of the channel, such as `RequireTag` for a forum whose posts must be tagged.
+   * Bits of `ChannelFlags`.
+   */
   flags?: number | null | undefined;
 }
 
 export interface CreateOrUpdateThreadTagRequest {
-  /** At most 50 characters. */
+  /** The tag's name. At most 50 characters. */
   name: string;
+  /** One of the guild's custom emojis. Not with `emoji_name`. */
   emoji_id?: EmojiId | null | undefined;
-  /** At most 100 characters. */
+  /** A standard emoji itself, such as 🔥. Not with `emoji_id`. At most 100 characters. */
   emoji_name?: string | null | undefined;
+  /** Lets only those with the `ManageThreads` permission add or remove the tag. */
   moderated?: boolean | null | undefined;
 }
 
 export interface UpdateDMRequestPartial extends NoCallOptions {
-  /** At most 100 characters. */
+  /** The channel's name. At most 100 characters. */
   name?: string | null | undefined;
 }
 
 export interface UpdateDefaultReactionEmojiRequest {
+  /** One of the guild's custom emojis. Not with `emoji_name`. */
   emoji_id?: EmojiId | null | undefined;
-  /** At most 100 characters. */
+  /** A standard emoji itself, such as 🔥. Not with `emoji_id`. At most 100 characters. */
   emoji_name?: string | null | undefined;
 }
 
 export interface UpdateGroupDMRequestPartial extends NoCallOptions {
-  /** At most 100 characters. */
+  /** The channel's name. At most 100 characters. */
   name?: string | null | undefined;
+  /** The group's picture. `dataUri` makes one from bytes. */
   icon?: DataUri | null | undefined;
 }
 
 export interface UpdateGuildChannelRequestPartial extends NoCallOptions {
+  /** Turns a text channel into an announcement channel, or back. No other change is possible. */
   type?: 0 | 2 | 4 | 5 | 13 | 14 | 15 | 16 | null | undefined;
-  /** From 1 to 100 characters. */
+  /**
+   * The new name. Discord allows only a few changes of name or topic in ten minutes. From 1
+   * to 100 characters.
+   */
   name?: string | undefined;
-  /** At least 0. */
+  /**
+   * The channel's place in the list, where lower comes first. Channels with the same
+   * position are sorted by id. At least 0.
+   */
   position?: number | null | undefined;
-  /** At most 4096 characters. */
+  /**
+   * The text at the top of the channel, of up to 1,024 characters. A forum or media channel
+   * shows it as its guidelines, and takes more. At most 4096 characters.
+   */
   topic?: string | null | undefined;
-  /** At least 8000. */
+  /**
+   * A voice or stage channel's audio quality, in bits per second. Voice goes up to 96,000,
+   * or 384,000 with boosts, and a stage to 64,000. At least 8000.
+   */
   bitrate?: number | null | undefined;
-  /** At least 0. */
+  /**
+   * The most users that can be connected: up to 99 for voice and 10,000 for a stage. 0 means
+   * no limit. At least 0.
+   */
   user_limit?: number | null | undefined;
+  /** Restricts the channel to adults. */
   nsfw?: boolean | null | undefined;
-  /** From 0 to 21600. */
+  /**
+   * Slow mode: the seconds that a member must wait between messages. 0 turns it off. Bots,
+   * and members with `BypassSlowmode`, do not wait. From 0 to 21600.
+   */
   rate_limit_per_user?: number | null | undefined;
+  /** The category that holds the channel, or null for none. */
   parent_id?: ChannelId | null | undefined;
-  /** At most 100 items. */
+  /**
+   * Replaces all of the channel's overwrites. To change one, use `channels.setOverwrite`. At
+   * most 100 items.
+   */
   permission_overwrites?: readonly ChannelPermissionOverwriteRequest[] | null | undefined;
+  /** The id of the voice region to use, or null to let Discord choose. */
   rtc_region?: string | null | undefined;
+  /** The quality of cameras: 1 lets Discord choose, and 2 is 720p. */
   video_quality_mode?: VideoQualityModes | (number & {}) | null | undefined;
+  /** The `auto_archive_duration` that Discord's apps give new threads here, in minutes. */
   default_auto_archive_duration?: ThreadAutoArchiveDuration | (number & {}) | null | undefined;
+  /** The emoji on the reaction button of each post in a forum or media channel. */
   default_reaction_emoji?: UpdateDefaultReactionEmojiRequest | null | undefined;
-  /** From 0 to 21600. */
+  /**
+   * The slow mode that new threads here start with, in seconds. Existing threads keep
+   * theirs. From 0 to 21600.
+   */
   default_thread_rate_limit_per_user?: number | null | undefined;
+  /**
+   * The order of posts, until a reader picks another: 0 is by latest activity, and 1 by
+   * creation.
+   */
   default_sort_order?: ThreadSortOrder | (number & {}) | null | undefined;
+  /** Whether a forum's posts are shown as a list or a gallery, until a reader picks another. */
   default_forum_layout?: ForumLayout | (number & {}) | null | undefined;
+  /** Whether a search by several tags finds the posts that have any of them, or all. */
   default_tag_setting?: ThreadSearchTagSetting | (string & {}) | null | undefined;
-  /** Bits of `ChannelFlags`. */
+  /**
+   * Settings of the channel, such as `RequireTag` for a forum whose posts must be tagged.
+   * Bits of `ChannelFlags`.
+   */
   flags?: number | null | undefined;
-  /** At most 20 items. */
+  /**
+   * Replaces all of a forum's or media channel's tags. Give a tag's `id` to keep it. At most
+   * 20 items.
+   */
   available_tags?: readonly UpdateThreadTagRequest[] | null | undefined;
 }
 
 export interface UpdateThreadRequestPartial extends NoCallOptions {
-  /** At most 100 characters. */
+  /**
+   * The new name. Discord allows only a few changes of name or topic in ten minutes. At most
+   * 100 characters.
+   */
   name?: string | null | undefined;
+  /** Closes the thread, or opens it again. A new message opens one that is not locked. */
   archived?: boolean | null | undefined;
+  /** Lets only those with the `ManageThreads` permission open the thread again. */
   locked?: boolean | null | undefined;
+  /** Lets members who are not moderators add others to a private thread. */
   invitable?: boolean | null | undefined;
+  /**
+   * The minutes without activity after which the thread leaves the channel list: 60, 1440,
+   * 4320 or 10080.
+   */
   auto_archive_duration?: ThreadAutoArchiveDuration | (number & {}) | null | undefined;
-  /** From 0 to 21600. */
+  /**
+   * Slow mode: the seconds that a member must wait between messages. 0 turns it off. Bots,
+   * and members with `BypassSlowmode`, do not wait. From 0 to 21600.
+   */
   rate_limit_per_user?: number | null | undefined;
-  /** Bits of `ChannelFlags`. */
+  /** `Pinned` keeps a post at the top of its forum or media channel. Bits of `ChannelFlags`. */
   flags?: number | null | undefined;
-  /** At most 5 items. */
+  /** All of the tags on a post in a forum or media channel. At most 5 items. */
   applied_tags?: readonly ForumTagId[] | null | undefined;
-  /** At least 8000. */
+  /**
+   * A voice or stage channel's audio quality, in bits per second. Voice goes up to 96,000,
+   * or 384,000 with boosts, and a stage to 64,000. At least 8000.
+   */
   bitrate?: number | null | undefined;
-  /** From 0 to 99. */
+  /**
+   * The most users that can be connected: up to 99 for voice and 10,000 for a stage. 0 means
+   * no limit. From 0 to 99.
+   */
   user_limit?: number | null | undefined;
+  /** The id of the voice region to use, or null to let Discord choose. */
   rtc_region?: string | null | undefined;
+  /** The quality of cameras: 1 lets Discord choose, and 2 is 720p. */
   video_quality_mode?: VideoQualityModes | (number & {}) | null | undefined;
 }
 
 export interface UpdateThreadTagRequest {
-  /** At most 50 characters. */
+  /** The tag's name. At most 50 characters. */
   name: string;
+  /** One of the guild's custom emojis. Not with `emoji_name`. */
   emoji_id?: EmojiId | null | undefined;
-  /** At most 100 characters. */
+  /** A standard emoji itself, such as 🔥. Not with `emoji_id`. At most 100 characters. */
   emoji_name?: string | null | undefined;
+  /** Lets only those with the `ManageThreads` permission add or remove the tag. */
   moderated?: boolean | null | undefined;
+  /** The tag to keep or change. Leave it out for a new one. */
   id?: ForumTagId | null | undefined;
 }

@@ -6,18 +6,36 @@ import type { ApplicationCommandUpdateRequest } from "./shared.js";
 
 export type ApplicationCommandPermission =
   | {
+      /**
+       * The role, user or channel. The guild's id stands for \@everyone, and that id minus 1 for
+       * all channels.
+       */
       id: RoleId;
+      /** 1 for a role, 2 for a user, or 3 for a channel. */
       type: 1;
+      /** True allows the command, and false forbids it. */
       permission: boolean;
     }
   | {
+      /**
+       * The role, user or channel. The guild's id stands for \@everyone, and that id minus 1 for
+       * all channels.
+       */
       id: UserId;
+      /** 1 for a role, 2 for a user, or 3 for a channel. */
       type: 2;
+      /** True allows the command, and false forbids it. */
       permission: boolean;
     }
   | {
+      /**
+       * The role, user or channel. The guild's id stands for \@everyone, and that id minus 1 for
+       * all channels.
+       */
       id: ChannelId;
+      /** 1 for a role, 2 for a user, or 3 for a channel. */
       type: 3;
+      /** True allows the command, and false forbids it. */
       permission: boolean;
     };
 
@@ -52,7 +70,10 @@ export interface GuildCommandListQuery {
 export type GuildCommandReplaceAllRequest = readonly ApplicationCommandUpdateRequest[];
 
 export interface GuildCommandSetPermissionsRequest extends NoCallOptions {
-  /** At most 100 items. */
+  /**
+   * Replaces all of the guild's rules for who may use the command, and where. At most 100
+   * items.
+   */
   permissions?: readonly ApplicationCommandPermission[] | null | undefined;
 }
 

@@ -53,10 +53,14 @@ import type {
 } from "./shared.js";
 
 export interface ActionRowComponentForModalRequest {
+  /** The kind of component, which decides its other fields. */
   type: 1;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 5 items. */
+  /** One text input. Discord now prefers a label component to a row. From 1 to 5 items. */
   components: readonly TextInputComponentForModalRequest[];
 }
 
@@ -65,9 +69,14 @@ export interface ActivityInstanceCallbackResponse {
 }
 
 export interface ApplicationCommandAutocompleteCallbackRequest extends NoCallOptions {
+  /** 8 answers an autocomplete interaction. */
   type: 8;
+  /** The suggestions. */
   data: {
-    /** At most 25 items. */
+    /**
+     * What to suggest, in the order shown. Each value must be of the option's type. At most 25
+     * items.
+     */
     choices?: readonly AutocompleteChoice[] | null | undefined;
   };
 }
@@ -86,9 +95,11 @@ export interface AuthorizingIntegrationOwners {
 }
 
 export interface AutocompleteChoice {
-  /** From 1 to 100 characters. */
+  /** The text that the user sees. From 1 to 100 characters. */
   name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
   name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /** What the interaction carries when this is chosen. */
   value: string | number;
 }
 
@@ -200,21 +211,34 @@ export interface ChannelOptionData {
 }
 
 export interface ChannelSelectComponentForModalRequest {
+  /** The kind of component, which decides its other fields. */
   type: 8;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 100 characters. */
+  /**
+   * Your own name for the component, which comes back in its interactions. No two in a
+   * message or modal may share one. From 1 to 100 characters.
+   */
   custom_id: string;
-  /** At most 150 characters. */
+  /** The text shown while nothing is chosen. At most 150 characters. */
   placeholder?: string | null | undefined;
-  /** From 0 to 25. */
+  /** The fewest items that a user must choose. Default 1. From 0 to 25. */
   min_values?: number | null | undefined;
-  /** From 1 to 25. */
+  /** The most items that a user may choose. Default 1. From 1 to 25. */
   max_values?: number | null | undefined;
+  /** Leave it out: a modal cannot hold a disabled component. */
   disabled?: boolean | null | undefined;
+  /** Whether the user must fill this in to submit the modal. Default true. */
   required?: boolean | null | undefined;
-  /** At most 25 items. */
+  /**
+   * What is chosen at first. Their number must lie between `min_values` and `max_values`. At
+   * most 25 items.
+   */
   default_values?: readonly ChannelSelectDefaultValue[] | null | undefined;
+  /** Offers only channels of these types. */
   channel_types?: readonly (ChannelTypes | (number & {}))[] | null | undefined;
 }
 
@@ -237,36 +261,53 @@ export interface ChatCommandData {
 }
 
 export interface CheckboxComponentForModalRequest {
+  /** The kind of component, which decides its other fields. */
   type: 23;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 100 characters. */
+  /**
+   * Your own name for the component, which comes back in its interactions. No two in a
+   * message or modal may share one. From 1 to 100 characters.
+   */
   custom_id: string;
+  /** Whether the box starts ticked. */
   default?: boolean | null | undefined;
 }
 
 export interface CheckboxGroupComponentForModalRequest {
+  /** The kind of component, which decides its other fields. */
   type: 22;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 100 characters. */
+  /**
+   * Your own name for the component, which comes back in its interactions. No two in a
+   * message or modal may share one. From 1 to 100 characters.
+   */
   custom_id: string;
-  /** From 0 to 10. */
+  /** The fewest items that a user must choose. Default 1. From 0 to 10. */
   min_values?: number | null | undefined;
-  /** From 1 to 10. */
+  /** The most boxes that a user may tick. Default: all of them. From 1 to 10. */
   max_values?: number | null | undefined;
+  /** Whether the user must fill this in to submit the modal. Default true. */
   required?: boolean | null | undefined;
-  /** From 1 to 10 items. */
+  /** What a user chooses from, in the order shown. From 1 to 10 items. */
   options: readonly CheckboxGroupOptionForRequest[];
 }
 
 export interface CheckboxGroupOptionForRequest {
-  /** From 1 to 100 characters. */
+  /** The text that the user sees. From 1 to 100 characters. */
   label: string;
-  /** From 1 to 100 characters. */
+  /** What the interaction carries when this is chosen. From 1 to 100 characters. */
   value: string;
-  /** At most 100 characters. */
+  /** Smaller text under the label. At most 100 characters. */
   description?: string | null | undefined;
+  /** Whether this is chosen at first. */
   default?: boolean | null | undefined;
 }
 
@@ -340,8 +381,14 @@ export interface ComponentInteraction {
 }
 
 export interface CreateMessageInteractionCallbackRequest extends NoCallOptions {
+  /**
+   * 4 replies with a message. 5 shows that the bot is thinking, and gives it 15 minutes to
+   * call `interactions.updateOriginal`.
+   */
   type: 4 | 5;
+  /** The reply. With type 5, only its `Ephemeral` flag counts. */
   data?: IncomingWebhookInteractionRequest | null | undefined;
+  /** Files to upload with the reply. */
   files?: readonly FileInput[] | undefined;
 }
 
@@ -359,47 +406,89 @@ export interface EntryPointCommandData {
 }
 
 export interface FileUploadComponentForModalRequest {
+  /** The kind of component, which decides its other fields. */
   type: 19;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 100 characters. */
+  /**
+   * Your own name for the component, which comes back in its interactions. No two in a
+   * message or modal may share one. From 1 to 100 characters.
+   */
   custom_id: string;
-  /** From 0 to 10. */
+  /** The fewest files that a user must upload. Default 1. From 0 to 10. */
   min_values?: number | null | undefined;
-  /** From 1 to 10. */
+  /** The most files that a user may upload. Default 1. From 1 to 10. */
   max_values?: number | null | undefined;
+  /** Whether the user must fill this in to submit the modal. Default true. */
   required?: boolean | null | undefined;
-  /** At most 10 items. */
+  /**
+   * Accepts only these: `image`, `video`, `audio`, or an extension such as `.pdf`. Only the
+   * file's name is checked. At most 10 items.
+   */
   file_types?: readonly string[] | null | undefined;
 }
 
 export interface IncomingWebhookInteractionRequest {
-  /** At most 2000 characters. */
+  /** The message's text, in Discord's Markdown. At most 2000 characters. */
   content?: string | null | undefined;
-  /** At most 10 items. */
+  /**
+   * Cards shown under the text. Their text may come to 6,000 characters in all. At most 10
+   * items.
+   */
   embeds?: readonly RichEmbed[] | null | undefined;
+  /**
+   * Which of the mentions in the message notify anyone. It replaces the client's
+   * `allowedMentions`.
+   */
   allowed_mentions?: MessageAllowedMentionsRequest | null | undefined;
-  /** At most 40 items. */
+  /**
+   * Rows of buttons and menus. With the flag `IsComponentsV2` they are the whole layout, and
+   * `content` and `embeds` are refused. At most 40 items.
+   */
   components?: readonly MessageComponentRequest[] | null | undefined;
-  /** At most 10 items. */
+  /**
+   * Details of the uploads, each with its position in `files` as its `id`. The client lists
+   * them for you. At most 10 items.
+   */
   attachments?: readonly MessageAttachmentRequest[] | null | undefined;
+  /** A poll to post with the message. It cannot be edited afterwards. */
   poll?: PollCreateRequest | null | undefined;
+  /** Reads the message aloud to those who have the channel open. */
   tts?: boolean | null | undefined;
-  /** Bits of `MessageFlags`. */
+  /**
+   * `Ephemeral` shows the message only to the user who interacted. `IsComponentsV2` lays it
+   * out with `components` alone. Bits of `MessageFlags`.
+   */
   flags?: number | null | undefined;
 }
 
 export interface IncomingWebhookUpdateForInteractionCallbackRequestPartial {
-  /** At most 2000 characters. */
+  /** The message's new text, in Discord's Markdown. Null removes it. At most 2000 characters. */
   content?: string | null | undefined;
-  /** At most 10 items. */
+  /**
+   * Replaces all of the message's embeds. Their text may come to 6,000 characters in all. At
+   * most 10 items.
+   */
   embeds?: readonly RichEmbed[] | null | undefined;
+  /**
+   * Which of the mentions in the message notify anyone. It replaces the client's
+   * `allowedMentions`.
+   */
   allowed_mentions?: MessageAllowedMentionsRequest | null | undefined;
-  /** At most 40 items. */
+  /** Replaces all of the message's components. An empty list removes them. At most 40 items. */
   components?: readonly MessageComponentRequest[] | null | undefined;
-  /** At most 10 items. */
+  /**
+   * The files that the message has after the edit. One that is not listed here is removed.
+   * Leave this out to keep them all. At most 10 items.
+   */
   attachments?: readonly MessageAttachmentRequest[] | null | undefined;
-  /** Bits of `MessageFlags`. */
+  /**
+   * Replaces the message's flags. An edit can change `SuppressEmbeds`, and can set
+   * `IsComponentsV2` for good. Bits of `MessageFlags`.
+   */
   flags?: number | null | undefined;
 }
 
@@ -467,19 +556,38 @@ export interface InteractionChannel {
 }
 
 export interface InteractionCreateFollowupRequest extends NoCallOptions {
-  /** At most 2000 characters. */
+  /** The message's text, in Discord's Markdown. At most 2000 characters. */
   content?: string | null | undefined;
-  /** At most 10 items. */
+  /**
+   * Cards shown under the text. Their text may come to 6,000 characters in all. At most 10
+   * items.
+   */
   embeds?: readonly RichEmbed[] | null | undefined;
+  /**
+   * Which of the mentions in the message notify anyone. It replaces the client's
+   * `allowedMentions`.
+   */
   allowed_mentions?: MessageAllowedMentionsRequest | null | undefined;
-  /** At most 40 items. */
+  /**
+   * Rows of buttons and menus. With the flag `IsComponentsV2` they are the whole layout, and
+   * `content` and `embeds` are refused. At most 40 items.
+   */
   components?: readonly MessageComponentRequest[] | null | undefined;
-  /** At most 10 items. */
+  /**
+   * Details of the uploads, each with its position in `files` as its `id`. The client lists
+   * them for you. At most 10 items.
+   */
   attachments?: readonly MessageAttachmentRequest[] | null | undefined;
+  /** A poll to post with the message. It cannot be edited afterwards. */
   poll?: PollCreateRequest | null | undefined;
+  /** Reads the message aloud to those who have the channel open. */
   tts?: boolean | null | undefined;
-  /** Bits of `MessageFlags`. */
+  /**
+   * `Ephemeral` shows the message only to the user who interacted. `IsComponentsV2` lays it
+   * out with `components` alone. Bits of `MessageFlags`.
+   */
   flags?: number | null | undefined;
+  /** Files to upload. An embed or a component shows one by the URL `attachment://NAME`. */
   files?: readonly FileInput[] | undefined;
 }
 
@@ -556,13 +664,18 @@ export interface InteractionUser {
 }
 
 export interface LabelComponentForModalRequest {
+  /** The kind of component, which decides its other fields. */
   type: 18;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 45 characters. */
+  /** The text above the input. From 1 to 45 characters. */
   label: string;
-  /** From 1 to 100 characters. */
+  /** Smaller text that explains the input. From 1 to 100 characters. */
   description?: string | null | undefined;
+  /** The input that is labelled. */
   component:
     | ChannelSelectComponentForModalRequest
     | CheckboxComponentForModalRequest
@@ -577,6 +690,7 @@ export interface LabelComponentForModalRequest {
 }
 
 export interface LaunchActivityInteractionCallbackRequest extends NoCallOptions {
+  /** 12 opens the application's activity for the user. */
   type: 12;
 }
 
@@ -592,20 +706,32 @@ export interface MentionableOptionData {
 }
 
 export interface MentionableSelectComponentForModalRequest {
+  /** The kind of component, which decides its other fields. */
   type: 7;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 100 characters. */
+  /**
+   * Your own name for the component, which comes back in its interactions. No two in a
+   * message or modal may share one. From 1 to 100 characters.
+   */
   custom_id: string;
-  /** At most 150 characters. */
+  /** The text shown while nothing is chosen. At most 150 characters. */
   placeholder?: string | null | undefined;
-  /** From 0 to 25. */
+  /** The fewest items that a user must choose. Default 1. From 0 to 25. */
   min_values?: number | null | undefined;
-  /** From 1 to 25. */
+  /** The most items that a user may choose. Default 1. From 1 to 25. */
   max_values?: number | null | undefined;
+  /** Leave it out: a modal cannot hold a disabled component. */
   disabled?: boolean | null | undefined;
+  /** Whether the user must fill this in to submit the modal. Default true. */
   required?: boolean | null | undefined;
-  /** At most 25 items. */
+  /**
+   * What is chosen at first. Their number must lie between `min_values` and `max_values`. At
+   * most 25 items.
+   */
   default_values?: readonly (RoleSelectDefaultValue | UserSelectDefaultValue)[] | null | undefined;
 }
 
@@ -628,16 +754,24 @@ export interface MessageCommandData {
 }
 
 export interface ModalInteractionCallbackRequest extends NoCallOptions {
+  /** 9 opens a modal. It must be the first answer, and cannot answer another modal. */
   type: 9;
+  /** The modal. */
   data: ModalInteractionCallbackRequestData;
 }
 
 export interface ModalInteractionCallbackRequestData {
-  /** From 1 to 100 characters. */
+  /**
+   * Your own name for the modal, which comes back when it is submitted. From 1 to 100
+   * characters.
+   */
   custom_id: string;
-  /** From 1 to 45 characters. */
+  /** The modal's heading. From 1 to 45 characters. */
   title: string;
-  /** From 1 to 40 items. */
+  /**
+   * Its labelled inputs and text, from top to bottom. Discord documents a limit of five.
+   * From 1 to 40 items.
+   */
   components: readonly (
     | ActionRowComponentForModalRequest
     | LabelComponentForModalRequest
@@ -715,27 +849,37 @@ export interface PingInteraction {
 }
 
 export interface PongInteractionCallbackRequest extends NoCallOptions {
+  /** 1 answers the ping with which Discord checks an interactions endpoint. */
   type: 1;
 }
 
 export interface RadioGroupComponentForModalRequest {
+  /** The kind of component, which decides its other fields. */
   type: 21;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 100 characters. */
+  /**
+   * Your own name for the component, which comes back in its interactions. No two in a
+   * message or modal may share one. From 1 to 100 characters.
+   */
   custom_id: string;
+  /** Whether the user must fill this in to submit the modal. Default true. */
   required?: boolean | null | undefined;
-  /** From 2 to 10 items. */
+  /** What a user chooses from, in the order shown. From 2 to 10 items. */
   options: readonly RadioGroupOptionForRequest[];
 }
 
 export interface RadioGroupOptionForRequest {
-  /** From 1 to 100 characters. */
+  /** The text that the user sees. From 1 to 100 characters. */
   label: string;
-  /** From 1 to 100 characters. */
+  /** What the interaction carries when this is chosen. From 1 to 100 characters. */
   value: string;
-  /** At most 100 characters. */
+  /** Smaller text under the label. At most 100 characters. */
   description?: string | null | undefined;
+  /** Whether this is chosen at first. */
   default?: boolean | null | undefined;
 }
 
@@ -797,20 +941,32 @@ export interface RoleOptionData {
 }
 
 export interface RoleSelectComponentForModalRequest {
+  /** The kind of component, which decides its other fields. */
   type: 6;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 100 characters. */
+  /**
+   * Your own name for the component, which comes back in its interactions. No two in a
+   * message or modal may share one. From 1 to 100 characters.
+   */
   custom_id: string;
-  /** At most 150 characters. */
+  /** The text shown while nothing is chosen. At most 150 characters. */
   placeholder?: string | null | undefined;
-  /** From 0 to 25. */
+  /** The fewest items that a user must choose. Default 1. From 0 to 25. */
   min_values?: number | null | undefined;
-  /** From 1 to 25. */
+  /** The most items that a user may choose. Default 1. From 1 to 25. */
   max_values?: number | null | undefined;
+  /** Leave it out: a modal cannot hold a disabled component. */
   disabled?: boolean | null | undefined;
+  /** Whether the user must fill this in to submit the modal. Default true. */
   required?: boolean | null | undefined;
-  /** At most 25 items. */
+  /**
+   * What is chosen at first. Their number must lie between `min_values` and `max_values`. At
+   * most 25 items.
+   */
   default_values?: readonly RoleSelectDefaultValue[] | null | undefined;
 }
 
@@ -823,14 +979,18 @@ export interface RoleSelectData {
 }
 
 export interface SocialLayerSKUPurchaseEligibilityCallbackData {
+  /** Whether the user may buy the item. */
   eligible: boolean;
+  /** Why they may not, as a code. */
   ineligible_reason?: SKUIneligibilityReason | null | undefined;
-  /** At most 255 characters. */
+  /** Why they may not, in words. At most 255 characters. */
   ineligible_reason_description?: string | null | undefined;
 }
 
 export interface SocialLayerSKUPurchaseEligibilityInteractionCallbackRequest extends NoCallOptions {
+  /** 13 answers whether a user may buy an item from a game's shop. */
   type: 13;
+  /** The answer. */
   data: SocialLayerSKUPurchaseEligibilityCallbackData;
 }
 
@@ -841,20 +1001,29 @@ export interface StringOptionData {
 }
 
 export interface StringSelectComponentForModalRequest {
+  /** The kind of component, which decides its other fields. */
   type: 3;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 100 characters. */
+  /**
+   * Your own name for the component, which comes back in its interactions. No two in a
+   * message or modal may share one. From 1 to 100 characters.
+   */
   custom_id: string;
-  /** At most 150 characters. */
+  /** The text shown while nothing is chosen. At most 150 characters. */
   placeholder?: string | null | undefined;
-  /** From 0 to 25. */
+  /** The fewest items that a user must choose. Default 1. From 0 to 25. */
   min_values?: number | null | undefined;
-  /** From 1 to 25. */
+  /** The most items that a user may choose. Default 1. From 1 to 25. */
   max_values?: number | null | undefined;
+  /** Leave it out: a modal cannot hold a disabled component. */
   disabled?: boolean | null | undefined;
+  /** Whether the user must fill this in to submit the modal. Default true. */
   required?: boolean | null | undefined;
-  /** From 1 to 25 items. */
+  /** What a user chooses from, in the order shown. From 1 to 25 items. */
   options: readonly StringSelectOptionForRequest[];
 }
 
@@ -980,36 +1149,58 @@ export interface SubmittedUserSelect {
 }
 
 export interface TextDisplayComponentForModalRequest {
+  /** The kind of component, which decides its other fields. */
   type: 10;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 4000 characters. */
+  /** The text, in Discord's Markdown. From 1 to 4000 characters. */
   content: string;
 }
 
 export interface TextInputComponentForModalRequest {
+  /** The kind of component, which decides its other fields. */
   type: 4;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 100 characters. */
+  /**
+   * Your own name for the component, which comes back in its interactions. No two in a
+   * message or modal may share one. From 1 to 100 characters.
+   */
   custom_id: string;
+  /** 1 for one line, or 2 for a paragraph. */
   style: TextInputStyleTypes;
-  /** From 1 to 45 characters. */
+  /**
+   * The text above the input. Leave it out inside a label component. From 1 to 45
+   * characters.
+   */
   label?: string | null | undefined;
-  /** At most 4000 characters. */
+  /** The text that the input starts with. At most 4000 characters. */
   value?: string | null | undefined;
-  /** At most 100 characters. */
+  /** The hint shown while the input is empty. At most 100 characters. */
   placeholder?: string | null | undefined;
+  /** Whether the user must fill this in to submit the modal. Default true. */
   required?: boolean | null | undefined;
-  /** From 0 to 4000. */
+  /** The fewest characters that a user must type. From 0 to 4000. */
   min_length?: number | null | undefined;
-  /** From 1 to 4000. */
+  /** The most characters that a user may type. From 1 to 4000. */
   max_length?: number | null | undefined;
 }
 
 export interface UpdateMessageInteractionCallbackRequest extends NoCallOptions {
+  /**
+   * 7 edits the message that the component is on. 6 shows nothing, and gives the bot 15
+   * minutes to call `interactions.updateOriginal`.
+   */
   type: 6 | 7;
+  /** The changes to the message. */
   data?: IncomingWebhookUpdateForInteractionCallbackRequestPartial | null | undefined;
+  /** Files to add to the message. */
   files?: readonly FileInput[] | undefined;
 }
 
@@ -1035,20 +1226,32 @@ export interface UserOptionData {
 }
 
 export interface UserSelectComponentForModalRequest {
+  /** The kind of component, which decides its other fields. */
   type: 5;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 100 characters. */
+  /**
+   * Your own name for the component, which comes back in its interactions. No two in a
+   * message or modal may share one. From 1 to 100 characters.
+   */
   custom_id: string;
-  /** At most 150 characters. */
+  /** The text shown while nothing is chosen. At most 150 characters. */
   placeholder?: string | null | undefined;
-  /** From 0 to 25. */
+  /** The fewest items that a user must choose. Default 1. From 0 to 25. */
   min_values?: number | null | undefined;
-  /** From 1 to 25. */
+  /** The most items that a user may choose. Default 1. From 1 to 25. */
   max_values?: number | null | undefined;
+  /** Leave it out: a modal cannot hold a disabled component. */
   disabled?: boolean | null | undefined;
+  /** Whether the user must fill this in to submit the modal. Default true. */
   required?: boolean | null | undefined;
-  /** At most 25 items. */
+  /**
+   * What is chosen at first. Their number must lie between `min_values` and `max_values`. At
+   * most 25 items.
+   */
   default_values?: readonly UserSelectDefaultValue[] | null | undefined;
 }
 

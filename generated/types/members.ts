@@ -11,15 +11,20 @@ import type {
 } from "./shared.js";
 
 export interface BotAddGuildMemberRequest extends NoCallOptions {
-  /** At most 32 characters. */
+  /** The member's name in this guild, or null for none. At most 32 characters. */
   nick?: string | null | undefined;
-  /** At most 250 items. */
+  /** The roles that the member starts with. At most 250 items. */
   roles?: readonly RoleId[] | null | undefined;
+  /** Starts the member muted in voice channels. */
   mute?: boolean | null | undefined;
+  /** Starts the member deafened in voice channels. */
   deaf?: boolean | null | undefined;
-  /** At most 10240 characters. */
+  /** The user's OAuth2 token, with the `guilds.join` scope. At most 10240 characters. */
   access_token: string;
-  /** Bits of `GuildMemberFlags`. */
+  /**
+   * The member's flags, of which a bot can change `BypassesVerification`. Bits of
+   * `GuildMemberFlags`.
+   */
   flags?: number | null | undefined;
 }
 
@@ -84,6 +89,7 @@ export interface MemberSearchQuery {
 }
 
 export interface MemberUpdateCurrentNickRequest extends NoCallOptions {
+  /** The bot's name in this guild. Null removes it. */
   nick?: string | null | undefined;
 }
 
@@ -92,25 +98,42 @@ export interface MemberUpdateCurrentNickResponse {
 }
 
 export interface MemberUpdateCurrentRequest extends NoCallOptions {
-  /** At most 32 characters. */
+  /** The bot's name in this guild. Null removes it. At most 32 characters. */
   nick?: string | null | undefined;
+  /** The bot's picture in this guild. `dataUri` makes one from bytes, and null removes it. */
   avatar?: DataUri | null | undefined;
-  /** At most 190 characters. */
+  /** The text on the bot's profile in this guild. At most 190 characters. */
   bio?: string | null | undefined;
+  /**
+   * The banner of the bot's profile in this guild. `dataUri` makes one from bytes, and null
+   * removes it.
+   */
   banner?: DataUri | null | undefined;
 }
 
 export interface MemberUpdateRequest extends NoCallOptions {
-  /** At most 32 characters. */
+  /** The member's name in this guild, or null for none. At most 32 characters. */
   nick?: string | null | undefined;
-  /** At most 350 items. */
+  /**
+   * Replaces all of the member's roles. To change one, use `members.addRole` or
+   * `members.removeRole`. At most 350 items.
+   */
   roles?: readonly RoleId[] | null | undefined;
+  /** Stops the member from speaking in voice channels. The call fails if they are not in one. */
   mute?: boolean | null | undefined;
+  /** Stops the member from hearing voice channels. The call fails if they are not in one. */
   deaf?: boolean | null | undefined;
+  /** The voice channel to move a connected member to. Null disconnects them. */
   channel_id?: ChannelId | null | undefined;
-  /** An ISO 8601 timestamp. */
+  /**
+   * Times the member out until then, at most 28 days ahead. Null ends the timeout.
+   * Administrators and the owner cannot be timed out. An ISO 8601 timestamp.
+   */
   communication_disabled_until?: string | null | undefined;
-  /** Bits of `GuildMemberFlags`. */
+  /**
+   * The member's flags, of which a bot can change `BypassesVerification`. Bits of
+   * `GuildMemberFlags`.
+   */
   flags?: number | null | undefined;
 }
 

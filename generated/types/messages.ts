@@ -64,46 +64,93 @@ export interface GuildSearchResponse {
 }
 
 export interface MessageBulkDeleteRequest extends NoCallOptions {
-  /** From 2 to 100 items. */
+  /**
+   * The messages to delete. If one is over 14 days old or listed twice, the call fails. From
+   * 2 to 100 items.
+   */
   messages: readonly MessageId[];
 }
 
 export interface MessageCreateRequest extends NoCallOptions {
-  /** At most 4000 characters. */
+  /** The message's text, in Discord's Markdown. At most 2000 characters. */
   content?: string | null | undefined;
-  /** At most 10 items. */
+  /**
+   * Cards shown under the text. Their text may come to 6,000 characters in all. At most 10
+   * items.
+   */
   embeds?: readonly RichEmbed[] | null | undefined;
+  /**
+   * Which of the mentions in the message notify anyone. It replaces the client's
+   * `allowedMentions`.
+   */
   allowed_mentions?: MessageAllowedMentionsRequest | null | undefined;
-  /** At most 3 items. */
+  /** Stickers to send, from this guild or from Discord's own packs. At most 3 items. */
   sticker_ids?: readonly StickerId[] | null | undefined;
-  /** At most 40 items. */
+  /**
+   * Rows of buttons and menus. With the flag `IsComponentsV2` they are the whole layout, and
+   * `content` and `embeds` are refused. At most 40 items.
+   */
   components?: readonly MessageComponentRequest[] | null | undefined;
-  /** Bits of `MessageFlags`. */
+  /**
+   * How the message is shown, such as `SuppressEmbeds` for no link previews or
+   * `SuppressNotifications` for a silent one. Bits of `MessageFlags`.
+   */
   flags?: number | null | undefined;
-  /** At most 10 items. */
+  /**
+   * Details of the uploads, each with its position in `files` as its `id`. The client lists
+   * them for you. At most 10 items.
+   */
   attachments?: readonly MessageAttachmentRequest[] | null | undefined;
+  /** A poll to post with the message. It cannot be edited afterwards. */
   poll?: PollCreateRequest | null | undefined;
+  /** A colour theme that readers can apply to their Discord app. */
   shared_client_theme?: CustomClientThemeShareRequest | null | undefined;
+  /** The message that this one replies to or forwards. */
   message_reference?: MessageReferenceRequest | null | undefined;
+  /**
+   * A value of yours, of up to 25 characters, that comes back in the message's gateway
+   * event. The client makes one if you do not, so that a retry cannot post twice.
+   */
   nonce?: number | string | null | undefined;
+  /**
+   * If the bot used this `nonce` in the last few minutes, Discord returns that message and
+   * posts nothing.
+   */
   enforce_nonce?: boolean | null | undefined;
+  /** Reads the message aloud to those who have the channel open. */
   tts?: boolean | null | undefined;
+  /** Files to upload. An embed or a component shows one by the URL `attachment://NAME`. */
   files?: readonly FileInput[] | undefined;
 }
 
 export interface MessageEditRequestPartial extends NoCallOptions {
-  /** At most 4000 characters. */
+  /** The message's new text, in Discord's Markdown. Null removes it. At most 2000 characters. */
   content?: string | null | undefined;
-  /** At most 10 items. */
+  /**
+   * Replaces all of the message's embeds. Their text may come to 6,000 characters in all. At
+   * most 10 items.
+   */
   embeds?: readonly RichEmbed[] | null | undefined;
-  /** Bits of `MessageFlags`. */
+  /**
+   * Replaces the message's flags. An edit can change `SuppressEmbeds`, and can set
+   * `IsComponentsV2` for good. Bits of `MessageFlags`.
+   */
   flags?: number | null | undefined;
+  /**
+   * Which of the mentions in the message notify anyone. It replaces the client's
+   * `allowedMentions`.
+   */
   allowed_mentions?: MessageAllowedMentionsRequest | null | undefined;
+  /** The message's stickers. Discord does not document changing them. */
   sticker_ids?: readonly StickerId[] | null | undefined;
-  /** At most 40 items. */
+  /** Replaces all of the message's components. An empty list removes them. At most 40 items. */
   components?: readonly MessageComponentRequest[] | null | undefined;
-  /** At most 10 items. */
+  /**
+   * The files that the message has after the edit. One that is not listed here is removed.
+   * Leave this out to keep them all. At most 10 items.
+   */
   attachments?: readonly MessageAttachmentRequest[] | null | undefined;
+  /** Files to add to the message. */
   files?: readonly FileInput[] | undefined;
 }
 

@@ -4,47 +4,78 @@ import type { DataUri, NoCallOptions } from "routecord/runtime";
 import type { RoleId } from "../ids.js";
 
 export interface CreateRoleRequest extends NoCallOptions {
-  /** From 1 to 100 characters. */
+  /** The role's name. From 1 to 100 characters. */
   name?: string | null | undefined;
-  /** Permission bits. */
+  /** What the role's members may do. Default: the same as \@everyone. Permission bits. */
   permissions?: string | bigint | null | undefined;
-  /** From 0 to 16777215. */
+  /**
+   * The colour of its members' names, as 0xRRGGBB, or 0 for none. Discord now prefers
+   * `colors`. From 0 to 16777215.
+   */
   color?: number | null | undefined;
+  /** The colour or gradient of its members' names. */
   colors?: RoleColors | null | undefined;
+  /** Lists the role's members in a group of their own in the sidebar. */
   hoist?: boolean | null | undefined;
+  /** Lets anyone notify the role's members by mentioning it. */
   mentionable?: boolean | null | undefined;
+  /**
+   * A picture beside its members' names, in a guild with the `ROLE_ICONS` feature. `dataUri`
+   * makes one from bytes.
+   */
   icon?: DataUri | null | undefined;
-  /** At most 100 characters. */
+  /** A standard emoji to show in place of `icon`. At most 100 characters. */
   unicode_emoji?: string | null | undefined;
 }
 
 export interface RoleColors {
-  /** From 0 to 16777215. */
+  /** The colour, as 0xRRGGBB, or 0 for none. From 0 to 16777215. */
   primary_color?: number | null | undefined;
-  /** From 0 to 16777215. */
+  /**
+   * Makes a gradient to this colour, in a guild with the `ENHANCED_ROLE_COLORS` feature.
+   * From 0 to 16777215.
+   */
   secondary_color?: number | null | undefined;
-  /** From 0 to 16777215. */
+  /**
+   * Turns on the holographic style, for which Discord fixes all three colours. From 0 to
+   * 16777215.
+   */
   tertiary_color?: number | null | undefined;
 }
 
 export type RoleReorderRequest = readonly UpdateRolePositionsRequest[];
 
 export interface UpdateRolePositionsRequest {
+  /** The role to move. */
   id?: RoleId | null | undefined;
+  /** The role's rank, where higher outranks lower and \@everyone is 0. */
   position?: number | null | undefined;
 }
 
 export interface UpdateRoleRequestPartial extends NoCallOptions {
-  /** From 1 to 100 characters. */
+  /** The role's name. From 1 to 100 characters. */
   name?: string | null | undefined;
-  /** Permission bits. */
+  /**
+   * Replaces all that the role's members may do. A bot can grant only what it has itself.
+   * Permission bits.
+   */
   permissions?: string | bigint | null | undefined;
-  /** From 0 to 16777215. */
+  /**
+   * The colour of its members' names, as 0xRRGGBB, or 0 for none. Discord now prefers
+   * `colors`. From 0 to 16777215.
+   */
   color?: number | null | undefined;
+  /** The colour or gradient of its members' names. */
   colors?: RoleColors | null | undefined;
+  /** Lists the role's members in a group of their own in the sidebar. */
   hoist?: boolean | null | undefined;
+  /** Lets anyone notify the role's members by mentioning it. */
   mentionable?: boolean | null | undefined;
+  /**
+   * A picture beside its members' names, in a guild with the `ROLE_ICONS` feature. `dataUri`
+   * makes one from bytes.
+   */
   icon?: DataUri | null | undefined;
-  /** At most 100 characters. */
+  /** A standard emoji to show in place of `icon`. At most 100 characters. */
   unicode_emoji?: string | null | undefined;
 }

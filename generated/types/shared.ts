@@ -93,10 +93,14 @@ export interface AccountResponse {
 }
 
 export interface ActionRowComponentForMessageRequest {
+  /** The kind of component, which decides its other fields. */
   type: 1;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 5 items. */
+  /** Up to five buttons, or one select menu. From 1 to 5 items. */
   components: readonly (
     | ButtonComponentForMessageRequest
     | ChannelSelectComponentForMessageRequest
@@ -139,15 +143,28 @@ export interface ApplicationAssetMetadata {
 }
 
 export interface ApplicationCommandAttachmentOption {
+  /**
+   * The kind of value that the option takes, or whether it is a subcommand or a group of
+   * them.
+   */
   type: 11;
-  /** From 1 to 32 characters. */
+  /**
+   * The option's name, in lower case with no spaces. The interaction carries it. From 1 to
+   * 32 characters.
+   */
   name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
   name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /** From 1 to 100 characters. */
+  /** The line shown under the option's name. From 1 to 100 characters. */
   description: string;
+  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
   description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /** Whether the user must give it. Default false. */
   required?: boolean | null | undefined;
-  /** At most 10 items. */
+  /**
+   * Accepts only these: `image`, `video`, `audio`, or an extension such as `.pdf`. Only the
+   * file's name is checked. At most 10 items.
+   */
   file_types?: readonly string[] | null | undefined;
 }
 
@@ -164,13 +181,23 @@ export interface ApplicationCommandAttachmentOptionResponse {
 }
 
 export interface ApplicationCommandBooleanOption {
+  /**
+   * The kind of value that the option takes, or whether it is a subcommand or a group of
+   * them.
+   */
   type: 5;
-  /** From 1 to 32 characters. */
+  /**
+   * The option's name, in lower case with no spaces. The interaction carries it. From 1 to
+   * 32 characters.
+   */
   name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
   name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /** From 1 to 100 characters. */
+  /** The line shown under the option's name. From 1 to 100 characters. */
   description: string;
+  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
   description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /** Whether the user must give it. Default false. */
   required?: boolean | null | undefined;
 }
 
@@ -186,14 +213,25 @@ export interface ApplicationCommandBooleanOptionResponse {
 }
 
 export interface ApplicationCommandChannelOption {
+  /**
+   * The kind of value that the option takes, or whether it is a subcommand or a group of
+   * them.
+   */
   type: 7;
-  /** From 1 to 32 characters. */
+  /**
+   * The option's name, in lower case with no spaces. The interaction carries it. From 1 to
+   * 32 characters.
+   */
   name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
   name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /** From 1 to 100 characters. */
+  /** The line shown under the option's name. From 1 to 100 characters. */
   description: string;
+  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
   description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /** Whether the user must give it. Default false. */
   required?: boolean | null | undefined;
+  /** Offers only channels of these types. */
   channel_types?: readonly (ChannelTypes | (number & {}))[] | null | undefined;
 }
 
@@ -210,39 +248,88 @@ export interface ApplicationCommandChannelOptionResponse {
 }
 
 export interface ApplicationCommandCreateRequest extends NoCallOptions {
-  /** From 1 to 32 characters. */
+  /**
+   * What users type or click. A slash command's is in lower case, with no spaces. From 1 to
+   * 32 characters.
+   */
   name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
   name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /** At most 100 characters. */
+  /**
+   * The line shown under a slash command's name, which must have one. A user or message
+   * command takes none. At most 100 characters.
+   */
   description?: string | null | undefined;
+  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
   description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /** At most 25 items. */
+  /**
+   * A slash command's arguments, the required ones first, or its subcommands. At most 25
+   * items.
+   */
   options?: readonly ApplicationCommandOption[] | null | undefined;
-  /** Permission bits. */
+  /**
+   * What a member needs in order to use the command, until a guild decides otherwise. "0"
+   * leaves it to administrators, and null opens it to all. Permission bits.
+   */
   default_member_permissions?: string | bigint | null | undefined;
+  /**
+   * Whether a global command works in DMs with the bot. Discord has deprecated it for
+   * `contexts`.
+   */
   dm_permission?: boolean | null | undefined;
-  /** At least 1 item. */
+  /**
+   * Where a global command can be used: 0 in guilds, 1 in the DM with the bot, and 2 in
+   * other DMs and groups. At least 1 item.
+   */
   contexts?: readonly (InteractionContextType | (number & {}))[] | null | undefined;
-  /** At least 1 item. */
+  /**
+   * The installs that offer a global command: 0 for those to a guild, and 1 for those to a
+   * user's account. At least 1 item.
+   */
   integration_types?: readonly (ApplicationIntegrationType | (number & {}))[] | null | undefined;
+  /**
+   * Who answers the command that launches an activity: 1 for your application, or 2 for
+   * Discord.
+   */
   handler?: ApplicationCommandHandler | (number & {}) | null | undefined;
+  /**
+   * 1, the default, is a slash command. 2 and 3 go in the menu of a user or a message, and 4
+   * launches an activity.
+   */
   type?: ApplicationCommandType | (number & {}) | null | undefined;
+  /** Restricts the command to adults. */
   nsfw?: boolean | null | undefined;
 }
 
 export interface ApplicationCommandIntegerOption {
+  /**
+   * The kind of value that the option takes, or whether it is a subcommand or a group of
+   * them.
+   */
   type: 4;
-  /** From 1 to 32 characters. */
+  /**
+   * The option's name, in lower case with no spaces. The interaction carries it. From 1 to
+   * 32 characters.
+   */
   name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
   name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /** From 1 to 100 characters. */
+  /** The line shown under the option's name. From 1 to 100 characters. */
   description: string;
+  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
   description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /** Whether the user must give it. Default false. */
   required?: boolean | null | undefined;
+  /**
+   * Sends an interaction as the user types, for you to answer with suggestions. The user may
+   * still enter any value.
+   */
   autocomplete?: boolean | null | undefined;
-  /** At most 25 items. */
+  /** The only values that the user can pick. Not with `autocomplete`. At most 25 items. */
   choices?: readonly ApplicationCommandOptionIntegerChoice[] | null | undefined;
+  /** The smallest number that the user may enter. */
   min_value?: number | null | undefined;
+  /** The largest number that the user may enter. */
   max_value?: number | null | undefined;
 }
 
@@ -272,13 +359,23 @@ export interface ApplicationCommandInteractionMetadataResponse {
 }
 
 export interface ApplicationCommandMentionableOption {
+  /**
+   * The kind of value that the option takes, or whether it is a subcommand or a group of
+   * them.
+   */
   type: 9;
-  /** From 1 to 32 characters. */
+  /**
+   * The option's name, in lower case with no spaces. The interaction carries it. From 1 to
+   * 32 characters.
+   */
   name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
   name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /** From 1 to 100 characters. */
+  /** The line shown under the option's name. From 1 to 100 characters. */
   description: string;
+  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
   description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /** Whether the user must give it. Default false. */
   required?: boolean | null | undefined;
 }
 
@@ -294,18 +391,34 @@ export interface ApplicationCommandMentionableOptionResponse {
 }
 
 export interface ApplicationCommandNumberOption {
+  /**
+   * The kind of value that the option takes, or whether it is a subcommand or a group of
+   * them.
+   */
   type: 10;
-  /** From 1 to 32 characters. */
+  /**
+   * The option's name, in lower case with no spaces. The interaction carries it. From 1 to
+   * 32 characters.
+   */
   name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
   name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /** From 1 to 100 characters. */
+  /** The line shown under the option's name. From 1 to 100 characters. */
   description: string;
+  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
   description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /** Whether the user must give it. Default false. */
   required?: boolean | null | undefined;
+  /**
+   * Sends an interaction as the user types, for you to answer with suggestions. The user may
+   * still enter any value.
+   */
   autocomplete?: boolean | null | undefined;
-  /** At most 25 items. */
+  /** The only values that the user can pick. Not with `autocomplete`. At most 25 items. */
   choices?: readonly ApplicationCommandOptionNumberChoice[] | null | undefined;
+  /** The smallest number that the user may enter. */
   min_value?: number | null | undefined;
+  /** The largest number that the user may enter. */
   max_value?: number | null | undefined;
 }
 
@@ -338,9 +451,11 @@ export type ApplicationCommandOption =
   | ApplicationCommandUserOption;
 
 export interface ApplicationCommandOptionIntegerChoice {
-  /** From 1 to 100 characters. */
+  /** The text that the user sees. From 1 to 100 characters. */
   name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
   name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /** What the interaction carries when this is chosen. */
   value: number;
 }
 
@@ -352,9 +467,11 @@ export interface ApplicationCommandOptionIntegerChoiceResponse {
 }
 
 export interface ApplicationCommandOptionNumberChoice {
-  /** From 1 to 100 characters. */
+  /** The text that the user sees. From 1 to 100 characters. */
   name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
   name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /** What the interaction carries when this is chosen. */
   value: number;
 }
 
@@ -379,10 +496,11 @@ export type ApplicationCommandOptionResponse =
   | ApplicationCommandUserOptionResponse;
 
 export interface ApplicationCommandOptionStringChoice {
-  /** From 1 to 100 characters. */
+  /** The text that the user sees. From 1 to 100 characters. */
   name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
   name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /** At most 6000 characters. */
+  /** What the interaction carries when this is chosen. At most 6000 characters. */
   value: string;
 }
 
@@ -394,22 +512,51 @@ export interface ApplicationCommandOptionStringChoiceResponse {
 }
 
 export interface ApplicationCommandPatchRequestPartial extends NoCallOptions {
-  /** From 1 to 32 characters. */
+  /**
+   * What users type or click. A slash command's is in lower case, with no spaces. From 1 to
+   * 32 characters.
+   */
   name?: string | undefined;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
   name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /** At most 100 characters. */
+  /**
+   * The line shown under a slash command's name, which must have one. A user or message
+   * command takes none. At most 100 characters.
+   */
   description?: string | null | undefined;
+  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
   description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /** At most 25 items. */
+  /**
+   * A slash command's arguments, the required ones first, or its subcommands. At most 25
+   * items.
+   */
   options?: readonly ApplicationCommandOption[] | null | undefined;
-  /** Permission bits. */
+  /**
+   * What a member needs in order to use the command, until a guild decides otherwise. "0"
+   * leaves it to administrators, and null opens it to all. Permission bits.
+   */
   default_member_permissions?: string | bigint | null | undefined;
+  /**
+   * Whether a global command works in DMs with the bot. Discord has deprecated it for
+   * `contexts`.
+   */
   dm_permission?: boolean | null | undefined;
-  /** At least 1 item. */
+  /**
+   * Where a global command can be used: 0 in guilds, 1 in the DM with the bot, and 2 in
+   * other DMs and groups. At least 1 item.
+   */
   contexts?: readonly (InteractionContextType | (number & {}))[] | null | undefined;
-  /** At least 1 item. */
+  /**
+   * The installs that offer a global command: 0 for those to a guild, and 1 for those to a
+   * user's account. At least 1 item.
+   */
   integration_types?: readonly (ApplicationIntegrationType | (number & {}))[] | null | undefined;
+  /**
+   * Who answers the command that launches an activity: 1 for your application, or 2 for
+   * Discord.
+   */
   handler?: ApplicationCommandHandler | (number & {}) | null | undefined;
+  /** Restricts the command to adults. */
   nsfw?: boolean | null | undefined;
 }
 
@@ -436,13 +583,23 @@ export interface ApplicationCommandResponse {
 }
 
 export interface ApplicationCommandRoleOption {
+  /**
+   * The kind of value that the option takes, or whether it is a subcommand or a group of
+   * them.
+   */
   type: 8;
-  /** From 1 to 32 characters. */
+  /**
+   * The option's name, in lower case with no spaces. The interaction carries it. From 1 to
+   * 32 characters.
+   */
   name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
   name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /** From 1 to 100 characters. */
+  /** The line shown under the option's name. From 1 to 100 characters. */
   description: string;
+  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
   description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /** Whether the user must give it. Default false. */
   required?: boolean | null | undefined;
 }
 
@@ -458,20 +615,34 @@ export interface ApplicationCommandRoleOptionResponse {
 }
 
 export interface ApplicationCommandStringOption {
+  /**
+   * The kind of value that the option takes, or whether it is a subcommand or a group of
+   * them.
+   */
   type: 3;
-  /** From 1 to 32 characters. */
+  /**
+   * The option's name, in lower case with no spaces. The interaction carries it. From 1 to
+   * 32 characters.
+   */
   name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
   name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /** From 1 to 100 characters. */
+  /** The line shown under the option's name. From 1 to 100 characters. */
   description: string;
+  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
   description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /** Whether the user must give it. Default false. */
   required?: boolean | null | undefined;
+  /**
+   * Sends an interaction as the user types, for you to answer with suggestions. The user may
+   * still enter any value.
+   */
   autocomplete?: boolean | null | undefined;
-  /** From 0 to 6000. */
+  /** The fewest characters that the user must type. From 0 to 6000. */
   min_length?: number | null | undefined;
-  /** From 1 to 6000. */
+  /** The most characters that the user may type. From 1 to 6000. */
   max_length?: number | null | undefined;
-  /** At most 25 items. */
+  /** The only values that the user can pick. Not with `autocomplete`. At most 25 items. */
   choices?: readonly ApplicationCommandOptionStringChoice[] | null | undefined;
 }
 
@@ -491,15 +662,25 @@ export interface ApplicationCommandStringOptionResponse {
 }
 
 export interface ApplicationCommandSubcommandGroupOption {
+  /**
+   * The kind of value that the option takes, or whether it is a subcommand or a group of
+   * them.
+   */
   type: 2;
-  /** From 1 to 32 characters. */
+  /**
+   * The option's name, in lower case with no spaces. The interaction carries it. From 1 to
+   * 32 characters.
+   */
   name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
   name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /** From 1 to 100 characters. */
+  /** The line shown under the option's name. From 1 to 100 characters. */
   description: string;
+  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
   description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /** Leave it out: only an argument can be required. */
   required?: boolean | null | undefined;
-  /** At most 25 items. */
+  /** The group's subcommands. At most 25 items. */
   options?: readonly ApplicationCommandSubcommandOption[] | null | undefined;
 }
 
@@ -516,15 +697,25 @@ export interface ApplicationCommandSubcommandGroupOptionResponse {
 }
 
 export interface ApplicationCommandSubcommandOption {
+  /**
+   * The kind of value that the option takes, or whether it is a subcommand or a group of
+   * them.
+   */
   type: 1;
-  /** From 1 to 32 characters. */
+  /**
+   * The option's name, in lower case with no spaces. The interaction carries it. From 1 to
+   * 32 characters.
+   */
   name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
   name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /** From 1 to 100 characters. */
+  /** The line shown under the option's name. From 1 to 100 characters. */
   description: string;
+  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
   description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /** Leave it out: only an argument can be required. */
   required?: boolean | null | undefined;
-  /** At most 25 items. */
+  /** The subcommand's arguments, the required ones first. At most 25 items. */
   options?:
     | readonly (
         | ApplicationCommandAttachmentOption
@@ -564,35 +755,79 @@ export interface ApplicationCommandSubcommandOptionResponse {
 }
 
 export interface ApplicationCommandUpdateRequest {
-  /** From 1 to 32 characters. */
+  /**
+   * What users type or click. A slash command's is in lower case, with no spaces. From 1 to
+   * 32 characters.
+   */
   name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
   name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /** At most 100 characters. */
+  /**
+   * The line shown under a slash command's name, which must have one. A user or message
+   * command takes none. At most 100 characters.
+   */
   description?: string | null | undefined;
+  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
   description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /** At most 25 items. */
+  /**
+   * A slash command's arguments, the required ones first, or its subcommands. At most 25
+   * items.
+   */
   options?: readonly ApplicationCommandOption[] | null | undefined;
-  /** Permission bits. */
+  /**
+   * What a member needs in order to use the command, until a guild decides otherwise. "0"
+   * leaves it to administrators, and null opens it to all. Permission bits.
+   */
   default_member_permissions?: string | bigint | null | undefined;
+  /**
+   * Whether a global command works in DMs with the bot. Discord has deprecated it for
+   * `contexts`.
+   */
   dm_permission?: boolean | null | undefined;
-  /** At least 1 item. */
+  /**
+   * Where a global command can be used: 0 in guilds, 1 in the DM with the bot, and 2 in
+   * other DMs and groups. At least 1 item.
+   */
   contexts?: readonly (InteractionContextType | (number & {}))[] | null | undefined;
-  /** At least 1 item. */
+  /**
+   * The installs that offer a global command: 0 for those to a guild, and 1 for those to a
+   * user's account. At least 1 item.
+   */
   integration_types?: readonly (ApplicationIntegrationType | (number & {}))[] | null | undefined;
+  /**
+   * Who answers the command that launches an activity: 1 for your application, or 2 for
+   * Discord.
+   */
   handler?: ApplicationCommandHandler | (number & {}) | null | undefined;
+  /**
+   * 1, the default, is a slash command. 2 and 3 go in the menu of a user or a message, and 4
+   * launches an activity.
+   */
   type?: ApplicationCommandType | (number & {}) | null | undefined;
+  /** The existing command that this one replaces. */
   id?: CommandId | null | undefined;
+  /** Restricts the command to adults. */
   nsfw?: boolean | null | undefined;
 }
 
 export interface ApplicationCommandUserOption {
+  /**
+   * The kind of value that the option takes, or whether it is a subcommand or a group of
+   * them.
+   */
   type: 6;
-  /** From 1 to 32 characters. */
+  /**
+   * The option's name, in lower case with no spaces. The interaction carries it. From 1 to
+   * 32 characters.
+   */
   name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
   name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /** From 1 to 100 characters. */
+  /** The line shown under the option's name. From 1 to 100 characters. */
   description: string;
+  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
   description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /** Whether the user must give it. Default false. */
   required?: boolean | null | undefined;
 }
 
@@ -777,18 +1012,32 @@ export interface BlockMessageActionResponse {
 }
 
 export interface ButtonComponentForMessageRequest {
+  /** The kind of component, which decides its other fields. */
   type: 2;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 100 characters. */
+  /**
+   * Your own name for the component, which comes back in its interactions. No two in a
+   * message or modal may share one. From 1 to 100 characters.
+   */
   custom_id?: string | null | undefined;
+  /**
+   * The button's colour. A link button takes `url` and a premium one `sku_id`; the others
+   * take `custom_id`.
+   */
   style: ButtonStyleTypes;
-  /** At most 80 characters. */
+  /** The text on the button. At most 80 characters. */
   label?: string | null | undefined;
+  /** Greys the component out, so that it cannot be used. */
   disabled?: boolean | null | undefined;
-  /** At most 512 characters. */
+  /** Where a link button goes. A click on it sends no interaction. At most 512 characters. */
   url?: string | null | undefined;
+  /** What a premium button sells. Such a button takes no label or emoji. */
   sku_id?: SkuId | null | undefined;
+  /** An emoji before the label. */
   emoji?: ComponentEmojiForRequest | null | undefined;
 }
 
@@ -845,21 +1094,34 @@ export type ChannelResponse =
   GuildChannelResponse | PrivateChannelResponse | PrivateGroupChannelResponse | ThreadResponse;
 
 export interface ChannelSelectComponentForMessageRequest {
+  /** The kind of component, which decides its other fields. */
   type: 8;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 100 characters. */
+  /**
+   * Your own name for the component, which comes back in its interactions. No two in a
+   * message or modal may share one. From 1 to 100 characters.
+   */
   custom_id: string;
-  /** At most 150 characters. */
+  /** The text shown while nothing is chosen. At most 150 characters. */
   placeholder?: string | null | undefined;
-  /** From 0 to 25. */
+  /** The fewest items that a user must choose. Default 1. From 0 to 25. */
   min_values?: number | null | undefined;
-  /** From 1 to 25. */
+  /** The most items that a user may choose. Default 1. From 1 to 25. */
   max_values?: number | null | undefined;
+  /** Greys the component out, so that it cannot be used. */
   disabled?: boolean | null | undefined;
+  /** Has no effect in a message. */
   required?: boolean | null | undefined;
-  /** At most 25 items. */
+  /**
+   * What is chosen at first. Their number must lie between `min_values` and `max_values`. At
+   * most 25 items.
+   */
   default_values?: readonly ChannelSelectDefaultValue[] | null | undefined;
+  /** Offers only channels of these types. */
   channel_types?: readonly (ChannelTypes | (number & {}))[] | null | undefined;
 }
 
@@ -876,7 +1138,9 @@ export interface ChannelSelectComponentResponse {
 }
 
 export interface ChannelSelectDefaultValue {
+  /** What `id` is the id of. */
   type: "channel";
+  /** The user, role or channel that is chosen at first. */
   id: ChannelId;
 }
 
@@ -892,9 +1156,11 @@ export interface CloudAttachment {
 }
 
 export interface ComponentEmojiForRequest {
+  /** A custom emoji's id. Leave it out for a standard emoji. */
   id?: EmojiId | null | undefined;
-  /** At most 32 characters. */
+  /** A standard emoji itself, such as 🔥, or a custom emoji's name. At most 32 characters. */
   name?: string | undefined;
+  /** Whether the custom emoji moves. */
   animated?: boolean | undefined;
 }
 
@@ -905,12 +1171,16 @@ export interface ComponentEmojiResponse {
 }
 
 export interface ContainerComponentForMessageRequest {
+  /** The kind of component, which decides its other fields. */
   type: 17;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 0 to 16777215. */
+  /** The colour of the box's left edge, as 0xRRGGBB. From 0 to 16777215. */
   accent_color?: number | null | undefined;
-  /** From 1 to 40 items. */
+  /** What the box holds, from top to bottom. From 1 to 40 items. */
   components: readonly (
     | ActionRowComponentForMessageRequest
     | FileComponentForMessageRequest
@@ -919,6 +1189,7 @@ export interface ContainerComponentForMessageRequest {
     | SeparatorComponentForMessageRequest
     | TextDisplayComponentForMessageRequest
   )[];
+  /** Blurs it until it is clicked. */
   spoiler?: boolean | null | undefined;
 }
 
@@ -950,12 +1221,13 @@ export interface CustomClientThemeResponse {
 }
 
 export interface CustomClientThemeShareRequest {
-  /** From 1 to 5 items. */
+  /** The gradient's colours, each as six hexadecimal digits with no `#`. From 1 to 5 items. */
   colors: readonly string[];
-  /** From 0 to 360. */
+  /** The gradient's direction, in degrees. From 0 to 360. */
   gradient_angle: number;
-  /** From 0 to 100. */
+  /** How strongly the colours show, in percent. From 0 to 100. */
   base_mix: number;
+  /** The light or dark theme under the colours. */
   base_theme?: MessageShareCustomUserThemeBaseTheme | (number & {}) | null | undefined;
 }
 
@@ -1054,10 +1326,16 @@ export interface ExternalSkuStrategy {
 }
 
 export interface FileComponentForMessageRequest {
+  /** The kind of component, which decides its other fields. */
   type: 13;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
+  /** Blurs it until it is clicked. */
   spoiler?: boolean | null | undefined;
+  /** The upload to offer for download. */
   file: UnfurledMediaRequestWithAttachmentReferenceRequired;
 }
 
@@ -1311,18 +1589,33 @@ export interface GuildStickerResponse {
 }
 
 export interface IncomingWebhookUpdateRequestPartial extends NoCallOptions {
-  /** At most 2000 characters. */
+  /** The message's new text, in Discord's Markdown. Null removes it. At most 2000 characters. */
   content?: string | null | undefined;
-  /** At most 10 items. */
+  /**
+   * Replaces all of the message's embeds. Their text may come to 6,000 characters in all. At
+   * most 10 items.
+   */
   embeds?: readonly RichEmbed[] | null | undefined;
+  /**
+   * Which of the mentions in the message notify anyone. It replaces the client's
+   * `allowedMentions`.
+   */
   allowed_mentions?: MessageAllowedMentionsRequest | null | undefined;
-  /** At most 40 items. */
+  /** Replaces all of the message's components. An empty list removes them. At most 40 items. */
   components?: readonly MessageComponentRequest[] | null | undefined;
-  /** At most 10 items. */
+  /**
+   * The files that the message has after the edit. One that is not listed here is removed.
+   * Leave this out to keep them all. At most 10 items.
+   */
   attachments?: readonly MessageAttachmentRequest[] | null | undefined;
+  /** A poll to post with the message. It cannot be edited afterwards. */
   poll?: PollCreateRequest | null | undefined;
-  /** Bits of `MessageFlags`. */
+  /**
+   * Replaces the message's flags. An edit can change `SuppressEmbeds`, and can set
+   * `IsComponentsV2` for good. Bits of `MessageFlags`.
+   */
   flags?: number | null | undefined;
+  /** Files to add to the message. */
   files?: readonly FileInput[] | undefined;
 }
 
@@ -1370,10 +1663,14 @@ export interface MLSpamRuleResponse {
 export type MLSpamTriggerMetadataResponse = Record<string, unknown>;
 
 export interface MediaGalleryComponentForMessageRequest {
+  /** The kind of component, which decides its other fields. */
   type: 12;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 10 items. */
+  /** The pictures and videos, in the order shown. From 1 to 10 items. */
   items: readonly MediaGalleryItemRequest[];
 }
 
@@ -1384,9 +1681,11 @@ export interface MediaGalleryComponentResponse {
 }
 
 export interface MediaGalleryItemRequest {
-  /** From 1 to 1024 characters. */
+  /** Alt text, which screen readers speak. From 1 to 1024 characters. */
   description?: string | null | undefined;
+  /** Blurs it until it is clicked. */
   spoiler?: boolean | null | undefined;
+  /** Where the picture or video is. */
   media: UnfurledMediaRequest;
 }
 
@@ -1416,20 +1715,32 @@ export interface MentionSpamTriggerMetadataResponse {
 }
 
 export interface MentionableSelectComponentForMessageRequest {
+  /** The kind of component, which decides its other fields. */
   type: 7;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 100 characters. */
+  /**
+   * Your own name for the component, which comes back in its interactions. No two in a
+   * message or modal may share one. From 1 to 100 characters.
+   */
   custom_id: string;
-  /** At most 150 characters. */
+  /** The text shown while nothing is chosen. At most 150 characters. */
   placeholder?: string | null | undefined;
-  /** From 0 to 25. */
+  /** The fewest items that a user must choose. Default 1. From 0 to 25. */
   min_values?: number | null | undefined;
-  /** From 1 to 25. */
+  /** The most items that a user may choose. Default 1. From 1 to 25. */
   max_values?: number | null | undefined;
+  /** Greys the component out, so that it cannot be used. */
   disabled?: boolean | null | undefined;
+  /** Has no effect in a message. */
   required?: boolean | null | undefined;
-  /** At most 25 items. */
+  /**
+   * What is chosen at first. Their number must lie between `min_values` and `max_values`. At
+   * most 25 items.
+   */
   default_values?: readonly (RoleSelectDefaultValue | UserSelectDefaultValue)[] | null | undefined;
 }
 
@@ -1450,27 +1761,38 @@ export interface MessageActivityResponse {
 }
 
 export interface MessageAllowedMentionsRequest {
+  /**
+   * The kinds of mention that all notify. `everyone` covers `@here` too. An empty list
+   * allows only those in `users` and `roles`.
+   */
   parse?: readonly AllowedMentionTypes[] | null | undefined;
-  /** At most 100 items. */
+  /** The users whose mentions notify. Not with `users` in `parse`. At most 100 items. */
   users?: readonly UserId[] | null | undefined;
-  /** At most 100 items. */
+  /** The roles whose mentions notify. Not with `roles` in `parse`. At most 100 items. */
   roles?: readonly RoleId[] | null | undefined;
+  /** Notifies the author of the message that this one replies to. Default false. */
   replied_user?: boolean | null | undefined;
 }
 
 export interface MessageAttachmentRequest {
+  /** The id of an attachment to keep, or the position in `files` of a new one, from 0. */
   id: AttachmentId | number;
-  /** From 1 to 1024 characters. */
+  /** The file's name, with its extension. From 1 to 1024 characters. */
   filename?: string | null | undefined;
-  /** At most 1024 characters. */
+  /** Alt text, which screen readers speak. At most 1024 characters. */
   description?: string | null | undefined;
-  /** From 0 to 2147483647. */
+  /** The length of a voice message, in seconds. From 0 to 2147483647. */
   duration_secs?: number | null | undefined;
-  /** At most 400 characters. */
+  /**
+   * The outline that is drawn for a voice message: up to 256 volume levels, a byte each, in
+   * base64. At most 400 characters.
+   */
   waveform?: string | null | undefined;
-  /** At most 1024 characters. */
+  /** The name that is shown, where it differs from `filename`. At most 1024 characters. */
   title?: string | null | undefined;
+  /** Blurs the file until it is clicked. */
   is_spoiler?: boolean | null | undefined;
+  /** Marks an image as edited with Discord's remix tool. */
   is_remix?: boolean | null | undefined;
 }
 
@@ -1641,10 +1963,15 @@ export interface MessageReactionResponse {
 }
 
 export interface MessageReferenceRequest {
+  /** That message's guild. Discord checks it if it is given. */
   guild_id?: GuildId | null | undefined;
+  /** That message's channel. A forward needs it. */
   channel_id?: ChannelId | null | undefined;
+  /** The message to reply to or forward. */
   message_id: MessageId;
+  /** Set it to false to send a plain message when the one replied to is gone. Default true. */
   fail_if_not_exists?: boolean | null | undefined;
+  /** 0, the default, replies to the message, and 1 forwards it. */
   type?: MessageReferenceType | (number & {}) | null | undefined;
 }
 
@@ -1777,6 +2104,7 @@ export interface PartialGuildPowerupMetadata {
 }
 
 export interface PollAnswerCreateRequest {
+  /** The answer's text and emoji. */
   poll_media: PollMediaCreateRequest;
 }
 
@@ -1786,38 +2114,47 @@ export interface PollAnswerResponse {
 }
 
 export interface PollCreateRequest {
+  /** What the poll asks. It takes only `text`. */
   question: PollMedia;
-  /** From 1 to 10 items. */
+  /** What voters choose from, in the order shown. From 1 to 10 items. */
   answers: readonly PollAnswerCreateRequest[];
+  /** Lets a voter choose more than one answer. Default false. */
   allow_multiselect?: boolean | null | undefined;
+  /** How the poll is drawn. There is one layout, so leave it out. */
   layout_type?: PollLayoutTypes | (number & {}) | null | undefined;
-  /** From 1 to 768. */
+  /** How long voting stays open, in hours. Default 24. From 1 to 768. */
   duration?: number | null | undefined;
 }
 
 export interface PollEmoji {
+  /** A custom emoji's id. Leave it out for a standard emoji. */
   id?: EmojiId | null | undefined;
-  /** At most 32 characters. */
+  /** A standard emoji itself, such as 🔥, or a custom emoji's name. At most 32 characters. */
   name?: string | null | undefined;
+  /** Whether the custom emoji moves. */
   animated?: boolean | null | undefined;
 }
 
 export interface PollEmojiCreateRequest {
+  /** A custom emoji's id. Leave it out for a standard emoji. */
   id?: EmojiId | null | undefined;
-  /** At most 32 characters. */
+  /** A standard emoji itself, such as 🔥, or a custom emoji's name. At most 32 characters. */
   name?: string | null | undefined;
+  /** Whether the custom emoji moves. */
   animated?: boolean | null | undefined;
 }
 
 export interface PollMedia {
-  /** From 1 to 300 characters. */
+  /** The wording. An answer's may be only 55 characters long. From 1 to 300 characters. */
   text?: string | null | undefined;
+  /** An emoji before an answer's text. */
   emoji?: PollEmoji | null | undefined;
 }
 
 export interface PollMediaCreateRequest {
-  /** From 1 to 300 characters. */
+  /** The wording. An answer's may be only 55 characters long. From 1 to 300 characters. */
   text?: string | null | undefined;
+  /** An emoji before an answer's text. */
   emoji?: PollEmojiCreateRequest | null | undefined;
 }
 
@@ -1970,115 +2307,162 @@ export interface ResolvedObjectsResponse {
 }
 
 export interface RichEmbed {
+  /** Leave it out: an embed that a bot sends is always `rich`. */
   type?: string | null | undefined;
-  /** At most 2048 characters. */
+  /**
+   * Where the title links to. Of embeds with the same URL, only the first is shown. At most
+   * 2048 characters.
+   */
   url?: string | null | undefined;
-  /** At most 256 characters. */
+  /** The heading. At most 256 characters. */
   title?: string | null | undefined;
-  /** From 0 to 16777215. */
+  /** The colour of the left edge, as 0xRRGGBB. From 0 to 16777215. */
   color?: number | null | undefined;
-  /** An ISO 8601 timestamp. */
+  /** A time for the footer, shown in each reader's time zone. An ISO 8601 timestamp. */
   timestamp?: string | null | undefined;
-  /** At most 4096 characters. */
+  /** The main text, in Discord's Markdown. At most 4096 characters. */
   description?: string | null | undefined;
+  /** A line above the title, with a small picture. */
   author?: RichEmbedAuthor | null | undefined;
+  /** A large picture under the text. */
   image?: RichEmbedImage | null | undefined;
+  /** A small picture at the top right. */
   thumbnail?: RichEmbedThumbnail | null | undefined;
+  /** A line of small text at the bottom. */
   footer?: RichEmbedFooter | null | undefined;
-  /** At most 25 items. */
+  /** Labelled blocks of text under the description. At most 25 items. */
   fields?: readonly RichEmbedField[] | null | undefined;
+  /** The site that a link preview came from. Discord ignores it from a bot. */
   provider?: RichEmbedProvider | null | undefined;
+  /** A link preview's video. Discord ignores it from a bot. */
   video?: RichEmbedVideo | null | undefined;
 }
 
 export interface RichEmbedAuthor {
-  /** At most 256 characters. */
+  /** The name to show. At most 256 characters. */
   name?: string | null | undefined;
-  /** At most 2048 characters. */
+  /** Where the name links to. At most 2048 characters. */
   url?: string | null | undefined;
-  /** At most 2048 characters. */
+  /**
+   * A small picture before the text: an http(s) URL, or `attachment://NAME` for an upload.
+   * At most 2048 characters.
+   */
   icon_url?: string | null | undefined;
 }
 
 export interface RichEmbedField {
-  /** At most 256 characters. */
+  /** The label, shown in bold. At most 256 characters. */
   name: string;
-  /** At most 1024 characters. */
+  /** The text under the label, in Discord's Markdown. At most 1024 characters. */
   value: string;
+  /** Lets the field share a row with its inline neighbours. */
   inline?: boolean | null | undefined;
 }
 
 export interface RichEmbedFooter {
-  /** At most 2048 characters. */
+  /** The footer's text. Markdown is not applied. At most 2048 characters. */
   text?: string | null | undefined;
-  /** At most 2048 characters. */
+  /**
+   * A small picture before the text: an http(s) URL, or `attachment://NAME` for an upload.
+   * At most 2048 characters.
+   */
   icon_url?: string | null | undefined;
 }
 
 export interface RichEmbedImage {
-  /** At most 2048 characters. */
+  /** An http(s) URL, or `attachment://NAME` for an upload. At most 2048 characters. */
   url?: string | null | undefined;
+  /** In pixels. Discord measures it, so leave it out. */
   width?: number | null | undefined;
+  /** In pixels. Discord measures it, so leave it out. */
   height?: number | null | undefined;
-  /** At most 64 characters. */
+  /**
+   * A blurred preview, shown while the media loads. Discord makes it, so leave it out. At
+   * most 64 characters.
+   */
   placeholder?: string | null | undefined;
-  /** From 0 to 2147483647. */
+  /** The format of `placeholder`. From 0 to 2147483647. */
   placeholder_version?: number | null | undefined;
+  /** Whether the picture moves. */
   is_animated?: boolean | null | undefined;
-  /** At most 4096 characters. */
+  /** Alt text, which screen readers speak. At most 4096 characters. */
   description?: string | null | undefined;
 }
 
 export interface RichEmbedProvider {
-  /** At most 256 characters. */
+  /** The name to show. At most 256 characters. */
   name?: string | null | undefined;
-  /** At most 2048 characters. */
+  /** Where the name links to. At most 2048 characters. */
   url?: string | null | undefined;
 }
 
 export interface RichEmbedThumbnail {
-  /** At most 2048 characters. */
+  /** An http(s) URL, or `attachment://NAME` for an upload. At most 2048 characters. */
   url?: string | null | undefined;
+  /** In pixels. Discord measures it, so leave it out. */
   width?: number | null | undefined;
+  /** In pixels. Discord measures it, so leave it out. */
   height?: number | null | undefined;
-  /** At most 64 characters. */
+  /**
+   * A blurred preview, shown while the media loads. Discord makes it, so leave it out. At
+   * most 64 characters.
+   */
   placeholder?: string | null | undefined;
-  /** From 0 to 2147483647. */
+  /** The format of `placeholder`. From 0 to 2147483647. */
   placeholder_version?: number | null | undefined;
+  /** Whether the picture moves. */
   is_animated?: boolean | null | undefined;
-  /** At most 4096 characters. */
+  /** Alt text, which screen readers speak. At most 4096 characters. */
   description?: string | null | undefined;
 }
 
 export interface RichEmbedVideo {
-  /** At most 2048 characters. */
+  /** An http(s) URL, or `attachment://NAME` for an upload. At most 2048 characters. */
   url?: string | null | undefined;
+  /** In pixels. Discord measures it, so leave it out. */
   width?: number | null | undefined;
+  /** In pixels. Discord measures it, so leave it out. */
   height?: number | null | undefined;
-  /** At most 64 characters. */
+  /**
+   * A blurred preview, shown while the media loads. Discord makes it, so leave it out. At
+   * most 64 characters.
+   */
   placeholder?: string | null | undefined;
-  /** From 0 to 2147483647. */
+  /** The format of `placeholder`. From 0 to 2147483647. */
   placeholder_version?: number | null | undefined;
+  /** Whether the picture moves. */
   is_animated?: boolean | null | undefined;
-  /** At most 4096 characters. */
+  /** Alt text, which screen readers speak. At most 4096 characters. */
   description?: string | null | undefined;
 }
 
 export interface RoleSelectComponentForMessageRequest {
+  /** The kind of component, which decides its other fields. */
   type: 6;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 100 characters. */
+  /**
+   * Your own name for the component, which comes back in its interactions. No two in a
+   * message or modal may share one. From 1 to 100 characters.
+   */
   custom_id: string;
-  /** At most 150 characters. */
+  /** The text shown while nothing is chosen. At most 150 characters. */
   placeholder?: string | null | undefined;
-  /** From 0 to 25. */
+  /** The fewest items that a user must choose. Default 1. From 0 to 25. */
   min_values?: number | null | undefined;
-  /** From 1 to 25. */
+  /** The most items that a user may choose. Default 1. From 1 to 25. */
   max_values?: number | null | undefined;
+  /** Greys the component out, so that it cannot be used. */
   disabled?: boolean | null | undefined;
+  /** Has no effect in a message. */
   required?: boolean | null | undefined;
-  /** At most 25 items. */
+  /**
+   * What is chosen at first. Their number must lie between `min_values` and `max_values`. At
+   * most 25 items.
+   */
   default_values?: readonly RoleSelectDefaultValue[] | null | undefined;
 }
 
@@ -2094,7 +2478,9 @@ export interface RoleSelectComponentResponse {
 }
 
 export interface RoleSelectDefaultValue {
+  /** What `id` is the id of. */
   type: "role";
+  /** The user, role or channel that is chosen at first. */
   id: RoleId;
 }
 
@@ -2113,11 +2499,16 @@ export interface ScheduledEventUserResponse {
 }
 
 export interface SectionComponentForMessageRequest {
+  /** The kind of component, which decides its other fields. */
   type: 9;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 3 items. */
+  /** The blocks of text. From 1 to 3 items. */
   components: readonly TextDisplayComponentForMessageRequest[];
+  /** A button or a thumbnail beside the text. */
   accessory:
     | ButtonComponentForMessageRequest
     | ThumbnailComponentForMessageRequest
@@ -2132,10 +2523,16 @@ export interface SectionComponentResponse {
 }
 
 export interface SeparatorComponentForMessageRequest {
+  /** The kind of component, which decides its other fields. */
   type: 14;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
+  /** The size of the gap: 1, the default, is small, and 2 is large. */
   spacing?: MessageComponentSeparatorSpacingSize | (number & {}) | null | undefined;
+  /** Draws a line in the gap. Default true. */
   divider?: boolean | null | undefined;
 }
 
@@ -2324,20 +2721,29 @@ export interface StoreNote {
 }
 
 export interface StringSelectComponentForMessageRequest {
+  /** The kind of component, which decides its other fields. */
   type: 3;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 100 characters. */
+  /**
+   * Your own name for the component, which comes back in its interactions. No two in a
+   * message or modal may share one. From 1 to 100 characters.
+   */
   custom_id: string;
-  /** At most 150 characters. */
+  /** The text shown while nothing is chosen. At most 150 characters. */
   placeholder?: string | null | undefined;
-  /** From 0 to 25. */
+  /** The fewest items that a user must choose. Default 1. From 0 to 25. */
   min_values?: number | null | undefined;
-  /** From 1 to 25. */
+  /** The most items that a user may choose. Default 1. From 1 to 25. */
   max_values?: number | null | undefined;
+  /** Greys the component out, so that it cannot be used. */
   disabled?: boolean | null | undefined;
+  /** Has no effect in a message. */
   required?: boolean | null | undefined;
-  /** From 1 to 25 items. */
+  /** What a user chooses from, in the order shown. From 1 to 25 items. */
   options: readonly StringSelectOptionForRequest[];
 }
 
@@ -2353,13 +2759,15 @@ export interface StringSelectComponentResponse {
 }
 
 export interface StringSelectOptionForRequest {
-  /** From 1 to 100 characters. */
+  /** The text that the user sees. From 1 to 100 characters. */
   label: string;
-  /** From 1 to 100 characters. */
+  /** What the interaction carries when this is chosen. From 1 to 100 characters. */
   value: string;
-  /** At most 100 characters. */
+  /** Smaller text under the label. At most 100 characters. */
   description?: string | null | undefined;
+  /** Whether this is chosen at first. */
   default?: boolean | null | undefined;
+  /** An emoji before the label. */
   emoji?: ComponentEmojiForRequest | null | undefined;
 }
 
@@ -2410,10 +2818,14 @@ export interface TenantMetadata {
 }
 
 export interface TextDisplayComponentForMessageRequest {
+  /** The kind of component, which decides its other fields. */
   type: 10;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 4000 characters. */
+  /** The text, in Discord's Markdown. From 1 to 4000 characters. */
   content: string;
 }
 
@@ -2473,12 +2885,18 @@ export interface ThreadResponse {
 }
 
 export interface ThumbnailComponentForMessageRequest {
+  /** The kind of component, which decides its other fields. */
   type: 11;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 1024 characters. */
+  /** Alt text, which screen readers speak. From 1 to 1024 characters. */
   description?: string | null | undefined;
+  /** Blurs it until it is clicked. */
   spoiler?: boolean | null | undefined;
+  /** Where the picture or video is. */
   media: UnfurledMediaRequest;
 }
 
@@ -2491,12 +2909,12 @@ export interface ThumbnailComponentResponse {
 }
 
 export interface UnfurledMediaRequest {
-  /** At most 2048 characters. */
+  /** An http(s) URL, or `attachment://NAME` for an upload. At most 2048 characters. */
   url: string;
 }
 
 export interface UnfurledMediaRequestWithAttachmentReferenceRequired {
-  /** At most 2048 characters. */
+  /** `attachment://NAME`, naming one of the message's files. At most 2048 characters. */
   url: string;
 }
 
@@ -2521,8 +2939,14 @@ export interface UnitPrice {
 }
 
 export interface UnreleasedOverflowMenuRequest {
+  /** The kind of component, which decides its other fields. */
   type: 25;
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none.
+   */
   id?: number | undefined;
+  /** The menu's items. Discord has not released this component. */
   groups: readonly unknown[];
 }
 
@@ -2598,20 +3022,32 @@ export interface UserResponse {
 }
 
 export interface UserSelectComponentForMessageRequest {
+  /** The kind of component, which decides its other fields. */
   type: 5;
-  /** At least 0. */
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
   id?: number | null | undefined;
-  /** From 1 to 100 characters. */
+  /**
+   * Your own name for the component, which comes back in its interactions. No two in a
+   * message or modal may share one. From 1 to 100 characters.
+   */
   custom_id: string;
-  /** At most 150 characters. */
+  /** The text shown while nothing is chosen. At most 150 characters. */
   placeholder?: string | null | undefined;
-  /** From 0 to 25. */
+  /** The fewest items that a user must choose. Default 1. From 0 to 25. */
   min_values?: number | null | undefined;
-  /** From 1 to 25. */
+  /** The most items that a user may choose. Default 1. From 1 to 25. */
   max_values?: number | null | undefined;
+  /** Greys the component out, so that it cannot be used. */
   disabled?: boolean | null | undefined;
+  /** Has no effect in a message. */
   required?: boolean | null | undefined;
-  /** At most 25 items. */
+  /**
+   * What is chosen at first. Their number must lie between `min_values` and `max_values`. At
+   * most 25 items.
+   */
   default_values?: readonly UserSelectDefaultValue[] | null | undefined;
 }
 
@@ -2627,7 +3063,9 @@ export interface UserSelectComponentResponse {
 }
 
 export interface UserSelectDefaultValue {
+  /** What `id` is the id of. */
   type: "user";
+  /** The user, role or channel that is chosen at first. */
   id: UserId;
 }
 

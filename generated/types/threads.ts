@@ -31,50 +31,96 @@ import type {
 } from "./shared.js";
 
 export interface BaseCreateMessageCreateRequest {
-  /** At most 4000 characters. */
+  /** The message's text, in Discord's Markdown. At most 2000 characters. */
   content?: string | null | undefined;
-  /** At most 10 items. */
+  /**
+   * Cards shown under the text. Their text may come to 6,000 characters in all. At most 10
+   * items.
+   */
   embeds?: readonly RichEmbed[] | null | undefined;
+  /**
+   * Which of the mentions in the message notify anyone. It replaces the client's
+   * `allowedMentions`.
+   */
   allowed_mentions?: MessageAllowedMentionsRequest | null | undefined;
-  /** At most 3 items. */
+  /** Stickers to send, from this guild or from Discord's own packs. At most 3 items. */
   sticker_ids?: readonly StickerId[] | null | undefined;
-  /** At most 40 items. */
+  /**
+   * Rows of buttons and menus. With the flag `IsComponentsV2` they are the whole layout, and
+   * `content` and `embeds` are refused. At most 40 items.
+   */
   components?: readonly MessageComponentRequest[] | null | undefined;
-  /** Bits of `MessageFlags`. */
+  /**
+   * How the message is shown, such as `SuppressEmbeds` for no link previews or
+   * `SuppressNotifications` for a silent one. Bits of `MessageFlags`.
+   */
   flags?: number | null | undefined;
-  /** At most 10 items. */
+  /**
+   * Details of the uploads, each with its position in `files` as its `id`. The client lists
+   * them for you. At most 10 items.
+   */
   attachments?: readonly MessageAttachmentRequest[] | null | undefined;
+  /** A poll to post with the message. It cannot be edited afterwards. */
   poll?: PollCreateRequest | null | undefined;
+  /** A colour theme that readers can apply to their Discord app. */
   shared_client_theme?: CustomClientThemeShareRequest | null | undefined;
 }
 
 export interface CreateForumThreadRequest extends NoCallOptions {
-  /** From 1 to 100 characters. */
+  /** The post's title. From 1 to 100 characters. */
   name: string;
+  /**
+   * The minutes without activity after which the thread leaves the channel list: 60, 1440,
+   * 4320 or 10080.
+   */
   auto_archive_duration?: ThreadAutoArchiveDuration | (number & {}) | null | undefined;
-  /** From 0 to 21600. */
+  /**
+   * Slow mode: the seconds that a member must wait between messages. 0 turns it off. Bots,
+   * and members with `BypassSlowmode`, do not wait. From 0 to 21600.
+   */
   rate_limit_per_user?: number | null | undefined;
-  /** At most 5 items. */
+  /** All of the tags on a post in a forum or media channel. At most 5 items. */
   applied_tags?: readonly ForumTagId[] | null | undefined;
+  /** The post's first message. */
   message: BaseCreateMessageCreateRequest;
+  /** Files to upload with the first message. */
   files?: readonly FileInput[] | undefined;
 }
 
 export interface CreateTextThreadWithMessageRequest extends NoCallOptions {
-  /** From 1 to 100 characters. */
+  /** The thread's name. From 1 to 100 characters. */
   name: string;
+  /**
+   * The minutes without activity after which the thread leaves the channel list: 60, 1440,
+   * 4320 or 10080.
+   */
   auto_archive_duration?: ThreadAutoArchiveDuration | (number & {}) | null | undefined;
-  /** From 0 to 21600. */
+  /**
+   * Slow mode: the seconds that a member must wait between messages. 0 turns it off. Bots,
+   * and members with `BypassSlowmode`, do not wait. From 0 to 21600.
+   */
   rate_limit_per_user?: number | null | undefined;
 }
 
 export interface CreateTextThreadWithoutMessageRequest extends NoCallOptions {
-  /** From 1 to 100 characters. */
+  /** The thread's name. From 1 to 100 characters. */
   name: string;
+  /**
+   * The minutes without activity after which the thread leaves the channel list: 60, 1440,
+   * 4320 or 10080.
+   */
   auto_archive_duration?: ThreadAutoArchiveDuration | (number & {}) | null | undefined;
-  /** From 0 to 21600. */
+  /**
+   * Slow mode: the seconds that a member must wait between messages. 0 turns it off. Bots,
+   * and members with `BypassSlowmode`, do not wait. From 0 to 21600.
+   */
   rate_limit_per_user?: number | null | undefined;
+  /**
+   * 11 for a public thread, 12 for a private one, or 10 in an announcement channel. Default
+   * 12.
+   */
   type?: 10 | 11 | 12 | null | undefined;
+  /** Lets members who are not moderators add others to a private thread. */
   invitable?: boolean | null | undefined;
 }
 

@@ -145,27 +145,50 @@ export interface GithubWebhook extends NoCallOptions {
 }
 
 export interface IncomingWebhookRequestPartial extends NoCallOptions {
-  /** At most 2000 characters. */
+  /** The message's text, in Discord's Markdown. At most 2000 characters. */
   content?: string | null | undefined;
-  /** At most 10 items. */
+  /**
+   * Cards shown under the text. Their text may come to 6,000 characters in all. At most 10
+   * items.
+   */
   embeds?: readonly RichEmbed[] | null | undefined;
+  /**
+   * Which of the mentions in the message notify anyone. It replaces the client's
+   * `allowedMentions`.
+   */
   allowed_mentions?: MessageAllowedMentionsRequest | null | undefined;
-  /** At most 40 items. */
+  /**
+   * Buttons, menus and layout. A webhook that no application owns needs the
+   * `with_components` option, and cannot send ones that users interact with. At most 40
+   * items.
+   */
   components?: readonly MessageComponentRequest[] | null | undefined;
-  /** At most 10 items. */
+  /**
+   * Details of the uploads, each with its position in `files` as its `id`. The client lists
+   * them for you. At most 10 items.
+   */
   attachments?: readonly MessageAttachmentRequest[] | null | undefined;
+  /** A poll to post with the message. It cannot be edited afterwards. */
   poll?: PollCreateRequest | null | undefined;
+  /** Reads the message aloud to those who have the channel open. */
   tts?: boolean | null | undefined;
-  /** Bits of `MessageFlags`. */
+  /**
+   * How the message is shown, such as `SuppressEmbeds` for no link previews or
+   * `SuppressNotifications` for a silent one. Bits of `MessageFlags`.
+   */
   flags?: number | null | undefined;
-  /** From 1 to 80 characters. */
+  /** The author's name on this message, in place of the webhook's. From 1 to 80 characters. */
   username?: string | null | undefined;
-  /** At most 2048 characters. */
+  /**
+   * The author's picture on this message, in place of the webhook's. At most 2048
+   * characters.
+   */
   avatar_url?: string | null | undefined;
-  /** At most 100 characters. */
+  /** In a forum or media channel, starts a post with this title. At most 100 characters. */
   thread_name?: string | null | undefined;
-  /** At most 5 items. */
+  /** The tags of the post that `thread_name` starts. At most 5 items. */
   applied_tags?: readonly ForumTagId[] | null | undefined;
+  /** Files to upload. An embed or a component shows one by the URL `attachment://NAME`. */
   files?: readonly FileInput[] | undefined;
 }
 

@@ -65,6 +65,9 @@ export const WireSchema: v.GenericSchema<RequestSpec> = v.strictObject({
       items: text,
       cursor: text,
       more: text,
+      lookups: v.exactOptional(
+        v.record(v.string(), v.strictObject({ list: v.string(), by: v.string() })),
+      ),
       maxOffset: v.exactOptional(count),
     }),
   ),

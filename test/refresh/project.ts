@@ -106,8 +106,8 @@ export async function createProject() {
     annotations: path("annotations.json"),
     out: path("out"),
   };
-  mkdirSync(options.userdoccers);
-  writeFileSync(path("pages", "gadget.mdx"), PAGE);
+  mkdirSync(path("pages", "resources"), { recursive: true });
+  writeFileSync(path("pages", "resources", "gadget.mdx"), PAGE);
   writeFileSync(path("descriptions.json"), '{ "version": 1, "descriptions": [] }');
   writeFileSync(path("userdoccers.json"), '{ "version": 1 }');
 

@@ -308,7 +308,7 @@ test("--docs records the link to each route's heading, and other routes link to 
   expect(JSON.parse(project.text("docs-links.json")).routes).toEqual({ [`GET ${ROOM}`]: url });
   expect(project.schemas().operations).toMatchObject({
     "GET /channels/{}": { docs: url },
-    "POST /guilds/{}/gadgets": { docs: "https://docs.discord.food/gadget#create-gadget" },
+    "POST /guilds/{}/gadgets": { docs: "https://docs.discord.food/resources/gadget#create-gadget" },
   });
 });
 

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { operationKey } from "../../src/route-index/schemas.ts";
 import { signaturesOf } from "../../src/route-index/shapes.ts";
 import { readOutput } from "../../codegen/spec/output.ts";
-import { reachable } from "../../codegen/spec/shapes.ts";
+import { fieldsIn, reachable } from "../../codegen/spec/shapes.ts";
 import { FINDERS, planProbe, TEST_GUILD } from "../../src/probe/plan.ts";
 
 const BUCKETMAP = "../shared/data/bucketmap-index.json";
@@ -139,6 +140,24 @@ test("every function links to its docs, and a follow-up not to a webhook's", () 
     "widgetConfigs.listLayouts":
       "https://docs.discord.food/resources/widgets#get-layout-definitions",
   });
+});
+
+test("every field that messages, channels, roles, members, commands and interactions send is described", () => {
+  const resources =
+    /^(messages|channels|threads|roles|members|commands|guildCommands|interactions)\./;
+  const bodies = Object.entries(schemas.operations)
+    .filter(([key]) =>
+      index.some((entry) => operationKey(entry) === key && entry.source === "discord"),
+    )
+    .flatMap(([, operation]) => signaturesOf(operation))
+    .filter(({ name }) => resources.test(name))
+    .map(({ body }) => body);
+  const fields = [...reachable(bodies, schemas.types)].flatMap((name) =>
+    fieldsIn(schemas.types[name], name),
+  );
+  expect(fields.length).toBeGreaterThan(500);
+  expect(fields.filter(({ field }) => !field.description).map(({ path }) => path)).toEqual([]);
+  expect(schemas.types.MessageCreateRequest.fields.content.max).toBe(2000);
 });
 
 test("no body holds an answer's type, which would make its lists readonly for readers", () => {
