@@ -7,6 +7,7 @@ import type { Module, Modules } from "./module.ts";
 import type { PlannedFunction, PlannedResource } from "./plan.ts";
 import { docComment, literal, propertyName } from "./source-text.ts";
 import { typeText } from "./type-text.ts";
+import { takesWiderBody } from "./wider-bodies.ts";
 
 /** Names that a parameter cannot take: the language's, and those of the code around it. */
 const TAKEN_NAMES = `arguments await break case catch class const continue debugger default delete
@@ -87,7 +88,7 @@ function functionText(planned: PlannedFunction, scope: Scope): string {
   const answer = result ? receivedText(result, scope) : "void";
   const either =
     result && resultOptional && answer !== "unknown" ? `${answer} | undefined` : answer;
-  const open = hasUnknownBody(planned) ? "<T>(" : "(";
+  const open = `${typeParameterOf(planned, scope)}(`;
   const general = `${parametersOf(planned, scope)}): Promise<${either}>`;
   const body = planned.body ? "body" : "undefined";
   const block = `{ return this.send([${argumentNames(planned).join(", ")}], ${body}, options); }`;
@@ -125,9 +126,10 @@ function pagerText(planned: PlannedFunction, scope: Scope): string {
 
 function parametersOf(
   planned: PlannedFunction,
-  { schemas, module, optionsType }: Scope,
+  scope: Scope,
   variant: { narrow?: string; required?: true; withoutBody?: true } = {},
 ): string {
+  const { schemas, module, optionsType } = scope;
   const sentText = (shape: Shape): string =>
     typeText(shape, { schemas, module, sent: true, received: false });
   const names = argumentNames(planned);
@@ -135,14 +137,24 @@ function parametersOf(
 
   const needsOptions = variant.required ?? hasRequiredQuery(planned, schemas);
   if (planned.body && !variant.withoutBody) {
-    const type = hasUnknownBody(planned)
-      ? `${module.type("NotOptions")}<T>`
-      : sentText(planned.body);
+    const type = bodyText(planned, sentText(planned.body), scope);
     if (!planned.bodyOptional) list.push(`body: ${type}`);
     else list.push(needsOptions ? `body: ${type} | undefined` : `body?: ${type}`);
   }
   const options = module.type(optionsType) + (variant.narrow ? ` & ${variant.narrow}` : "");
   return [...list, `options${needsOptions ? "" : "?"}: ${options}`].join(", ");
+}
+
+function typeParameterOf(planned: PlannedFunction, { schemas }: Scope): string {
+  if (hasUnknownBody(planned)) return "<T>";
+  return takesWiderBody(planned, schemas) ? "<const T>" : "";
+}
+
+function bodyText(planned: PlannedFunction, json: string, { schemas, module }: Scope): string {
+  if (hasUnknownBody(planned)) return `${module.type("NotOptions")}<T>`;
+  return takesWiderBody(planned, schemas)
+    ? `${module.type("WithBuildersOrWider")}<${json}, T>`
+    : `${module.type("WithBuilders")}<${json}>`;
 }
 
 function receivedText(shape: Shape, { schemas, module }: Scope): string {

@@ -1,4 +1,5 @@
 import type { Route } from "../../src/routing/endpoint.ts";
+import { inferEndpoint } from "../../src/routing/infer.ts";
 import type { PlannedFunction } from "./plan.ts";
 import { docComment, prose } from "./source-text.ts";
 
@@ -28,9 +29,12 @@ export function functionDoc(planned: PlannedFunction): string {
   );
 }
 
-function limitsOf({ major, family, global }: Route): string {
+function limitsOf(route: Route): string {
+  const { major, family, global } = route;
+  const isCallback = inferEndpoint(route).interaction === "callback";
+  const shared = isCallback ? "counted per interaction" : "with one counter for all calls";
   return [
-    major ? `counted per \`${major}\`` : "with one counter for all calls",
+    major ? `counted per \`${major}\`` : shared,
     family && `in the family ${prose(JSON.stringify(family))}`,
     !global && "outside the global limit",
   ]

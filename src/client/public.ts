@@ -2,6 +2,7 @@ export { memoryStore } from "../limiter/memory-store.ts";
 export type { Limits, Notice, Snapshot } from "../limiter/core/protocol.ts";
 export type { Store } from "../limiter/store.ts";
 export { cdn, type ImageOptions } from "../helpers/cdn.ts";
+export type { Builder, WithBuilders } from "./body-types.ts";
 export type { BaseClient } from "./create-client.ts";
 export { type DataUri, dataUri } from "../helpers/data-uri.ts";
 export type { Method, Route } from "../routing/endpoint.ts";

@@ -30,13 +30,6 @@ export type Resource<Table extends Definitions> = {
     Pick<Table[Verb], keyof Table[Verb] & ("route" | "all")>;
 };
 
-/** Bodies extend this, so that options in a body's place do not compile. */
-export interface NoCallOptions extends Partial<Record<keyof CallOptions, undefined>> {}
-
-/** A body of any type but call options alone. Pass such a body as `unknown` to send it anyway. */
-export type NotOptions<Body> = Body &
-  ([keyof Body] extends [never] ? unknown : keyof Body extends keyof CallOptions ? never : unknown);
-
 /** Makes a client. Each resource is bound at its first use, so that a client costs little. */
 export function withResources<Client extends BaseClient>(
   rest: Rest,

@@ -1,5 +1,6 @@
 import type { createClient } from "../index.ts";
 import type { Method } from "../routing/endpoint.ts";
+import type { PlainBody } from "../client/body-types.ts";
 import type { CallOptions } from "../client/options.ts";
 import type { Call } from "./call.ts";
 
@@ -29,7 +30,7 @@ type Placeholders<Path> = Path extends `${string}{${infer Name}}${infer Rest}`
 type BodyOf<Args> = Args extends [...unknown[], infer Body, unknown]
   ? NonNullable<Body> extends string | number | bigint
     ? undefined
-    : WithoutFiles<NonNullable<Body>>
+    : WithoutFiles<NonNullable<PlainBody<NonNullable<Body>>>>
   : undefined;
 
 type WithoutFiles<Body> = "files" extends keyof Body ? Omit<Body, "files"> : Body;

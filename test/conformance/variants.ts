@@ -87,6 +87,8 @@ export function openModule(file: string): (name: string) => Variant[] | undefine
     if (is(ts.TypeFlags.Any | ts.TypeFlags.Unknown)) return [{ kind: "unknown" }];
     if (is(ts.TypeFlags.Null)) return [{ kind: "null" }];
     if (is(ts.TypeFlags.BooleanLike)) return [{ kind: "boolean" }];
+    // It only puts advice in an error, and has no value.
+    if (type.getSymbol()?.name === "Advice") return [];
     if (type.isUnion()) return type.types.flatMap(read);
     if (type.isStringLiteral() || type.isNumberLiteral()) return [literal(type.value)];
     if (is(ts.TypeFlags.StringLike)) return [{ kind: "string" }];

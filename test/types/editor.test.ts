@@ -12,18 +12,28 @@ await discord.members.query("1");
 await discord.channels.update("1", { name: "general" });
 await discord.interactions.respond("1", "token", { type: 1 });
 await discord.webhooks.execute("1", "token", { content: "hi" }, { wait: true });
-await discord.webhooks.execute("2", "token", { content: "hi" }, { wait: Date.now() > 0 });`;
+await discord.webhooks.execute("2", "token", { content: "hi" }, { wait: Date.now() > 0 });
+await discord.roles.create("1", { /* role */ });
+await discord.roles.update("1", "2", { hoist: true });
+await discord.members.update("1", "2", { nick: "a" });
+await discord.messages.create("2", { embeds: [{ description: "a" }] });`;
 
-const { hover, definition } = editorFor(join(ROOT, "test/types/unsaved.ts"), PROGRAM);
+const { completions, hover, definition } = editorFor(join(ROOT, "test/types/unsaved.ts"), PROGRAM);
 
 test("a hover shows named types and the route", () => {
   const { signature, doc } = hover('create("1"');
   expect(signature).toMatch(
-    /\(channelId: ChannelId, body\??: MessageCreateRequest, options\?: CallOptions\) => Promise<MessageResponse>$/,
+    /\(channelId: ChannelId, body\??: WithBuilders<MessageCreateRequest>, options\?: CallOptions\) => Promise<MessageResponse>$/,
   );
   expect(doc).toContain("`POST /channels/{channel_id}/messages`, counted per `channel_id`");
   expect(hover("messages").signature).toBe("(property) Client.messages: MessagesResource");
   expect(hover("all(").doc).toContain("`limit` caps the total");
+});
+
+test("a hover links to Discord's docs, or to Userdoccers' for an unofficial route", () => {
+  expect(hover('create("1"').doc).toMatch(/\shttps:\/\/[\w.]*discord\.com\/\S+#create-message/);
+  expect(hover("respond(").doc).toMatch(/\shttps:\S+#create-interaction-response/);
+  expect(hover("query").doc).toMatch(/\shttps:\/\/docs\.discord\.food\/\S+#/);
 });
 
 test("a hover warns of deprecated and unofficial routes", () => {
@@ -37,6 +47,18 @@ test.each([
   ['execute("2"', "`POST /webhooks/"],
 ])("an overloaded function shows its comment at a call: %s", (call, route) => {
   expect(hover(call).doc).toContain(route);
+});
+
+test("a body that may be wider still shows its name and completes its fields", () => {
+  expect(hover('update("1", "2", { hoist').signature).toContain(
+    "WithBuilders<UpdateRoleRequestPartial>",
+  );
+  expect(completions("/* role */")).toEqual(expect.arrayContaining(["name", "hoist", "icon"]));
+});
+
+test("a field shows its comment inside a call, at any depth", () => {
+  expect(hover("nick").doc).toMatch(/member.* 32 characters/s);
+  expect(hover("description").doc).toContain("characters");
 });
 
 test("go-to-definition lands on the function's signature and facts", () => {

@@ -19,6 +19,10 @@ export function editorFor(path: string, program: string) {
         tags: info.tags?.map((tag) => tag.name),
       };
     },
+    completions: (text: string) =>
+      service
+        .getCompletionsAtPosition(file, program.indexOf(text), {})!
+        .entries.map(({ name }) => name),
     /** The source of the declaration that go-to-definition lands on. */
     definition: (text: string) => {
       const target = service.getDefinitionAtPosition(file, program.indexOf(text))![0]!;

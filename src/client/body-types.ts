@@ -1,0 +1,133 @@
+// What a generated function accepts as a body, beyond the named type that describes it.
+import type { CallOptions } from "./options.ts";
+import type { FileInput } from "./upload.ts";
+
+declare const advice: unique symbol;
+declare const json: unique symbol;
+
+/** No value has this type. It puts its text in the compiler's error. */
+export interface Advice<Text extends string> {
+  readonly [advice]: Text;
+}
+
+type MisplacedOption<Name extends string> =
+  Advice<`${Name} goes in the options, the argument after the body`>;
+
+type OptionAdvice = { [Name in keyof CallOptions]?: MisplacedOption<Name> | undefined };
+
+/** Bodies extend this, so that options in a body's place do not compile. */
+export interface NoCallOptions extends OptionAdvice {}
+
+/** A body of any type but call options alone. Pass such a body as `unknown` to send it anyway. */
+export type NotOptions<Body> = Body &
+  ([keyof Body] extends [never]
+    ? unknown
+    : keyof Body extends keyof CallOptions
+      ? NoCallOptions
+      : unknown);
+
+/** Anything that is sent as what its `toJSON()` returns, such as discord.js's `EmbedBuilder`. */
+export interface Builder<Json> {
+  toJSON(): Json;
+}
+
+/** A `Json`, in which a builder may stand for the whole or for any object inside. */
+export type WithBuilders<Json> = (Fields<Json> | BuilderIfRequired<Json>) & MayBeBuilder<Json>;
+
+// Where no field is required a builder fits `Fields`. With no union, a typo gets "did you mean".
+type BuilderIfRequired<Json> = {} extends Json ? never : Builder<Json>;
+
+/** Nearly anything fits a type with no required field, so there a builder's kind is checked too. */
+interface MayBeBuilder<Json> {
+  toJSON?(): {} extends Json ? Json & OfNoOtherKind<Json> : unknown;
+  readonly [json]?: Json;
+}
+
+/** Fields that give away an embed, a modal, a component or a command. */
+type Telltale = "title" | "custom_id" | "accent_color" | "accessory" | "name_localizations";
+
+type OfNoOtherKind<Json> = {
+  [Name in Exclude<Telltale, keyof Json>]?: Advice<"this builder is of another kind">;
+};
+
+/** The named type behind a function's body parameter. */
+export type PlainBody<Body> = typeof json extends keyof Body ? Body[typeof json] : Body;
+
+// Mapping over `keyof Json` keeps each field's comment, and takes unions and arrays apart.
+type Fields<Json> = { [Name in keyof Json]: FieldValue<Json[Name], Name> };
+
+type Primitive = string | number | bigint | boolean | null | undefined;
+type NotFields = Primitive | readonly unknown[] | FileInput | Advice<string>;
+
+type FieldValue<Value, Name> = unknown extends Value
+  ? Value
+  : Other<Value> | Objects<Exclude<Value, NotFields>> | Bits<Value, Name>;
+
+type Other<Value> = Value extends FileInput
+  ? Value | Advice<"a file is a File, or { name, data } with its bytes, Blob or stream as data">
+  : Value extends readonly (infer Item)[]
+    ? readonly FieldValue<Item, number>[]
+    : Extract<Value, NotFields>;
+
+// A union stays whole, because one builder's `toJSON()` may return several of its members.
+type Objects<Json> = [Json] extends [never] ? never : WithBuilders<Json>;
+
+/** discord.js's bit fields give a string for permissions, and a number for flags. */
+type Bits<Value, Name> = bigint extends Value
+  ? Builder<Extract<Value, string>>
+  : Name extends "flags"
+    ? Builder<Extract<Value, number>>
+    : never;
+
+/**
+ * As `WithBuilders<Json>`, or else a variable whose type is wider than `Json` but can hold one:
+ * discord-api-types has `string` for a data URI. An object written in the call is held to `Json`.
+ * Without `& object`, an unknown `Given` would leave that object with no contextual type.
+ */
+export type WithBuildersOrWider<Json, Given> = true extends IsVariable<Given> & CanHold<Given, Json>
+  ? Given & object
+  : WithBuilders<Json>;
+
+/** A `const` type parameter makes every field of an object written in the call readonly. */
+type IsVariable<Given> =
+  Given extends Builder<unknown>
+    ? false
+    : (<T>() => T extends Readonly<Given> ? 1 : 0) extends <T>() => T extends {
+          [Name in keyof Given]: Given[Name];
+        }
+          ? 1
+          : 0
+      ? false
+      : true;
+
+/** Includes `true` if some value has both types. */
+type CanHold<Given, Json> = Given extends Json
+  ? true
+  : Json extends Primitive
+    ? Json extends Given
+      ? true
+      : false
+    : Json extends readonly (infer Item)[]
+      ? Given extends readonly (infer GivenItem)[]
+        ? CanHold<GivenItem, Item>
+        : false
+      : Given extends Primitive
+        ? false
+        : FieldsCanHold<Given, Json>;
+
+type FieldsCanHold<Given, Json> = [keyof Given & keyof Json] extends [never]
+  ? false
+  : false extends { [Name in keyof Json]-?: FieldCanHold<Given, Json, Name> }[keyof Json]
+    ? false
+    : true;
+
+type FieldCanHold<Given, Json, Name extends keyof Json> = Name extends keyof Given
+  ? true extends CanHold<Present<Given[Name]>, Json[Name]>
+    ? true
+    : false
+  : undefined extends Json[Name]
+    ? true
+    : false;
+
+/** Two optional fields both hold `undefined`, which says nothing of whether their values agree. */
+type Present<Value> = [NonNullable<Value>] extends [never] ? Value : NonNullable<Value>;
