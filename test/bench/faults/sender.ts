@@ -7,6 +7,8 @@ let bot: Bot;
 
 // A client that lets an error escape is scored on its calls, as if the bot had caught that error.
 process.on("unhandledRejection", () => {});
+// Discordeno prints every refused connection.
+console.error = () => {};
 
 const sender = {
   async load(client: ClientName, baseUrl: string) {

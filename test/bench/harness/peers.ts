@@ -4,6 +4,9 @@
 export const PEERS = ["discord.js", "discordeno", "oceanic", "seyfert"] as const;
 export type PeerName = (typeof PEERS)[number];
 
+/** These send past the global limit, and wait only once they have drawn a 429. */
+export const NO_GLOBAL_LIMIT: string[] = ["discordeno", "oceanic", "seyfert"];
+
 /** Discordeno reads the application's id from the first part. */
 export const TOKEN = `${btoa("100000000000000001").replaceAll("=", "")}.bench.not-a-real-token`;
 

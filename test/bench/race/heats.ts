@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ClientName } from "../harness/bots.ts";
 import { loopbackCertificate } from "../harness/certificate.ts";
+import { NO_GLOBAL_LIMIT } from "../harness/peers.ts";
 import { startProcess, type ProcessOptions } from "../harness/processes.ts";
 import { startFakeHost, type Host } from "../harness/remote-fake.ts";
 import { median } from "../harness/report.ts";
@@ -53,7 +54,6 @@ const LOADS = {
   /** Hundreds of calls at once, and again after each 429. */
   unpaced: { atOnce: 3, apartMs: 330 },
 };
-const NO_GLOBAL_LIMIT: ClientName[] = ["discordeno", "oceanic", "seyfert"];
 /** A heat's processes all exist at once, so this bounds memory, at about 4 GB. */
 const HEAT_SIZE = 120;
 /** These start first, from the last, so that the others fit inside them. */
