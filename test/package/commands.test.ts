@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { createFakeDiscord } from "routecord/testing";
 import { beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
@@ -126,6 +127,20 @@ describe("with the oldest peers that the generator allows", () => {
   test("generate falls back to the packaged index", async () => {
     const stdout = expect.stringMatching(/^Wrote 3\d\d functions to generated/);
     expect(await project.routecord("generate")).toEqual({ status: 0, stdout, stderr: "" });
+  });
+
+  test("generate runs again when its own code has changed", async () => {
+    const generate = ["generate", "--index", "one-route.json", "--out", "cached"];
+    project.write("one-route.json", [{ method: "GET", path: "/gateway" }]);
+    expect(await project.routecord(...generate)).toMatchObject({ status: 0 });
+
+    const dist = "node_modules/routecord/dist";
+    for (const name of readdirSync(project.path(dist), { recursive: true, encoding: "utf8" })) {
+      if (!name.endsWith(".js")) continue;
+      const code = readFileSync(project.path(`${dist}/${name}`), "utf8");
+      project.write(`${dist}/${name}`, code.replaceAll("Do not edit", "Never edit"));
+    }
+    expect(await project.routecord(...generate, "--check")).toMatchObject({ status: 1 });
   });
 
   test("generate names an index that is missing", async () => {

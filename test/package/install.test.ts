@@ -24,6 +24,20 @@ const program = (load: string) => `
     await fake.close();
   })();`;
 
+/** Prints each export that has more than one copy, among all entry points and both loaders. */
+const COPIES = `
+  (async () => {
+    const first = new Map();
+    const copies = [];
+    for (const entry of ${JSON.stringify(ENTRY_POINTS)}) {
+      for (const [name, value] of [await import(entry), require(entry)].flatMap(Object.entries)) {
+        if (!first.has(name)) first.set(name, value);
+        if (first.get(name) !== value) copies.push(entry + " " + name);
+      }
+    }
+    console.log(JSON.stringify(copies));
+  })();`;
+
 describe.each([
   ["the tarball", tarball],
   ["a git URL", `git+${pathToFileURL(repository).href}`],
@@ -40,8 +54,13 @@ describe.each([
   });
 
   test("import and require share one copy, and so one limiter", async () => {
-    const script = `import("routecord").then((esm) => console.log(esm.createClient === require("routecord").createClient))`;
-    expect(await project.node("--input-type=commonjs", "-e", script)).toBe("true\n");
+    project.write("copies.cjs", COPIES);
+    expect(JSON.parse(await project.node("copies.cjs"))).toEqual([]);
+  });
+
+  test("require works on a Node that cannot require ES modules", async () => {
+    project.write("main.cjs", program("require"));
+    expect(await project.node("--no-experimental-require-module", "main.cjs")).toBe("hi a.txt\n");
   });
 
   test("the command runs", async () => {
@@ -79,8 +98,6 @@ describe("the tarball", () => {
   });
 
   test("passes attw", async () => {
-    // That rule assumes a Node that cannot require ES modules, as every version that we support can.
-    const args = [tarball, "--no-definitely-typed", "--ignore-rules", "cjs-resolves-to-esm"];
-    expect(await tool("attw", ...args)).toMatchObject({ status: 0 });
+    expect(await tool("attw", tarball, "--no-definitely-typed")).toMatchObject({ status: 0 });
   });
 });

@@ -9,6 +9,7 @@ const { directory, tarball } = inject("packed");
 const ANYWHERE = `
   import { ChannelTypes, createClient, type MessageResponse } from "routecord";
   import { match } from "routecord/routes";
+  export { verifyInteraction } from "routecord/interactions";
   import { createLimiter } from "routecord/limiter";
   export async function main(): Promise<MessageResponse> {
     const discord = createClient({ token: "t", fetch });

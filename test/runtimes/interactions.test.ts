@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { request } from "node:http";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
@@ -111,8 +111,12 @@ test("routecord/interactions imports no other package, and nothing of the client
     write: false,
     metafile: true,
   });
-  const others = Object.keys(metafile.inputs).filter(
-    (file) => !/\/routecord\/dist\/src\/(interactions|errors|http)\//.test(file),
+  const files = Object.keys(metafile.inputs).filter((file) => file !== "<stdin>");
+  expect(files.filter((file) => !file.includes("/routecord/dist/"))).toEqual([]);
+  // In a bundle, a comment names each source file.
+  const folders = files.flatMap(
+    (file) => readFileSync(project.path(file), "utf8").match(/(?<=^\/\/ )\w+\/[\w-]+/gm) ?? [],
   );
-  expect(others).toEqual(["<stdin>"]);
+  expect(folders).toContain("src/interactions");
+  expect(folders.filter((folder) => !/^src\/(interactions|errors|http)$/.test(folder))).toEqual([]);
 });

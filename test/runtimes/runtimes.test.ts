@@ -48,9 +48,19 @@ test.each([
   await expectEveryday(fake, async (channelId) => {
     const args = [...flags(new URL(fake.origin).host), "script.ts", fake.baseUrl, channelId];
     const result = JSON.parse(await succeed(here(`node_modules/.bin/${name}`), args, options));
-    expect(result.runtime).toMatch(/\/runtime\/web\.js$/);
+    expect(result.runtime).toMatch(/\/client\/web\.js$/);
     return result;
   });
+});
+
+test.each([
+  ["deno", ["run", "--cached-only", "--no-prompt", "--allow-read=."]],
+  ["bun", ["run", "--no-install"]],
+])("on %s, import and require share one copy, and so one limiter", async (name, flags) => {
+  const env = { HOME: project.root, DENO_NO_UPDATE_CHECK: "1", DO_NOT_TRACK: "1" };
+  const options = { ...project.options, env: { ...project.options.env, ...env } };
+  const args = [...flags, "one-copy.ts"];
+  expect(await succeed(here(`node_modules/.bin/${name}`), args, options)).toBe("one copy\n");
 });
 
 // Workers changed how promises cross between requests in October 2024.

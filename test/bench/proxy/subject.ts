@@ -12,8 +12,8 @@ const subject = {
   async start(name: "routecord" | "@discordjs/proxy", upstreamUrl: string): Promise<string> {
     const upstream = loopbackOrigin(upstreamUrl);
     if (name === "routecord") {
-      const built = new URL("../../../dist/src/proxy/proxy.js", import.meta.url).href;
-      const { startProxy } = await import(built);
+      // The package exports no proxy, so this is bundled from the source, as dist/ is.
+      const { startProxy } = await import("../../../src/proxy/proxy.ts");
       const limits = { globalPerSecond: NO_LIMIT, invalidBudget: NO_LIMIT };
       return (await startProxy({ port: 0, upstream, limits })).origin;
     }
