@@ -8,15 +8,22 @@ import type { Endpoint, Method, Route } from "../routing/endpoint.ts";
 import { ArgumentError } from "../errors/errors.ts";
 import { OpenCalls } from "./open-calls.ts";
 import { send } from "./send.ts";
-import { limitedRoute } from "../routing/limited-route.ts";
+import { estimateWaitMs, inspectOwn } from "./client-limits.ts";
+import { withMiddleware } from "./middleware.ts";
+import { addParams } from "./params.ts";
 import { inferEndpoint } from "../routing/infer.ts";
 import { matchOrInfer } from "../routing/match.ts";
-import { type CallOptions, type ClientOptions, numberOption } from "./options.ts";
+import {
+  type CallOptions,
+  type ClientOptions,
+  type CloseOptions,
+  numberOption,
+} from "./options.ts";
 import { walkPages } from "./pages.ts";
 import { compile } from "../routing/compile.ts";
-import { buildRequest, type ClientContext, headersOf, ownCredentials } from "./build-request.ts";
+import { buildRequest, type ClientContext, headersOf } from "./build-request.ts";
 import { decodeText, isSafeSegment } from "../helpers/url-text.ts";
-import { resolvePath } from "../routing/path.ts";
+import { type ResolvedPath, resolvePath } from "../routing/path.ts";
 
 type Params = readonly (string | number)[];
 
@@ -30,12 +37,12 @@ export interface BaseClient {
     body?: unknown,
     options?: CallOptions,
   ): Promise<Result>;
-  /** Ends this client's calls at once, and refuses later ones. Other clients go on. */
-  close(this: void): Promise<void>;
+  /** Refuses new calls, lets the others go on for `drainMs`, and then ends them. Other clients go on. */
+  close(this: void, options?: CloseOptions): Promise<void>;
   readonly limits: {
-    /** About how long a call of this function, with these path parameters, would wait now. */
+    /** About how long a call of this function would wait now. Of its path parameters, the major is enough. */
     waitMs(this: void, fn: { readonly route: Route }, ...pathParams: Params): number;
-    /** The state of the limiter that this client shares. */
+    /** This client's calls and buckets, and what the limiter that it shares knows of routes. */
     inspect(this: void): Snapshot;
   };
 }
@@ -73,10 +80,24 @@ export function connectWith(
   clientOptions: ClientOptions,
   endpoints: readonly Endpoint[],
 ): Rest {
+  const sendCall = withMiddleware(clientOptions.middleware, send);
   const client = configure(transport, clientOptions);
-  const { membership } = client;
-  const { scheduler } = membership;
-  let closing: Promise<void> | undefined;
+  let left: Promise<void> | undefined;
+
+  /** Not an async function, which would add to the size of each queued call. */
+  function start<Result>(
+    target: ResolvedPath,
+    body: unknown,
+    options: CallOptions | undefined,
+    query: string,
+  ): Promise<Result> {
+    try {
+      const prepared = buildRequest(client, target, body, options ?? NO_OPTIONS, query);
+      return sendCall(client, prepared) as Promise<Result>;
+    } catch (error) {
+      return Promise.reject(addParams(error, target));
+    }
+  }
 
   function call<Result>(
     endpoint: Endpoint,
@@ -85,24 +106,27 @@ export function connectWith(
     options?: CallOptions,
   ): Promise<Result> {
     try {
-      const target = resolvePath(endpoint, params);
-      const prepared = buildRequest(client, target, body, options ?? NO_OPTIONS, "");
-      return send(client, prepared) as Promise<Result>;
+      return start(resolvePath(endpoint, params), body, options, "");
     } catch (error) {
       return Promise.reject(error);
     }
   }
 
-  function pages<Item>(
+  async function* pages<Item>(
     endpoint: Endpoint,
     params: Params,
-    options?: CallOptions,
+    options: Record<string, unknown>,
   ): AsyncGenerator<Item> {
     const { key, wire } = compile(endpoint);
     if (!wire.paging) throw new ArgumentError("endpoint", "is not paged", key);
-    return walkPages(key, wire.paging, { ...options }, (query) =>
-      call(endpoint, params, undefined, query),
-    );
+    const target = resolvePath(endpoint, params);
+    try {
+      yield* walkPages<Item>(key, wire.paging, options, (query) =>
+        start(target, undefined, query, ""),
+      );
+    } catch (error) {
+      throw addParams(error, target);
+    }
   }
 
   function request<Result>(
@@ -114,40 +138,30 @@ export function connectWith(
     try {
       const [path, query] = splitPath(method, url);
       const { endpoint, params } = matchOrInfer(endpoints, method, path);
-      const target = resolvePath(endpoint, params);
-      const prepared = buildRequest(
-        client,
-        target,
-        body ?? undefined,
-        options ?? NO_OPTIONS,
-        query,
-      );
-      return send(client, prepared) as Promise<Result>;
+      return start(resolvePath(endpoint, params), body ?? undefined, options, query);
     } catch (error) {
       return Promise.reject(error);
     }
   }
 
-  function close(): Promise<void> {
-    client.calls.close();
-    return (closing ??= membership.leave());
+  async function close(options?: CloseOptions): Promise<void> {
+    const drainMs = numberOption("drainMs", options?.drainMs, 0, 0);
+    // Leaving at once lets a new client set other limits without awaiting this.
+    if (drainMs === 0) client.calls.close();
+    else await client.calls.drain(drainMs);
+    await (left ??= client.membership.leave());
   }
 
   function waitMs({ route }: { readonly route: Route }, ...params: Params): number {
-    const target = resolvePath(
-      endpoints.find((known) => known.route === route) ?? inferEndpoint(route),
-      params,
-    );
-    const queueing = { limits: membership.limits, maxWaitMs: Infinity };
-    return scheduler.waitMs(
-      limitedRoute(target, undefined, ownCredentials(client, target.compiled), queueing),
-    );
+    const endpoint = endpoints.find((known) => known.route === route) ?? inferEndpoint(route);
+    return estimateWaitMs(client, endpoint, params);
   }
 
   return {
     call,
-    pages,
-    base: { request, close, limits: { waitMs, inspect: () => scheduler.inspect() } },
+    // The options are copied now, though the walk begins when its first item is wanted.
+    pages: (endpoint, params, options) => pages(endpoint, params, { ...options }),
+    base: { request, close, limits: { waitMs, inspect: () => inspectOwn(client) } },
   };
 }
 

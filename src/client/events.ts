@@ -29,6 +29,8 @@ export type EventDetail =
 export type ClientEvent = EventDetail & {
   /** The method and template, as in `GET /channels/{channel_id}`. */
   readonly route: string;
+  /** The path's values, as in `{ channel_id }`, without any token. */
+  readonly params: Readonly<Record<string, string>>;
   /** The same on every event of one call, and unique in the process. */
   readonly callId: number;
   /** Counts from 1. It is 0 until the first attempt. */
@@ -43,13 +45,15 @@ let lastCallId = 0;
 export class CallEvents {
   readonly #listener: EventListener;
   readonly #route: string;
+  readonly #params: ClientEvent["params"];
   readonly #callId = ++lastCallId;
   #attempt = 0;
   #waitingSinceMs = performance.now();
 
-  constructor(listener: EventListener, route: string) {
+  constructor(listener: EventListener, route: string, params: ClientEvent["params"]) {
     this.#listener = listener;
     this.#route = route;
+    this.#params = params;
     this.#emit({ type: "queued" });
   }
 
@@ -82,7 +86,13 @@ export class CallEvents {
 
   /** The listener runs in a microtask, where neither a throw nor a call of its own can disturb us. */
   #emit(detail: EventDetail): void {
-    const event = { ...detail, route: this.#route, callId: this.#callId, attempt: this.#attempt };
+    const event = {
+      ...detail,
+      route: this.#route,
+      params: this.#params,
+      callId: this.#callId,
+      attempt: this.#attempt,
+    };
     Promise.resolve(event)
       .then(this.#listener)
       .catch(() => {});

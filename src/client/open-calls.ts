@@ -1,8 +1,10 @@
 import type { LimitedRoute } from "../limiter/core/protocol.ts";
+import { MAX_TIMER_MS } from "../limiter/driver.ts";
 import type { Scheduler } from "../limiter/store.ts";
 import type { Ticket } from "../limiter/ticket.ts";
 import type { CallControl } from "./call-control.ts";
 import { unwatchSignal, watchSignal } from "./signals.ts";
+import { UsedIdentities } from "./used-identities.ts";
 
 /** The reason with which `close` cancels calls. Each turns it into an error of its own. */
 export const CLOSED = Symbol("closed");
@@ -10,23 +12,40 @@ export const CLOSED = Symbol("closed");
 /** The calls of one client, or of one proxy, that have not ended. */
 export class OpenCalls {
   readonly scheduler: Scheduler;
+  readonly identities: UsedIdentities;
   readonly #calls = new Set<CallControl>();
+  /** How many calls are inside middleware. */
+  #held = 0;
   #closed = false;
+  #drained: Promise<void> | undefined;
+  #onDrained: (() => void) | undefined;
 
   constructor(scheduler: Scheduler) {
     this.scheduler = scheduler;
+    this.identities = new UsedIdentities(scheduler);
   }
 
   /** Throws if the call must not begin. */
-  add(call: CallControl, signal: AbortSignal | undefined): void {
+  add(call: CallControl, signal: AbortSignal | undefined, isHeld = false): void {
     if (signal?.aborted) throw signal.reason;
-    if (this.#closed) throw CLOSED;
+    if (this.#closed || (this.#drained && !isHeld)) throw CLOSED;
     if (signal) watchSignal(signal, call);
     this.#calls.add(call);
   }
 
+  /** Makes a drain wait until the returned function is called. Too late once one has begun. */
+  hold(): (() => void) | undefined {
+    if (this.#drained) return undefined;
+    this.#held++;
+    return () => {
+      this.#held--;
+      this.#closeIfDrained();
+    };
+  }
+
   enqueue(call: CallControl, route: LimitedRoute): Ticket {
     this.throwIfEnded(call);
+    this.identities.add(route.identity ?? "");
     return (call.ticket = this.scheduler.enqueue(route, this.#onOrphaned));
   }
 
@@ -39,6 +58,22 @@ export class OpenCalls {
   delete(call: CallControl, signal: AbortSignal | undefined): void {
     if (signal) unwatchSignal(signal, call);
     this.#calls.delete(call);
+    this.#closeIfDrained();
+  }
+
+  count(): { waiting: number; inFlight: number } {
+    const inFlight = [...this.#calls].filter((call) => call.attempt).length;
+    return { waiting: this.#calls.size - inFlight, inFlight };
+  }
+
+  /** Refuses new calls, and closes once the others have ended or `forMs` has passed. */
+  async drain(forMs: number): Promise<void> {
+    this.#drained ??= new Promise((resolve) => (this.#onDrained = resolve));
+    const timer = setTimeout(() => this.close(), Math.min(forMs, MAX_TIMER_MS));
+    if (this.#closed) this.close();
+    else this.#closeIfDrained();
+    await this.#drained;
+    clearTimeout(timer);
   }
 
   /** Ends every call, and refuses later ones. */
@@ -46,6 +81,11 @@ export class OpenCalls {
     this.#closed = true;
     // Newest first, so that ending one does not give the next its turn.
     for (const call of [...this.#calls].reverse()) call.cancel(CLOSED);
+    this.#onDrained?.();
+  }
+
+  #closeIfDrained(): void {
+    if (this.#drained && this.#calls.size + this.#held === 0) this.close();
   }
 
   /** On Workers, a call whose request was ended never finishes. It is among the oldest. */

@@ -2,6 +2,7 @@ import type { Limits } from "../limiter/core/protocol.ts";
 import type { Store } from "../limiter/store.ts";
 import { ArgumentError } from "../errors/errors.ts";
 import type { ClientEvent } from "./events.ts";
+import type { Middleware } from "./middleware.ts";
 
 export interface ClientOptions {
   /** A bot token, with or without `Bot `. Webhook and interaction routes need none. */
@@ -26,6 +27,13 @@ export interface ClientOptions {
   allowedMentions?: DefaultMentions | undefined;
   /** Called for each step of each call. What it throws is ignored. */
   onEvent?: ((event: ClientEvent) => unknown) | undefined;
+  /** Each wraps every call once, around its waits and retries. The first is the outermost. */
+  middleware?: readonly Middleware[] | undefined;
+}
+
+export interface CloseOptions {
+  /** How long calls that were already made may go on. Default 0, which ends them at once. */
+  drainMs?: number | undefined;
 }
 
 export interface DefaultMentions {

@@ -51,6 +51,8 @@ export interface PreparedRequest<Result = unknown> {
   readonly method?: string | undefined;
   /** Sees each attempt once the limiter has. Throwing, or rejecting, ends the call with that. */
   readonly onAttempt?: ((attempt: AttemptResult, next: Step) => unknown) | undefined;
+  /** It was made before any drain began, and `OpenCalls.hold` has kept its place since. */
+  readonly isHeld?: boolean | undefined;
   /** For a caller that cancels by other means than a signal. */
   readonly control?: CallControl | undefined;
 }

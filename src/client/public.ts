@@ -18,7 +18,14 @@ export {
   TimeoutError,
 } from "../errors/errors.ts";
 export type { ClientEvent } from "./events.ts";
-export type { BearerAuth, CallOptions, ClientOptions, DefaultMentions } from "./options.ts";
+export type { CallInfo, Middleware } from "./middleware.ts";
+export type {
+  BearerAuth,
+  CallOptions,
+  ClientOptions,
+  CloseOptions,
+  DefaultMentions,
+} from "./options.ts";
 export { snowflakeAt, snowflakeTime } from "../helpers/snowflake.ts";
 export type { FileInput, NamedFile } from "./upload.ts";
 export { parseWebhookUrl, type WebhookAddress } from "../helpers/webhook-url.ts";

@@ -1,7 +1,5 @@
 import { decodeText } from "../helpers/url-text.ts";
-import type { CompiledEndpoint } from "../routing/compile.ts";
-import type { ParamKind } from "../routing/endpoint.ts";
-import { barePath } from "../routing/match.ts";
+import { secretParams } from "./params.ts";
 import type { PreparedRequest } from "./prepared-request.ts";
 
 /** A secret's field in a form, a query or JSON. */
@@ -17,21 +15,9 @@ export function secretsOf(
   const fields = `${path}&${typeof body === "string" ? body : ""}`.matchAll(SECRET_FIELD);
   return [
     authorization?.split(" ").at(-1),
-    ...pathValues(compiled, path).filter((_, at) => isSecret(compiled.kinds[at])),
+    ...secretParams({ compiled, path }),
     ...Array.from(fields, (field) => field[1]),
   ].flatMap((secret = "") => (secret.length < SHORTEST_SECRET ? [] : [secret, decodeText(secret)]));
-}
-
-/** Read back from the path, so that a queued call need not hold them. */
-function pathValues({ route }: CompiledEndpoint, path: string): string[] {
-  const template = route.path.split("/");
-  return barePath(path)
-    .split("/")
-    .filter((_, at) => template[at]?.startsWith("{"));
-}
-
-function isSecret(kind: ParamKind | undefined): boolean {
-  return kind === "token" || kind === "secret";
 }
 
 export function redact(text: string, secrets: readonly string[]): string {

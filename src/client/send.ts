@@ -11,6 +11,7 @@ import { CallControl } from "./call-control.ts";
 import { deniedError, responseError } from "./call-errors.ts";
 import { CallEvents } from "./events.ts";
 import { CLOSED } from "./open-calls.ts";
+import { addParams, paramsOf } from "./params.ts";
 import type { PreparedRequest, SendContext } from "./prepared-request.ts";
 import {
   type History,
@@ -38,8 +39,9 @@ export async function send<Result>(
   let history = NO_ATTEMPTS;
   try {
     request.buffering?.body.catch(control.cancel.bind(control));
-    context.calls.add(control, request.signal);
-    if (context.onEvent) events = new CallEvents(context.onEvent, request.compiled.key);
+    context.calls.add(control, request.signal, request.isHeld);
+    if (context.onEvent)
+      events = new CallEvents(context.onEvent, request.compiled.key, paramsOf(request));
     const ticket = request.pendingIdentity
       ? await enqueueByToken(context, request, control)
       : context.calls.enqueue(control, request.route);
@@ -117,6 +119,7 @@ function fail(
     if (error instanceof Error && mayBeDoubled(request, history, control.attempt?.reach)) {
       error = new OutcomeUnknownError(compiled.key, error);
     }
+    addParams(error, request);
     // An error made in a timer or a stream has no trace of the function that awaits this call.
     if (error instanceof RoutecordError) Error.captureStackTrace?.(error, fail);
   }

@@ -5,10 +5,18 @@ export class RoutecordError extends Error {
   override readonly name: string = "RoutecordError";
   /** The method and template, as in `GET /channels/{channel_id}`. Never the URL, which can hold a token. */
   readonly route: string | undefined;
+  /** The path's values, as in `{ guild_id, user_id }`, without any token. Empty if one was invalid. */
+  readonly params: Readonly<Record<string, string>> = {};
 
   constructor(route: string | undefined, message: string, options?: { cause?: unknown }) {
     super(route ? `${route}: ${message}` : message, options);
     this.route = route;
+  }
+
+  /** Its fields, and the message and cause, which `JSON.stringify` would leave out. */
+  toJSON(): object {
+    const { name, message, cause } = this;
+    return Object.assign({ name, message }, this, cause instanceof RoutecordError ? { cause } : {});
   }
 }
 

@@ -30,10 +30,11 @@ export async function faultRun({ calls, seed, workers, deadlineMs, fetch }) {
     const text = inspect(output, { depth: null, showHidden: true });
     if (text.includes(SECRET)) problems.push(`a secret leaked: ${text}`);
   };
+  const store = memoryStore();
   const discord = createClient({
     token: `bot-${SECRET}`,
     baseUrl: fake.baseUrl,
-    store: memoryStore(),
+    store,
     limits: { globalPerSecond: 1e6 },
     timeoutMs: 1000,
     fetch,
@@ -85,7 +86,7 @@ export async function faultRun({ calls, seed, workers, deadlineMs, fetch }) {
     new Promise((resolve) => (timer = setTimeout(resolve, deadlineMs))),
   ]);
   clearTimeout(timer);
-  const snapshot = discord.limits.inspect();
+  const snapshot = store.join(fake.baseUrl, "", undefined).scheduler.inspect();
   watch([snapshot, discord]);
   if (endings.size < calls) problems.push(`${calls - endings.size} calls hung or never began`);
   if (snapshot.waiting + snapshot.inFlight > 0) problems.push("the limiter still holds calls");

@@ -18,7 +18,7 @@ import {
 
 describe.each(transports)("over %s", (_, fetch) => {
   test("a signal ends calls in every state with its reason, through one listener", async () => {
-    const { discord, seen, limits } = await scripted([stall, ok], { fetch });
+    const { discord, seen, inspectLimiter } = await scripted([stall, ok], { fetch });
     const controller = new AbortController();
     const { signal } = controller;
     const post = () => failure(discord.messages.create("1", {}, { signal }));
@@ -28,7 +28,7 @@ describe.each(transports)("over %s", (_, fetch) => {
     controller.abort("stop");
     expect(new Set(await Promise.all([...errors, post()]))).toEqual(new Set(["stop"]));
     expect(getEventListeners(signal, "abort")).toHaveLength(0);
-    expect(limits.inspect()).toMatchObject({ waiting: 0, inFlight: 0 });
+    expect(inspectLimiter()).toMatchObject({ waiting: 0, inFlight: 0 });
     await discord.messages.create("1", {});
     expect(seen).toHaveLength(2);
   });

@@ -72,7 +72,9 @@ export async function scripted(script = [ok], options = {}) {
   const discord = createClient(settings);
   const { request, close, limits } = discord;
   onTestFinished(() => close());
-  return { discord, request, close, limits, seen, server, baseUrl };
+  /** What the whole limiter holds. A client's own `inspect` would not show a call that leaked there. */
+  const inspectLimiter = () => settings.store.join(baseUrl, "", undefined).scheduler.inspect();
+  return { discord, request, close, limits, inspectLimiter, seen, server, baseUrl };
 }
 
 /** What a promise rejects with. */

@@ -225,7 +225,7 @@ describe("interactions", () => {
 
 test("one client's maxPending does not refuse another's calls", async () => {
   const store = memoryStore();
-  const { discord, baseUrl, limits } = await scripted([stall], { store });
+  const { discord, baseUrl, inspectLimiter } = await scripted([stall], { store });
   const small = createClient({ token: "small", baseUrl, store, limits: { maxPending: 2 } });
   onTestFinished(small.close);
   const refused = [];
@@ -233,5 +233,5 @@ test("one client's maxPending does not refuse another's calls", async () => {
   for (let index = 0; index < 10; index++) watch("large", discord.messages.list(A));
   for (let index = 0; index < 4; index++) watch("small", small.messages.list(A));
   await vi.waitFor(() => expect(refused).toEqual(["small"]), 10_000);
-  expect(limits.inspect().waiting).toBe(11);
+  expect(inspectLimiter().waiting).toBe(11);
 });

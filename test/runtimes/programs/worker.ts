@@ -1,10 +1,12 @@
-import { createClient } from "routecord";
+import { createClient, memoryStore } from "routecord";
 import { everyday } from "./everyday.ts";
 
 declare const BASE_URL: string;
 
 // One client for all requests, made where Workers allows no timer, I/O or random number.
-const discord = createClient({ token: "t", baseUrl: BASE_URL });
+const store = memoryStore();
+const discord = createClient({ token: "t", baseUrl: BASE_URL, store });
+const { scheduler } = store.join(BASE_URL, "", undefined);
 
 let cancelled = false;
 
@@ -18,7 +20,7 @@ export default {
     const { pathname, searchParams } = new URL(request.url);
     const channelId = searchParams.get("channel") ?? "";
     if (pathname === "/everyday") return Response.json(await everyday(discord, channelId));
-    if (pathname === "/limiter") return Response.json(discord.limits.inspect());
+    if (pathname === "/limiter") return Response.json(scheduler.inspect());
     if (pathname === "/cancel") return Response.json((cancelled = true));
 
     const deadlineMs = searchParams.get("deadline");
