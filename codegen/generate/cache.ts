@@ -54,7 +54,7 @@ export function openCache(out: string, inputs: readonly string[]): Cache {
   };
 }
 
-/** The code that decides the output, as source or as built. */
+/** The code that decides the output. As built, all of it is bundled into this module's own folder. */
 function generatorFiles(): string[] {
   const self = fileURLToPath(import.meta.url);
   const extension = extname(self);

@@ -59,7 +59,8 @@ type Fields<Json> = { [Name in keyof Json]: FieldValue<Json[Name], Name> };
 type Primitive = string | number | bigint | boolean | null | undefined;
 type NotFields = Primitive | readonly unknown[] | FileInput | Advice<string>;
 
-type FieldValue<Value, Name> = unknown extends Value
+// The first case is for `unknown`, which without `strictNullChecks` extends too much to test for.
+type FieldValue<Value, Name> = Primitive extends Value
   ? Value
   : Other<Value> | Objects<Exclude<Value, NotFields>> | Bits<Value, Name>;
 
@@ -125,7 +126,7 @@ type FieldCanHold<Given, Json, Name extends keyof Json> = Name extends keyof Giv
   ? true extends CanHold<Present<Given[Name]>, Json[Name]>
     ? true
     : false
-  : undefined extends Json[Name]
+  : {} extends Pick<Json, Name>
     ? true
     : false;
 
