@@ -16,5 +16,7 @@ export interface RouteAt<Path extends string> extends Route {
 
 /** `table satisfies MajorsInPaths<typeof table>` fails on a route whose major is not in its path. */
 export type MajorsInPaths<Table extends Readonly<Record<string, Endpoint>>> = {
-  readonly [Name in keyof Table]: { readonly route: RouteAt<Table[Name]["route"]["path"]> };
+  readonly [Name in keyof Table]: Table[Name]["route"]["major"] extends undefined
+    ? unknown
+    : { readonly route: RouteAt<Table[Name]["route"]["path"]> };
 };
