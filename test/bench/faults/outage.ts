@@ -1,4 +1,5 @@
 // The server refuses connections for 20 s, while each client has 2,000 messages queued.
+import { setTimeout as sleep } from "node:timers/promises";
 import { labelOf, snowflake, type ClientName } from "../harness/bots.ts";
 import { NO_GLOBAL_LIMIT } from "../harness/peers.ts";
 import { startProcess } from "../harness/processes.ts";
@@ -51,8 +52,12 @@ async function run(client: ClientName, channels: number, host: Host, checkout: s
   const fake = await host.call("open", { latency: { roundTripMs: 80, jitterMs: 15 } });
   await host.call("invoke", fake, "setLimit", "messages.create", LIMIT);
   const sender = await startProcess<Sender>(new URL("sender.ts", import.meta.url), { checkout });
-  await sender.call("load", client, await host.call("addOutage", fake, DOWN_AFTER_MS, DOWN_FOR_MS));
-  const endings = await sender.call("postAll", ids, CALLS, DEADLINE_MS);
+  await sender.call("load", client, fake);
+  const goDown = () => host.call("invoke", fake, "refuseConnections", { forMs: DOWN_FOR_MS });
+  const [endings] = await Promise.all([
+    sender.call("postAll", ids, CALLS, DEADLINE_MS),
+    sleep(DOWN_AFTER_MS).then(goDown),
+  ]);
   await sender.stop();
 
   // What the fake stored is the judge, whatever the client told its caller.

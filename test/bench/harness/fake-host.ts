@@ -3,12 +3,11 @@ import { createFakeDiscord, type FakeDiscord, type FakeOptions } from "routecord
 import { createBot, snowflake } from "./bots.ts";
 import type { Certificate } from "./certificate.ts";
 import { startEdge } from "./edge.ts";
-import { startOutage } from "./outage.ts";
 import { serve } from "./serve.ts";
 
 const fakes = new Map<string, FakeDiscord>();
-/** What stands between a fake and its client, by the fake's base URL. */
-const fronts = new Map<string, { close(): void }>();
+/** By the base URL of the fake behind each. */
+const edges = new Map<string, { close(): void }>();
 
 const host = {
   /** Discord is not cold, so the fake's code is compiled before anything is timed. */
@@ -32,15 +31,8 @@ const host = {
   /** Returns the base URL of a TLS edge in front of the fake. */
   async addEdge(baseUrl: string, certificate: Certificate, tripMs: number) {
     const edge = await startEdge(baseUrl, certificate, tripMs);
-    fronts.set(baseUrl, edge);
+    edges.set(baseUrl, edge);
     return edge.baseUrl;
-  },
-
-  /** Returns a base URL that leads to the fake, but for an outage. */
-  async addOutage(baseUrl: string, afterMs: number, forMs: number) {
-    const outage = await startOutage(baseUrl, afterMs, forMs);
-    fronts.set(baseUrl, outage);
-    return outage.baseUrl;
   },
 
   /** Calls any method of the fake whose arguments are plain data. */
@@ -57,8 +49,8 @@ const host = {
   async close(baseUrl: string) {
     const fake = fakes.get(baseUrl)!;
     fakes.delete(baseUrl);
-    fronts.get(baseUrl)?.close();
-    fronts.delete(baseUrl);
+    edges.get(baseUrl)?.close();
+    edges.delete(baseUrl);
     await fake.close();
     return { calls: fake.calls, stats: fake.stats };
   },
