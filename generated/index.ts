@@ -52,8 +52,8 @@ import type { VoiceResource } from "./resources/voice.js";
 import type { WebhooksResource } from "./resources/webhooks.js";
 import type { WidgetConfigsResource } from "./resources/widget-configs.js";
 
-export * from "./constants.js";
-export * from "./ids.js";
+export * from "./values/constants.js";
+export * from "./values/ids.js";
 export type * from "./types/application-assets.js";
 export type * from "./types/application-emojis.js";
 export type * from "./types/application-profiles.js";

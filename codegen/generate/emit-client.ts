@@ -1,4 +1,5 @@
 import { CONSTANTS_FILE } from "./emit-constants.ts";
+import { IDS_FILE } from "./emit-ids.ts";
 import { interfaceName, tableName } from "./emit-resources.ts";
 import { TYPES_DIRECTORY } from "./emit-types.ts";
 import type { Modules } from "./module.ts";
@@ -43,7 +44,7 @@ export function emitIndex(modules: Modules, resources: readonly PlannedResource[
 
   module.add(
     ...files
-      .filter((file) => file === CONSTANTS_FILE || file === "ids.ts")
+      .filter((file) => file === CONSTANTS_FILE || file === IDS_FILE)
       .map((file) => exportAll(file, false)),
     ...files
       .filter((file) => file.startsWith(`${TYPES_DIRECTORY}/`))

@@ -5,7 +5,7 @@ import type { Module, Modules } from "./module.ts";
 import { docComment, literal, propertyName } from "./source-text.ts";
 import { openCases, typeText } from "./type-text.ts";
 
-export const CONSTANTS_FILE = "constants.ts";
+export const CONSTANTS_FILE = "values/constants.ts";
 
 // Plain literals, not shifts: a bundler drops an unused object only when it has no expression.
 const CONSTANT_KINDS: Record<Constants["kind"], { doc: string; value(n: number): unknown }> = {

@@ -5,6 +5,8 @@ import type { PlannedResource } from "./plan.ts";
 import { docComment, literal } from "./source-text.ts";
 import { idName } from "./type-text.ts";
 
+export const IDS_FILE = "values/ids.ts";
+
 /** The kinds of the major parameters, and those that the runtime's helpers speak of. */
 const CORE_KINDS = ["channel", "guild", "message", "role", "user", "webhook"];
 
@@ -21,7 +23,7 @@ export function emitIds(
     .flatMap(shapesIn)
     .flatMap((shape) => (shape.kind === "id" ? (shape.of ?? []) : []));
 
-  const module = modules.file("ids.ts");
+  const module = modules.file(IDS_FILE);
   for (const kind of [...new Set([...CORE_KINDS, ...used])].toSorted()) {
     const name = module.declare(idName(kind), `the id of kind ${kind}`);
     const noun = `${/^[aeio]/.test(kind) ? "an" : "a"} ${kind.replaceAll("_", " ")}`;

@@ -7,7 +7,7 @@ import { headerOf, MARKDOWN_HEADER } from "./header.ts";
 
 /** Lists what the generator wrote to a directory, so that it never touches anything else. */
 const MANIFEST = "routecord-files.txt";
-const OWN_NAME = /^(types\/|resources\/)?[a-z\d-]+\.ts$/;
+const OWN_NAME = /^((resources|types|values)\/)?[a-z\d-]+\.ts$/;
 
 /** Paths here are absolute. */
 export interface Changes {

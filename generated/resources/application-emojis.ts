@@ -7,13 +7,13 @@ import type {
   WithBuilders,
   WithBuildersOrWider,
 } from "routecord/runtime";
-import type { ApplicationId, EmojiId } from "../ids.js";
 import type {
   ApplicationEmojiCreateRequest,
   ApplicationEmojiUpdateRequest,
   ListApplicationEmojisResponse,
 } from "../types/application-emojis.js";
 import type { EmojiResponse } from "../types/shared.js";
+import type { ApplicationId, EmojiId } from "../values/ids.js";
 
 export interface ApplicationEmojisResource extends Resource<typeof applicationEmojisTable> {}
 

@@ -7,7 +7,6 @@ import type {
   WithBuilders,
   WithBuildersOrWider,
 } from "routecord/runtime";
-import type { ApplicationId } from "../ids.js";
 import type {
   ActivitiesAttachmentResponse,
   ActivityLink,
@@ -17,6 +16,7 @@ import type {
   EmbeddedActivityInstance,
 } from "../types/applications.js";
 import type { PrivateApplicationResponse } from "../types/shared.js";
+import type { ApplicationId } from "../values/ids.js";
 
 export interface ApplicationsResource extends Resource<typeof applicationsTable> {}
 

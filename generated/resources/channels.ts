@@ -7,7 +7,6 @@ import type {
   WithBuilders,
   WithBuildersOrWider,
 } from "routecord/runtime";
-import type { ChannelId, GuildId, RoleId, UserId } from "../ids.js";
 import type {
   ChannelAddRecipientRequest,
   ChannelFollowRequest,
@@ -19,6 +18,7 @@ import type {
   CreateGuildChannelRequest,
 } from "../types/channels.js";
 import type { ChannelResponse, DmChannelResponse, GuildChannelResponse } from "../types/shared.js";
+import type { ChannelId, GuildId, RoleId, UserId } from "../values/ids.js";
 
 export interface ChannelsResource extends Resource<typeof channelsTable> {}
 

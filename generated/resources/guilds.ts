@@ -7,7 +7,6 @@ import type {
   WithBuilders,
   WithBuildersOrWider,
 } from "routecord/runtime";
-import type { GuildId } from "../ids.js";
 import type {
   GuildHomeSettingsResponse,
   GuildIncidentActionsRequest,
@@ -35,6 +34,7 @@ import type {
   WidgetSettingsResponse,
 } from "../types/guilds.js";
 import type { GuildIncidentsDataResponse, GuildResponse, PartialGuild } from "../types/shared.js";
+import type { GuildId } from "../values/ids.js";
 
 export interface GuildsResource extends Resource<typeof guildsTable> {}
 

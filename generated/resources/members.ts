@@ -7,7 +7,6 @@ import type {
   WithBuilders,
   WithBuildersOrWider,
 } from "routecord/runtime";
-import type { GuildId, RoleId, UserId } from "../ids.js";
 import type {
   BotAddGuildMemberRequest,
   MemberQueryRequest,
@@ -21,6 +20,7 @@ import type {
   PrivateGuildMemberResponse,
 } from "../types/members.js";
 import type { GuildMemberResponse } from "../types/shared.js";
+import type { GuildId, RoleId, UserId } from "../values/ids.js";
 
 export interface MembersResource extends Resource<typeof membersTable> {}
 

@@ -7,13 +7,13 @@ import type {
   WithBuilders,
   WithBuildersOrWider,
 } from "routecord/runtime";
-import type { ApplicationId } from "../ids.js";
 import type {
   ApplicationRoleConnectionsMetadataItemResponse,
   ApplicationUserRoleConnectionResponse,
   RoleConnectionSetMetadataRequest,
   UpdateApplicationUserRoleConnectionRequest,
 } from "../types/role-connections.js";
+import type { ApplicationId } from "../values/ids.js";
 
 export interface RoleConnectionsResource extends Resource<typeof roleConnectionsTable> {}
 

@@ -7,13 +7,13 @@ import type {
   WithBuilders,
   WithBuildersOrWider,
 } from "routecord/runtime";
-import type { GuildId, RoleId } from "../ids.js";
 import type {
   CreateRoleRequest,
   RoleReorderRequest,
   UpdateRoleRequestPartial,
 } from "../types/roles.js";
 import type { GuildRoleResponse } from "../types/shared.js";
+import type { GuildId, RoleId } from "../values/ids.js";
 
 export interface RolesResource extends Resource<typeof rolesTable> {}
 

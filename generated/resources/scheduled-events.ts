@@ -7,7 +7,6 @@ import type {
   WithBuilders,
   WithBuildersOrWider,
 } from "routecord/runtime";
-import type { GuildId, ScheduledEventExceptionId, ScheduledEventId } from "../ids.js";
 import type {
   GuildScheduledEventExceptionCreateRequest,
   GuildScheduledEventExceptionPatchRequestPartial,
@@ -25,6 +24,7 @@ import type {
   GuildScheduledEventResponse,
   ScheduledEventUserResponse,
 } from "../types/shared.js";
+import type { GuildId, ScheduledEventExceptionId, ScheduledEventId } from "../values/ids.js";
 
 export interface ScheduledEventsResource extends Resource<typeof scheduledEventsTable> {}
 

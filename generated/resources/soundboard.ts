@@ -7,7 +7,6 @@ import type {
   WithBuilders,
   WithBuildersOrWider,
 } from "routecord/runtime";
-import type { ChannelId, GuildId, SoundId } from "../ids.js";
 import type {
   ListGuildSoundboardSoundsResponse,
   SoundboardCreateRequest,
@@ -15,6 +14,7 @@ import type {
   SoundboardSoundResponse,
   SoundboardSoundSendRequest,
 } from "../types/soundboard.js";
+import type { ChannelId, GuildId, SoundId } from "../values/ids.js";
 
 export interface SoundboardResource extends Resource<typeof soundboardTable> {}
 

@@ -7,7 +7,6 @@ import type {
   WithBuilders,
   WithBuildersOrWider,
 } from "routecord/runtime";
-import type { ApplicationId, GuildId, StoreListingId } from "../ids.js";
 import type { StoreAsset, StoreListing } from "../types/shared.js";
 import type {
   GuildProductListing,
@@ -17,6 +16,7 @@ import type {
   StoreGetListingOptions,
   StoreUpdateListingRequest,
 } from "../types/store.js";
+import type { ApplicationId, GuildId, StoreListingId } from "../values/ids.js";
 
 export interface StoreResource extends Resource<typeof storeTable> {}
 

@@ -7,7 +7,6 @@ import type {
   WithBuilders,
   WithBuildersOrWider,
 } from "routecord/runtime";
-import type { UserId } from "../ids.js";
 import type { DmChannelResponse, PrivateChannelResponse, UserResponse } from "../types/shared.js";
 import type {
   BotAccountPatchRequest,
@@ -15,6 +14,7 @@ import type {
   CreatePrivateChannelRequest,
   UserPIIResponse,
 } from "../types/users.js";
+import type { UserId } from "../values/ids.js";
 
 export interface UsersResource extends Resource<typeof usersTable> {}
 

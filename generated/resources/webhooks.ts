@@ -8,7 +8,6 @@ import type {
   WithBuilders,
   WithBuildersOrWider,
 } from "routecord/runtime";
-import type { ChannelId, GuildId, MessageId, WebhookId } from "../ids.js";
 import type {
   GuildIncomingWebhookResponse,
   IncomingWebhookUpdateRequestPartial,
@@ -32,6 +31,7 @@ import type {
   WebhooksUpdateMessageOptions,
   WebhooksUpdateOriginalOptions,
 } from "../types/webhooks.js";
+import type { ChannelId, GuildId, MessageId, WebhookId } from "../values/ids.js";
 
 export interface WebhooksExecuteOverloads {
   /**

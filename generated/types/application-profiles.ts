@@ -4,8 +4,8 @@ import type { NoCallOptions } from "routecord/runtime";
 import type {
   ApplicationIdentityProviderType,
   UnfurledMediaItemLoadingState,
-} from "../constants.js";
-import type { AttachmentId } from "../ids.js";
+} from "../values/constants.js";
+import type { AttachmentId } from "../values/ids.js";
 
 export interface ApplicationProfileUpdateRequest extends NoCallOptions {
   /** At most 1024 characters. */

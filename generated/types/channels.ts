@@ -8,8 +8,8 @@ import type {
   ThreadSearchTagSetting,
   ThreadSortOrder,
   VideoQualityModes,
-} from "../constants.js";
-import type { ChannelId, EmojiId, ForumTagId, RoleId, UserId, WebhookId } from "../ids.js";
+} from "../values/constants.js";
+import type { ChannelId, EmojiId, ForumTagId, RoleId, UserId, WebhookId } from "../values/ids.js";
 
 export interface ChannelAddRecipientRequest extends NoCallOptions {
   /** The user's OAuth2 token, with the `gdm.join` scope. */

@@ -5,7 +5,7 @@ import type {
   ApexExperimentSurface,
   ApexExperimentUnitType,
   ApexExperimentVariantType,
-} from "../constants.js";
+} from "../values/constants.js";
 
 export interface ApexExperimentMetadata {
   id: number;

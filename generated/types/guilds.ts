@@ -2,6 +2,12 @@
 
 import type { CallOptions, DataUri, NoCallOptions } from "routecord/runtime";
 import type {
+  EmojiResponse,
+  GuildIncidentsDataResponse,
+  GuildRoleResponse,
+  GuildStickerResponse,
+} from "./shared.js";
+import type {
   AfkTimeouts,
   AvailableLocalesEnum,
   GuildBadgeType,
@@ -20,14 +26,8 @@ import type {
   VerificationLevels,
   WidgetImageStyles,
   WidgetUserDiscriminator,
-} from "../constants.js";
-import type { ApplicationId, ChannelId, EmojiId, GuildId, RoleId, UserId } from "../ids.js";
-import type {
-  EmojiResponse,
-  GuildIncidentsDataResponse,
-  GuildRoleResponse,
-  GuildStickerResponse,
-} from "./shared.js";
+} from "../values/constants.js";
+import type { ApplicationId, ChannelId, EmojiId, GuildId, RoleId, UserId } from "../values/ids.js";
 
 export interface GameActivity {
   activity_level: number;

@@ -2,32 +2,6 @@
 
 import type { CallOptions, FileInput, NoCallOptions } from "routecord/runtime";
 import type {
-  AvailableLocalesEnum,
-  ChannelTypes,
-  ForumLayout,
-  GuildFeatures,
-  InteractionContextType,
-  InteractionTypes,
-  SKUIneligibilityReason,
-  TextInputStyleTypes,
-  ThreadAutoArchiveDuration,
-  ThreadSearchTagSetting,
-  ThreadSortOrder,
-  VideoQualityModes,
-} from "../constants.js";
-import type {
-  ApplicationId,
-  AttachmentId,
-  ChannelId,
-  CommandId,
-  ForumTagId,
-  GuildId,
-  InteractionId,
-  MessageId,
-  RoleId,
-  UserId,
-} from "../ids.js";
-import type {
   ChannelPermissionOverwriteResponse,
   ChannelSelectDefaultValue,
   DefaultReactionEmojiResponse,
@@ -51,6 +25,32 @@ import type {
   UserResponse,
   UserSelectDefaultValue,
 } from "./shared.js";
+import type {
+  AvailableLocalesEnum,
+  ChannelTypes,
+  ForumLayout,
+  GuildFeatures,
+  InteractionContextType,
+  InteractionTypes,
+  SKUIneligibilityReason,
+  TextInputStyleTypes,
+  ThreadAutoArchiveDuration,
+  ThreadSearchTagSetting,
+  ThreadSortOrder,
+  VideoQualityModes,
+} from "../values/constants.js";
+import type {
+  ApplicationId,
+  AttachmentId,
+  ChannelId,
+  CommandId,
+  ForumTagId,
+  GuildId,
+  InteractionId,
+  MessageId,
+  RoleId,
+  UserId,
+} from "../values/ids.js";
 
 export interface ActionRowComponentForModalRequest {
   /** The kind of component, which decides its other fields. */

@@ -2,6 +2,16 @@
 
 import type { CallOptions, FileInput, NoCallOptions } from "routecord/runtime";
 import type {
+  ApplicationIntegrationTypeConfigurationResponse,
+  ApplicationOAuth2InstallParamsResponse,
+  EntityMetadataExternalResponse,
+  GuildRoleColorsResponse,
+  GuildScheduledEventExceptionResponse,
+  RecurrenceRuleResponse,
+  ScheduledEventUserResponse,
+  UserResponse,
+} from "./shared.js";
+import type {
   ApplicationTypes,
   ChannelTypes,
   GuildFeatures,
@@ -12,7 +22,7 @@ import type {
   InviteTargetTypes,
   TargetUsersJobStatusTypes,
   VerificationLevels,
-} from "../constants.js";
+} from "../values/constants.js";
 import type {
   ApplicationId,
   ChannelId,
@@ -22,17 +32,7 @@ import type {
   ScheduledEventId,
   SkuId,
   UserId,
-} from "../ids.js";
-import type {
-  ApplicationIntegrationTypeConfigurationResponse,
-  ApplicationOAuth2InstallParamsResponse,
-  EntityMetadataExternalResponse,
-  GuildRoleColorsResponse,
-  GuildScheduledEventExceptionResponse,
-  RecurrenceRuleResponse,
-  ScheduledEventUserResponse,
-  UserResponse,
-} from "./shared.js";
+} from "../values/ids.js";
 
 export interface CreateGroupDMInviteRequest extends NoCallOptions {
   /** From 1 to 604800. */

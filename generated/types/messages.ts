@@ -2,23 +2,6 @@
 
 import type { CallOptions, FileInput, NoCallOptions } from "routecord/runtime";
 import type {
-  AuthorType,
-  HasOption,
-  MessageType,
-  SearchableEmbedType,
-  SortingMode,
-  SortingOrder,
-} from "../constants.js";
-import type {
-  ApplicationId,
-  ChannelId,
-  MessageId,
-  RoleId,
-  StickerId,
-  UserId,
-  WebhookId,
-} from "../ids.js";
-import type {
   ApplicationCommandInteractionMetadataResponse,
   BasicApplicationResponseWithBot,
   BasicMessageResponse,
@@ -53,6 +36,23 @@ import type {
   ThreadResponse,
   UserResponse,
 } from "./shared.js";
+import type {
+  AuthorType,
+  HasOption,
+  MessageType,
+  SearchableEmbedType,
+  SortingMode,
+  SortingOrder,
+} from "../values/constants.js";
+import type {
+  ApplicationId,
+  ChannelId,
+  MessageId,
+  RoleId,
+  StickerId,
+  UserId,
+  WebhookId,
+} from "../values/ids.js";
 
 export interface GuildSearchResponse {
   messages: SearchMessageResponse[][];

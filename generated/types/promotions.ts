@@ -7,7 +7,7 @@ import type {
   PromotionPartnerType,
   PromotionPlatformType,
   PromotionType,
-} from "../constants.js";
+} from "../values/constants.js";
 
 export interface Promotion {
   id: string;

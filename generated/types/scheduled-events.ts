@@ -7,8 +7,8 @@ import type {
   RecurrenceRuleFrequencies,
   RecurrenceRuleMonths,
   RecurrenceRuleWeekdays,
-} from "../constants.js";
-import type { ChannelId, ScheduledEventExceptionId, UserId } from "../ids.js";
+} from "../values/constants.js";
+import type { ChannelId, ScheduledEventExceptionId, UserId } from "../values/ids.js";
 
 export interface ByNWeekday {
   /** From 1 to 5. */

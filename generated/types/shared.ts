@@ -61,7 +61,7 @@ import type {
   UserNotificationSettings,
   VerificationLevels,
   VideoQualityModes,
-} from "../constants.js";
+} from "../values/constants.js";
 import type {
   ApplicationId,
   AttachmentId,
@@ -85,7 +85,7 @@ import type {
   TeamId,
   UserId,
   WebhookId,
-} from "../ids.js";
+} from "../values/ids.js";
 
 export interface AccountResponse {
   id: string;

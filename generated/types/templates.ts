@@ -2,6 +2,11 @@
 
 import type { NoCallOptions } from "routecord/runtime";
 import type {
+  ChannelPermissionOverwriteResponse,
+  DefaultReactionEmojiResponse,
+  UserResponse,
+} from "./shared.js";
+import type {
   AfkTimeouts,
   AvailableLocalesEnum,
   ForumLayout,
@@ -11,13 +16,8 @@ import type {
   ThreadSortOrder,
   UserNotificationSettings,
   VerificationLevels,
-} from "../constants.js";
-import type { EmojiId, GuildId, UserId } from "../ids.js";
-import type {
-  ChannelPermissionOverwriteResponse,
-  DefaultReactionEmojiResponse,
-  UserResponse,
-} from "./shared.js";
+} from "../values/constants.js";
+import type { EmojiId, GuildId, UserId } from "../values/ids.js";
 
 export interface GuildTemplateChannelResponse {
   id: number | null;

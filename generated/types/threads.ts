@@ -2,22 +2,6 @@
 
 import type { CallOptions, FileInput, NoCallOptions } from "routecord/runtime";
 import type {
-  SortingOrder,
-  ThreadAutoArchiveDuration,
-  ThreadSearchTagSetting,
-  ThreadSortingMode,
-  VideoQualityModes,
-} from "../constants.js";
-import type {
-  ApplicationId,
-  ChannelId,
-  ForumTagId,
-  GuildId,
-  MessageId,
-  StickerId,
-  UserId,
-} from "../ids.js";
-import type {
   CustomClientThemeShareRequest,
   MessageAllowedMentionsRequest,
   MessageAttachmentRequest,
@@ -29,6 +13,22 @@ import type {
   ThreadMetadataResponse,
   ThreadResponse,
 } from "./shared.js";
+import type {
+  SortingOrder,
+  ThreadAutoArchiveDuration,
+  ThreadSearchTagSetting,
+  ThreadSortingMode,
+  VideoQualityModes,
+} from "../values/constants.js";
+import type {
+  ApplicationId,
+  ChannelId,
+  ForumTagId,
+  GuildId,
+  MessageId,
+  StickerId,
+  UserId,
+} from "../values/ids.js";
 
 export interface BaseCreateMessageCreateRequest {
   /** The message's text, in Discord's Markdown. At most 2000 characters. */

@@ -2,19 +2,19 @@
 
 import type { DataUri, NoCallOptions } from "routecord/runtime";
 import type {
-  AvailableLocalesEnum,
-  ConnectedAccountProviders,
-  ConnectedAccountVisibility,
-  IntegrationTypes,
-  PremiumTypes,
-} from "../constants.js";
-import type { GuildId, UserId } from "../ids.js";
-import type {
   AccountResponse,
   UserAvatarDecorationResponse,
   UserCollectiblesResponse,
   UserPrimaryGuildResponse,
 } from "./shared.js";
+import type {
+  AvailableLocalesEnum,
+  ConnectedAccountProviders,
+  ConnectedAccountVisibility,
+  IntegrationTypes,
+  PremiumTypes,
+} from "../values/constants.js";
+import type { GuildId, UserId } from "../values/ids.js";
 
 export interface BotAccountPatchRequest extends NoCallOptions {
   /** From 2 to 32 characters. */
