@@ -9,7 +9,7 @@ import { ArgumentError } from "../errors/errors.ts";
 import { OpenCalls } from "./open-calls.ts";
 import { send } from "./send.ts";
 import { estimateWaitMs, inspectOwn } from "./client-limits.ts";
-import { withMiddleware } from "./middleware.ts";
+import { type SendFunction, withMiddleware } from "./middleware.ts";
 import { addParams } from "./params.ts";
 import { inferEndpoint } from "../routing/infer.ts";
 import { matchOrInfer } from "../routing/match.ts";
@@ -81,7 +81,15 @@ export function connectWith(
   endpoints: readonly Endpoint[],
 ): Rest {
   const sendCall = withMiddleware(clientOptions.middleware, send);
-  const client = configure(transport, clientOptions);
+  return restOn(configure(transport, clientOptions), endpoints, sendCall);
+}
+
+/** Reads `client`'s credentials and membership at each use, so an adapter can replace them. */
+export function restOn(
+  client: ClientContext,
+  endpoints: readonly Endpoint[],
+  sendCall: SendFunction,
+): Rest {
   let left: Promise<void> | undefined;
 
   /** Not an async function, which would add to the size of each queued call. */
@@ -165,7 +173,8 @@ export function connectWith(
   };
 }
 
-function configure(transport: Transport, options: ClientOptions): ClientContext {
+/** Checks a client's options, and joins its store. */
+export function configure(transport: Transport, options: ClientOptions): ClientContext {
   if (typeof options !== "object")
     throw new ArgumentError("options", "must be an object, as in { token }");
   const { baseUrl = DEFAULT_BASE_URL, token } = options;

@@ -1,25 +1,22 @@
-import type { Dispatcher } from "undici";
+import type { Socket } from "node:net";
+import timers from "node:timers";
 // undici's main entry installs a global dispatcher, which changes the program's own `fetch`, and
-// takes three times as long to load as these two modules.
+// takes three times as long to load as these two modules. package.json pins undici's version.
 import buildConnector from "undici/lib/core/connect.js";
 import Client from "undici/lib/dispatcher/client.js";
 
-const KEEP_ALIVE_MS = 30_000;
-/** A connection used more recently than this is taken to be open. */
-const FRESH_MS = 10;
+/** Cloudflare closes an idle connection after 400 s, and some gateways forget one after 240 s. */
+const KEEP_ALIVE_MS = 230_000;
+/** TCP probes keep a gateway from forgetting an idle connection, and find one that is dead. */
+const TCP_PROBE_AFTER_MS = 30_000;
 
-export class Connection extends Client {
+/** A test's fake timers replace the global one. */
+const realSetImmediate = timers.setImmediate;
+
+interface IdleConnection {
+  readonly connection: Client;
   /** On the wall clock, which runs on while a process is frozen, as a serverless one is. */
-  idleSinceMs = Infinity;
-
-  /**
-   * A write on a socket that the server has closed has an unknown outcome. undici waits for one
-   * immediate, which from an I/O callback comes before the socket is polled again; two do not.
-   */
-  send(options: Dispatcher.DispatchOptions, handler: Dispatcher.DispatchHandler): void {
-    if (Date.now() - this.idleSinceMs < FRESH_MS) this.dispatch(options, handler);
-    else setImmediate(() => this.dispatch(options, handler));
-  }
+  readonly sinceMs: number;
 }
 
 /**
@@ -27,37 +24,58 @@ export class Connection extends Client {
  * undici's own Pool counts a connection as busy until the next turn of the event loop, so a call
  * made right after an answer would pay for a second handshake.
  */
-const idle = new Map<string, Connection[]>();
+const idle = new Map<string, IdleConnection[]>();
+/** undici caches TLS sessions by weak references, so a garbage collection would lose them. */
+const heldSessions = new Map<string, Buffer>();
 let connector: ReturnType<typeof buildConnector> | undefined;
 
-export function takeConnection(origin: string): Connection {
-  const connection = idle.get(origin)?.pop();
-  if (connection && Date.now() - connection.idleSinceMs < KEEP_ALIVE_MS) return connection;
-  // Its own timer had no chance to run.
-  void connection?.destroy();
+/**
+ * Hands a connection to `use`, which must release or destroy it.
+ *
+ * A write on a socket that the server has closed has an unknown outcome, so the socket must be
+ * polled first. undici waits for one immediate, which from an I/O callback comes before the next
+ * poll. With this one, there are two.
+ */
+export function withConnection(origin: string, use: (connection: Client) => void): void {
+  // Under fake timers undici's immediate never comes, and only a new connection does without it.
+  let immediatesRun = false;
+  setImmediate(() => (immediatesRun = true));
+  realSetImmediate(() => use(takeConnection(origin, immediatesRun)));
+}
+
+function takeConnection(origin: string, canReuse: boolean): Client {
+  const newest = idle.get(origin)?.pop();
+  // Its own timer may have had no chance to run.
+  if (newest && canReuse && Date.now() - newest.sinceMs < KEEP_ALIVE_MS) return newest.connection;
+  void newest?.connection.destroy();
   return open(origin);
 }
 
 /** An idle connection does not hold the process open. */
-export function releaseConnection(origin: string, connection: Connection): void {
-  connection.idleSinceMs = Date.now();
-  const stack = idle.get(origin);
-  if (stack) stack.push(connection);
-  else idle.set(origin, [connection]);
+export function releaseConnection(origin: string, connection: Client): void {
+  const stack = idle.get(origin) ?? [];
+  stack.push({ connection, sinceMs: Date.now() });
+  idle.set(origin, stack);
 }
 
-function open(origin: string): Connection {
-  // One connector for all, so that TLS sessions are resumed.
-  connector ??= buildConnector({ allowH2: false });
-  const connection = new Connection(origin, {
-    connect: connector,
+function open(origin: string): Client {
+  const connection = new Client(origin, {
+    connect,
     allowH2: false,
     keepAliveTimeout: KEEP_ALIVE_MS,
+    keepAliveMaxTimeout: KEEP_ALIVE_MS,
   });
   return connection.on("disconnect", () => {
-    const stack = idle.get(origin);
-    const at = stack?.indexOf(connection) ?? -1;
-    if (at >= 0) stack?.splice(at, 1);
-    if (stack?.length === 0) idle.delete(origin);
+    const stack = idle.get(origin) ?? [];
+    const at = stack.findIndex((entry) => entry.connection === connection);
+    if (at >= 0) stack.splice(at, 1);
+    if (stack.length === 0) idle.delete(origin);
   });
+}
+
+/** One connector serves all connections, so that they resume one another's TLS sessions. */
+function connect(options: buildConnector.Options, callback: buildConnector.Callback): void {
+  connector ??= buildConnector({ allowH2: false, keepAliveInitialDelay: TCP_PROBE_AFTER_MS });
+  const socket = connector(options, callback) as unknown as Socket;
+  socket.on("session", (session: Buffer) => heldSessions.set(options.hostname, session));
 }

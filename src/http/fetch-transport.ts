@@ -14,6 +14,8 @@ const SLOWEST_BYTES_PER_MS = 32;
 /** The codes with which Node and Bun say that no connection was made. */
 const NEVER_CONNECTED =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT|ConnectionRefused)$/;
+/** How Workers refuses a `fetch` past its limit for one invocation, before it sends anything. */
+const NO_SUBREQUESTS_LEFT = /^Too many subrequests/i;
 
 /** Sends through the given `fetch`, or else the global one as it is at the time. */
 export function fetchTransport(custom?: typeof fetch): Transport {
@@ -47,8 +49,10 @@ export function fetchTransport(custom?: typeof fetch): Transport {
     }
 
     const response = fetchWhole().catch((error?: { cause?: unknown }) => {
-      const { code, name } = Object(error?.cause ?? error) as Record<string, unknown>;
-      if (NEVER_CONNECTED.test(String(code))) attempt.reach = "unsent";
+      const { code, name, message } = Object(error?.cause ?? error) as Record<string, unknown>;
+      if (NEVER_CONNECTED.test(String(code)) || NO_SUBREQUESTS_LEFT.test(String(message))) {
+        attempt.reach = "unsent";
+      }
       if (name !== "NotReadableError") throw error;
       attempt.reach = "partial";
       throw unreadableFile();

@@ -1,5 +1,5 @@
-import type { Dispatcher } from "undici";
-import { type Connection, releaseConnection, takeConnection } from "./connections.ts";
+import type { Client, Dispatcher } from "undici";
+import { releaseConnection, withConnection } from "./connections.ts";
 import { decompress } from "./decompress.ts";
 import { piecesOf } from "./pieces.ts";
 import {
@@ -39,7 +39,7 @@ class UndiciAttempt implements Attempt, Dispatcher.DispatchHandler {
   readonly #origin: string;
   #ended = false;
   #controller: Controller | undefined;
-  #connection: Connection | undefined;
+  #connection: Client | undefined;
   #inPieces = false;
   #startedAtMs = 0;
   #roundTripMs: number | undefined;
@@ -54,9 +54,18 @@ class UndiciAttempt implements Attempt, Dispatcher.DispatchHandler {
     this.#onWritten = onWritten;
     this.#origin = request.origin;
     const options = this.#optionsFor(request);
+    if (dispatcher) this.#dispatch(dispatcher, options);
+    else {
+      withConnection(request.origin, (connection) => {
+        if (this.#ended) releaseConnection(request.origin, connection);
+        else this.#dispatch((this.#connection = connection), options);
+      });
+    }
+  }
+
+  #dispatch(dispatcher: Dispatcher, options: Dispatcher.DispatchOptions): void {
     try {
-      if (dispatcher) dispatcher.dispatch(options, this);
-      else (this.#connection = takeConnection(request.origin)).send(options, this);
+      dispatcher.dispatch(options, this);
     } catch (error) {
       // An older undici asks for the handler methods that version 7 deprecated.
       const isOld = /^invalid on\w+ method$/.test((error as Error).message);
@@ -135,8 +144,18 @@ class UndiciAttempt implements Attempt, Dispatcher.DispatchHandler {
         body = this.#watch(piecesOf(parts), size);
       }
     }
-    // The caller's own timeout covers both waits.
-    const options = { origin, method, path, headers, body, headersTimeout: 0, bodyTimeout: 0 };
+    const options = {
+      origin,
+      method,
+      path,
+      headers,
+      body,
+      // The caller's own timeout covers both waits.
+      headersTimeout: 0,
+      bodyTimeout: 0,
+      // undici closes a connection after a DELETE with a body, but Discord expects some to have one.
+      reset: method === "DELETE" ? false : undefined,
+    };
     return options as Dispatcher.DispatchOptions;
   }
 

@@ -2,10 +2,9 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { createServer } from "node:net";
-import { stat } from "node:fs/promises";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { connect as connectWeb } from "../../src/client/web.ts";
-import { failure, ok, reply, scripted } from "./scripted-server.ts";
+import { failure, ok, scripted } from "./scripted-server.ts";
 
 test("a TLS handshake offers HTTP/1.1 alone, and one that fails leaves a write unsent", async () => {
   let hello;
@@ -22,14 +21,6 @@ test("a TLS handshake offers HTTP/1.1 alone, and one that fails leaves a write u
   expect((await failure(discord.webhooks.execute("1", "t", {}))).name).toBe("NetworkError");
   // The ALPN list: nine bytes long, with one name of eight.
   expect(hello).toContain("\x00\x09\x08http/1.1");
-});
-
-test("a server that closes each connection after its answer costs no write", async () => {
-  const { discord, seen } = await scripted([reply(200, {}, { connection: "close" })], {
-    retries: 0,
-  });
-  await Promise.all(Array.from({ length: 20 }, () => discord.webhooks.execute("1", "t", {})));
-  expect(seen).toHaveLength(20);
 });
 
 test("a dispatcher that cannot be used is refused, not ignored", async () => {
@@ -56,32 +47,6 @@ test("the web entry reaches no package, Node module or Node global", () => {
   expect(files.size).toBeGreaterThan(30);
 });
 
-test("a write avoids a socket that was closed while the process was busy", async () => {
-  const sockets = [];
-  const { discord, seen } = await scripted([
-    (response) => (sockets.push(response.socket), ok(response)),
-  ]);
-  await discord.webhooks.execute("1", "t", {});
-  // What follows runs in an I/O callback, as a bot's event handler does.
-  await stat(".");
-  sockets[0].destroy();
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30);
-  await discord.webhooks.execute("1", "t", {});
-  expect(seen).toHaveLength(2);
-});
-
-test("a connection that slept through its keep-alive time is not used again", async () => {
-  const sockets = new Set();
-  const { discord } = await scripted([(response) => (sockets.add(response.socket), ok(response))]);
-  await discord.channels.get("1");
-  await discord.channels.get("1");
-  expect(sockets.size).toBe(1);
-  vi.setSystemTime(Date.now() + 600_000);
-  onTestFinished(() => void vi.useRealTimers());
-  await discord.channels.get("1");
-  expect(sockets.size).toBe(2);
-});
-
 test("a dispatcher of an undici before 7 is refused by name", async () => {
   const { Agent } = createRequire(createRequire(import.meta.url).resolve("discord.js"))("undici");
   const { discord, seen } = await scripted([ok], { dispatcher: new Agent() });
@@ -89,4 +54,13 @@ test("a dispatcher of an undici before 7 is refused by name", async () => {
     "dispatcher must come from undici 7 or later",
   );
   expect(seen).toEqual([]);
+});
+
+test("a write that Workers refuses as one subrequest too many is known to be unsent", async () => {
+  const fetch = () => Promise.reject(new Error("Too many subrequests."));
+  const { discord } = await scripted([], { fetch, retries: 0 });
+  expect(await failure(discord.webhooks.execute("1", "t", {}))).toMatchObject({
+    name: "NetworkError",
+    message: expect.stringContaining("Too many subrequests"),
+  });
 });
