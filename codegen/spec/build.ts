@@ -84,7 +84,7 @@ export function build({ spec, unofficial, data, previous }: Inputs, problems: Pr
   };
   renameClashingTypes(schemas);
   for (const { place, message } of unofficial.problems()) {
-    problems.push({ place, cause: message, fix: "Edit routes/userdoccers.json." });
+    problems.push({ kind: "upkeep", place, cause: message, fix: "Edit routes/userdoccers.json." });
   }
   if (previous) checkCallsKept(previous.schemas, schemas, problems);
   return { index, schemas };

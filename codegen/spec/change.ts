@@ -35,7 +35,8 @@ export function formatChanges(changes: Change[]): string {
     const lines = linesOf(changes.filter((change) => change.breaking === isBreaking));
     return lines.length > 0 ? [`${title} (${lines.length}):\n${lines.join("\n")}`] : [];
   };
-  const sections = [...section("Breaking changes", true), ...section("Other changes", false)];
+  const breaks = section("Breaking changes", true);
+  const sections = [...breaks, ...section(breaks.length > 0 ? "Other changes" : "Changes", false)];
   return sections.join("\n\n") || "No changes for users of the SDK.";
 }
 

@@ -4,7 +4,17 @@ import type { Field, Shape } from "../../src/route-index/schemas.ts";
 import type { Draft } from "./operations.ts";
 import { matcher } from "./pattern.ts";
 import { stale, type Problem } from "./problem.ts";
-import { allFields, become, layers, objectsIn, resolve, unionOf, type Types } from "./shapes.ts";
+import {
+  allFields,
+  become,
+  fieldsIn,
+  layers,
+  objectsIn,
+  resolve,
+  unionOf,
+  type FieldPlace,
+  type Types,
+} from "./shapes.ts";
 import { routeLabel } from "./source-route.ts";
 
 type RouteFix = Correction & {
@@ -59,7 +69,7 @@ function apply(correction: Correction, at: string, types: Types, drafts: Draft[]
       return [isNew];
     }
     case "remove":
-      return allFields(types)
+      return fieldsNear(at, types)
         .filter(({ path }) => fits(path))
         .map(({ owner, name }) => delete owner.fields[name]);
     case "auth":
@@ -73,13 +83,21 @@ function apply(correction: Correction, at: string, types: Types, drafts: Draft[]
         .map((draft) => changes(draft, () => correctRoute(draft, correction, types)));
     default: {
       const places = at.includes(".")
-        ? allFields(types)
+        ? fieldsNear(at, types)
         : Object.entries(types).map(([path, field]) => ({ path, field }));
       return places
         .filter(({ path }) => fits(path))
         .map(({ field }) => changes(field, () => correctShape(field, correction, types)));
     }
   }
+}
+
+/** Most places name one type, and walking all the others for each would take most of a run. */
+function fieldsNear(at: string, types: Types): FieldPlace[] {
+  const [name = ""] = at.split(".");
+  if (name.includes("*")) return allFields(types);
+  const type = types[name];
+  return type ? fieldsIn(type, name) : [];
 }
 
 function changes(target: object, edit: () => void): boolean {

@@ -27,14 +27,16 @@ export function checkGenerates(drafts: Draft[], types: Types, problems: Problem[
 
 function* numberRepeatedNames(drafts: Draft[]): Generator<Problem> {
   const names = new Set<string>();
-  for (const { route, operation } of drafts) {
+  // A function that users already call keeps its name.
+  for (const { route, operation } of drafts.toSorted((a, b) => Number(a.isNew) - Number(b.isNew))) {
     for (const signature of signaturesOf(operation)) {
       const wanted = signature.name;
       if (names.has(wanted)) {
         yield {
-          place: annotationPlace(route),
+          kind: "clash",
+          place: route.place,
           cause: `another function is called ${wanted}`,
-          fix: 'Choose another "function".',
+          fix: `Choose another "function" in ${annotationPlace(route)}.`,
         };
       }
       for (let number = 2; names.has(signature.name); number++)
@@ -52,6 +54,7 @@ function* numberRepeatedMembers(types: Types): Generator<Problem> {
       const wanted = memberKey(member.name);
       if (keys.has(wanted)) {
         yield {
+          kind: "untyped",
           place,
           cause: `two of its values would be called ${wanted}`,
           fix: 'Add a "replace" correction that names them apart.',
@@ -69,6 +72,7 @@ function* dropOptionNames({ route, operation }: Draft, types: Types): Generator<
     for (const name of CALL_OPTION_NAMES.filter((option) => option in fields)) {
       delete fields[name];
       yield {
+        kind: "untyped",
         place: route.place,
         cause: `the query parameter "${name}" has the name of a call option`,
         fix: `Add a "remove" correction for it; callers then send it in searchParams.`,
@@ -83,9 +87,10 @@ function* findLooseFiles({ route, operation }: Draft, types: Types): Generator<P
   // Sent as JSON, a file would silently become `{}`.
   operation.body = { kind: "unknown" };
   yield {
-    place: annotationPlace(route),
+    kind: "untyped",
+    place: route.place,
     cause: "the body holds a file, and nothing says how it travels",
-    fix: 'Add "wire": { "upload": "attachments" }, or { "upload": { "part": FIELD } }.',
+    fix: `Add "wire": { "upload": "attachments" }, or { "upload": { "part": FIELD } }, to ${annotationPlace(route)}.`,
   };
 }
 
@@ -94,6 +99,7 @@ function* dropPrototypeFields(types: Types): Generator<Problem> {
     if (!["__proto__", "prototype", "constructor"].includes(name)) continue;
     delete owner.fields[name];
     yield {
+      kind: "untyped",
       place: path,
       cause: "a field cannot have this name",
       fix: 'Add a "remove" correction for it.',
@@ -114,6 +120,7 @@ function* blankDanglingRefs(drafts: Draft[], types: Types): Generator<Problem> {
     for (const shape of shapesIn(root)) {
       if (shape.kind !== "ref" || Object.hasOwn(types, shape.name)) continue;
       yield {
+        kind: "invalid",
         place,
         cause: `it refers to ${shape.name}, which is not a type`,
         fix: "Correct that name in annotations.json, corrections.json or userdoccers.json.",

@@ -16,6 +16,7 @@ export function checkCallsKept(previous: Schemas, next: Schemas, problems: Probl
     for (const [at, call] of signaturesOf(before).map(callOf).entries()) {
       if (calls.includes(call)) continue;
       problems.push({
+        kind: "upkeep",
         place: `schemas.json operations "${key}"`,
         cause: `${call} would ${calls[at] ? `become ${calls[at]}` : "be removed"}, which breaks its callers`,
         fix: "Restore it in annotations.json or corrections.json, or pass --force for a breaking release.",

@@ -1,12 +1,13 @@
 import type { OpenAPIV3_1 as OpenApi } from "openapi-types";
 import type { AuthKind, Method } from "../../src/routing/endpoint.ts";
-import { InputError } from "../../src/route-index/input-error.ts";
+import { quote } from "../../src/route-index/input-error.ts";
 import { placeholdersOf } from "../../src/route-index/route-index.ts";
-import type { Field, Shape } from "../../src/route-index/schemas.ts";
-import { capitalize } from "../../src/route-index/words.ts";
-import { componentPointer, readSchema } from "./json-schema.ts";
+import { operationKey, type Field, type Shape } from "../../src/route-index/schemas.ts";
+import { capitalize, snakeCase } from "../../src/route-index/words.ts";
+import { componentPointer, fieldOf, isFile, readSchema, reportDeadRef } from "./json-schema.ts";
 import type { JsonSchema, SchemaContext } from "./json-schema.ts";
 import { typeNameOf } from "./names.ts";
+import { checkStructure, pointerTo } from "./openapi-structure.ts";
 import type { Problem } from "./problem.ts";
 import type { Types } from "./shapes.ts";
 import type { SourceRoute } from "./source-route.ts";
@@ -19,48 +20,88 @@ export interface Spec {
 type Content = Record<string, { schema?: unknown }>;
 
 const METHODS = ["get", "post", "put", "patch", "delete"] as const;
-const OTHER_METHODS = ["head", "options", "trace"] as const;
+const PATH_KEYS = new Set<string>([...METHODS, "parameters", "summary", "description", "servers"]);
 const JSON_TYPE = "application/json";
 const MULTIPART = "multipart/form-data";
 
-export function readSpec(json: unknown, problems: Problem[]): Spec {
-  const document = json as OpenApi.Document | null;
-  if (typeof document?.openapi !== "string" || !document.paths) {
-    throw new InputError('The spec is not an OpenAPI document: it lacks "openapi" or "paths".');
-  }
-  const components = (document.components?.schemas ?? {}) as Record<string, JsonSchema>;
-  const context = { components, problems };
-  const types = Object.entries(components).map(([name, schema]) => [
-    typeNameOf(name),
-    readSchema(schema, componentPointer(name), context),
-  ]);
-  const routes = Object.entries(document.paths).flatMap(([path, item]) =>
-    item ? readPath(path, item, context) : [],
-  );
-  return { routes, types: Object.fromEntries(types) };
+interface Context extends SchemaContext {
+  document: OpenApi.Document;
 }
 
-function unsupported(what: string, pointer: string, { problems }: SchemaContext): void {
+/** `file` names it in messages. With `packaged`, the file may refer to those types by name. */
+export function readSpec(
+  json: unknown,
+  problems: Problem[],
+  file = "spec",
+  packaged?: Types,
+): Spec {
+  checkStructure(json, file);
+  const document = json as OpenApi.Document;
+  const components = (document.components?.schemas ?? {}) as Record<string, JsonSchema>;
+  const context: Context = { file, document, components, packaged, parts: new Map(), problems };
+
+  const types = new Map<string, Shape>();
+  for (const [key, schema] of Object.entries(components)) {
+    const [name, pointer] = [typeNameOf(key), componentPointer(key)];
+    if (types.has(name)) invalid(`another schema's type is also called ${name}`, pointer, context);
+    types.set(name, readSchema(schema, pointer, context));
+  }
+  const routes = new Map<string, SourceRoute>();
+  for (const [path, item = {}] of Object.entries(document.paths ?? {})) {
+    for (const route of readPath(path, item, context)) {
+      const first = routes.get(operationKey(route));
+      if (first)
+        invalid(`it is the same route as ${first.path}`, pointerTo("paths", path), context);
+      else routes.set(operationKey(route), route);
+    }
+  }
+  return { routes: [...routes.values()], types: Object.fromEntries(types) };
+}
+
+function invalid(cause: string, pointer: string, { file, problems }: Context): void {
+  problems.push({ kind: "invalid", place: `${file} ${pointer}`, cause, fix: "Correct the file." });
+}
+
+function unsupported(what: string, pointer: string, { file, problems }: Context): void {
   problems.push({
-    place: `spec ${pointer}`,
+    kind: "untyped",
+    place: `${file} ${pointer}`,
     cause: `${what} is not understood`,
     fix: "Add a reading of it to codegen/spec/openapi.ts.",
   });
 }
 
-function readPath(
-  path: string,
-  item: OpenApi.PathItemObject,
-  context: SchemaContext,
-): SourceRoute[] {
-  const pathPointer = `#/paths/${path.replaceAll("/", "~1")}`;
-  for (const method of OTHER_METHODS) {
-    if (item[method]) unsupported(`the method ${method}`, pathPointer, context);
+/** A parameter, body or answer itself, where a `$ref` stands in its place. */
+function follow<Value extends object>(
+  value: Value | OpenApi.ReferenceObject,
+  section: "parameters" | "requestBodies" | "responses",
+  pointer: string,
+  context: Context,
+): Value | undefined {
+  if (!("$ref" in value)) return value;
+  const name = value.$ref.replace(`#/components/${section}/`, "");
+  const defined = context.document.components?.[section] ?? {};
+  const found = Object.hasOwn(defined, name) ? defined[name] : undefined;
+  if (found && !("$ref" in found)) return found as Value;
+  reportDeadRef(value.$ref, pointer, context);
+  return undefined;
+}
+
+function readPath(written: string, item: OpenApi.PathItemObject, context: Context): SourceRoute[] {
+  for (const key of Object.keys(item)) {
+    if (PATH_KEYS.has(key) || key.startsWith("x-")) continue;
+    const pointer = pointerTo("paths", written);
+    if (PATH_KEYS.has(key.toLowerCase()))
+      invalid(`${quote(key)} must be in lower case`, pointer, context);
+    else unsupported(quote(key), pointer, context);
   }
+  // Discord's docs write `{guild.id}`, and an index has one spelling.
+  const path = written.replaceAll(/(?<=\{)[^}]+/g, snakeCase);
   return METHODS.flatMap((method) => {
-    const operation = item[method] as OpenApi.OperationObject | undefined;
+    const operation = item[method] as
+      OpenApi.OperationObject<{ "x-routecord-function"?: string }> | undefined;
     if (!operation) return [];
-    const pointer = `${pathPointer}/${method}`;
+    const pointer = pointerTo("paths", written, method);
     const parameters = [...(item.parameters ?? []), ...(operation.parameters ?? [])];
     const words = (operation.operationId ?? `${method} ${path}`).replaceAll("_", " ");
     return {
@@ -68,9 +109,10 @@ function readPath(
       path,
       name: capitalize(words),
       source: "discord",
-      auth: readAuth(operation.security),
-      place: `spec ${pointer}`,
-      deprecated: operation.deprecated,
+      auth: readAuth(operation.security ?? context.document.security, pointer, context),
+      place: `${context.file} ${pointer}`,
+      stated: { summary: operation.summary, function: operation["x-routecord-function"] },
+      deprecated: operation.deprecated === true,
       ...readParameters(path, parameters, pointer, context),
       ...readBody(operation.requestBody, `${pointer}/requestBody`, context),
       ...readAnswers(operation.responses ?? {}, `${pointer}/responses`, context),
@@ -78,35 +120,50 @@ function readPath(
   });
 }
 
-function readAuth(security: OpenApi.SecurityRequirementObject[] = []): AuthKind[] {
-  const kinds = security.map((scheme): AuthKind => {
-    if ("BotToken" in scheme) return "bot";
-    return "OAuth2" in scheme ? "oauth2" : "none";
+function readAuth(
+  security: OpenApi.SecurityRequirementObject[] | undefined,
+  pointer: string,
+  context: Context,
+): AuthKind[] {
+  if (security?.length === 0) return ["none"];
+  const kinds = (security ?? []).flatMap((requirement): AuthKind[] => {
+    const [scheme] = Object.keys(requirement);
+    if (scheme === undefined) return ["none"];
+    if ("BotToken" in requirement) return ["bot"];
+    if ("OAuth2" in requirement) return ["oauth2"];
+    unsupported(
+      `the scheme ${quote(scheme)}, which is neither BotToken nor OAuth2,`,
+      pointer,
+      context,
+    );
+    return [];
   });
-  return kinds.length > 0 ? [...new Set(kinds)] : ["none"];
+  return [...new Set(kinds)];
 }
 
 function readParameters(
   path: string,
   parameters: (OpenApi.ParameterObject | OpenApi.ReferenceObject)[],
   pointer: string,
-  context: SchemaContext,
+  context: Context,
 ): Pick<SourceRoute, "params" | "query"> {
   const inPath = new Map<string, Shape>();
   const query: [string, Field][] = [];
-  for (const parameter of parameters) {
-    if ("$ref" in parameter) {
-      unsupported("a parameter given by $ref", `${pointer}/parameters`, context);
+  for (const given of parameters) {
+    const parameter = follow(given, "parameters", `${pointer}/parameters`, context);
+    if (!parameter) continue;
+    if (!parameter.name || !parameter.in) {
+      invalid('a parameter needs "name" and "in"', `${pointer}/parameters`, context);
       continue;
     }
     const { name, required, style, explode } = parameter;
     const place = `${pointer}/parameters/${name}`;
     const shape = readSchema((parameter.schema ?? {}) as JsonSchema, place, context);
     if (style !== undefined || explode !== undefined) unsupported("a stated style", place, context);
-    if (parameter.in === "path") inPath.set(name, shape);
+    if (parameter.in === "path") inPath.set(snakeCase(name), shape);
     else if (parameter.in !== "query")
       unsupported(`a parameter in ${parameter.in}`, place, context);
-    else query.push([name, required ? shape : { ...shape, optional: true }]);
+    else query.push([name, fieldOf(shape, required === true, parameter.description, context)]);
   }
   // A URL cannot carry null.
   for (const [, field] of query) delete field.nullable;
@@ -116,12 +173,7 @@ function readParameters(
   };
 }
 
-function readContent(
-  content: Content,
-  type: string,
-  pointer: string,
-  context: SchemaContext,
-): Shape {
+function readContent(content: Content, type: string, pointer: string, context: Context): Shape {
   const place = `${pointer}/content/${type.replace("/", "~1")}/schema`;
   return readSchema((content[type]?.schema ?? {}) as JsonSchema, place, context);
 }
@@ -129,10 +181,10 @@ function readContent(
 function readBody(
   requestBody: OpenApi.OperationObject["requestBody"],
   pointer: string,
-  context: SchemaContext,
+  context: Context,
 ): Pick<SourceRoute, "body" | "uploads"> {
   if (!requestBody) return {};
-  const content: Content = "content" in requestBody ? requestBody.content : {};
+  const content: Content = follow(requestBody, "requestBodies", pointer, context)?.content ?? {};
   const type = [JSON_TYPE, MULTIPART].find((each) => each in content);
   if (!type) {
     unsupported("a body that is neither JSON nor multipart", pointer, context);
@@ -141,10 +193,13 @@ function readBody(
   const body = readContent(content, type, pointer, context);
   // A null body, where the spec allows one, means no more than an empty one.
   delete body.nullable;
-  const multipart = content[MULTIPART]?.schema as JsonSchema | undefined;
-  const uploads = (multipart?.allOf ?? [])
-    .flatMap((part) => Object.entries(part.properties ?? {}))
-    .filter(([, property]) => property.contentEncoding === "binary")
+  if (type === MULTIPART || !(MULTIPART in content)) return { body };
+  // The multipart form repeats the JSON one, and adds the files.
+  const parts = (content[MULTIPART]?.schema as JsonSchema | undefined)?.allOf;
+  const uploads = [parts, content[MULTIPART]?.schema]
+    .flat()
+    .flatMap((part) => Object.entries((part as JsonSchema | undefined)?.properties ?? {}))
+    .filter(([, property]) => isFile(property))
     .map(([name]) => name.replace(/^files\[\d+\]$/, "files"));
   return { body, uploads: [...new Set(uploads)] };
 }
@@ -152,13 +207,13 @@ function readBody(
 function readAnswers(
   responses: OpenApi.ResponsesObject,
   pointer: string,
-  context: SchemaContext,
-): Pick<SourceRoute, "result" | "raw" | "sometimesEmpty"> {
+  context: Context,
+): Pick<SourceRoute, "result" | "wire" | "sometimesEmpty"> {
   const successes = Object.entries(responses)
     .filter(([status]) => status.startsWith("2"))
     .map(([status, answer]) => ({
       status,
-      content: "content" in answer ? answer.content : undefined,
+      content: follow(answer, "responses", `${pointer}/${status}`, context)?.content,
     }));
   // Beside another success, a 202 means "not ready": the runtime waits it out.
   const answers = successes.filter(({ status }) => status !== "202" || successes.length === 1);
@@ -174,6 +229,6 @@ function readAnswers(
     return { result, sometimesEmpty };
   }
   return Object.keys(first.content).every((type) => type.startsWith("text/"))
-    ? { result: { kind: "string" }, raw: "text", sometimesEmpty }
-    : { result: { kind: "bytes" }, raw: "bytes", sometimesEmpty };
+    ? { result: { kind: "string" }, wire: { result: "text" }, sometimesEmpty }
+    : { result: { kind: "bytes" }, wire: { result: "bytes" }, sometimesEmpty };
 }

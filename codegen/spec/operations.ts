@@ -10,6 +10,8 @@ import type { UnofficialSource } from "./unofficial-source.ts";
 export interface Draft {
   route: KnownRoute;
   operation: Operation;
+  /** The last refresh did not have the route. */
+  isNew: boolean;
 }
 
 const FILES: Shape = { kind: "array", items: { kind: "file" } };
@@ -62,9 +64,9 @@ export function draftOperation(
     ...(query && { query }),
     ...(result && { result }),
     ...(resultOptional && { resultOptional }),
-    wire: { ...described?.wire, ...(route.raw && { result: route.raw }), ...annotation.wire },
+    wire: { ...described?.wire, ...route.wire, ...annotation.wire },
   };
-  return { route, operation };
+  return { route, operation, isNew: !previous };
 }
 
 function named(shape: Shape | undefined, name: string, types: Types): Shape | undefined {

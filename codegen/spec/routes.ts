@@ -1,4 +1,4 @@
-import type { Method } from "../../src/routing/endpoint.ts";
+import type { AuthKind, Method } from "../../src/routing/endpoint.ts";
 import type { Annotations, RouteAnnotation } from "../../src/route-index/annotations.ts";
 import { InputError } from "../../src/route-index/input-error.ts";
 import { parseRouteIndex } from "../../src/route-index/route-index.ts";
@@ -33,7 +33,8 @@ export function gatherRoutes(
     ...unofficial.map((route): SourceRoute => ({ ...route, source: "userdoccers" })),
   ];
   for (const route of candidates) {
-    if (!found.has(operationKey(route))) found.set(operationKey(route), route);
+    const auth: AuthKind[] = route.auth.length > 0 ? route.auth : ["bot"];
+    if (!found.has(operationKey(route))) found.set(operationKey(route), { ...route, auth });
   }
 
   const known = new Map<string, KnownRoute>();
@@ -58,6 +59,7 @@ export function gatherRoutes(
       sourced ?? (annotation.add && { ...undescribed(method, path, place), ...annotation.add });
     if (known.has(key)) {
       problems.push({
+        kind: "upkeep",
         place,
         cause: "this route is annotated twice",
         fix: "Merge the two entries.",
@@ -85,6 +87,7 @@ export function gatherRoutes(
     const functionName = nameOf(route);
     if (!indexed.has(key)) {
       problems.push({
+        kind: "upkeep",
         place: route.place,
         cause: `${routeLabel(route)} is not in the index, and no annotation explains it`,
         fix: `Add to "routes" in annotations.json: "${routeLabel(route)}": { "function": "${functionName}" }`,
@@ -125,8 +128,9 @@ function fitsAnIndex({ method, path, place }: SourceRoute, problems: Problem[]):
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     problems.push({
+      kind: "invalid",
       place,
-      cause: error.message,
+      cause: error.message.replace(/^.*?\): /, ""),
       fix: "Correct the path, or widen src/route-index/route-index.ts.",
     });
     return false;

@@ -1,6 +1,6 @@
 import type { RequestSpec } from "../../src/routing/endpoint.ts";
 import type { AliasAnnotation } from "../../src/route-index/annotations.ts";
-import type { Alias, Shape, Signature } from "../../src/route-index/schemas.ts";
+import type { Alias, Parameter, Shape, Signature } from "../../src/route-index/schemas.ts";
 import { typeStemOf } from "./names.ts";
 import { define, type Draft } from "./operations.ts";
 import { stale, type Problem } from "./problem.ts";
@@ -74,13 +74,19 @@ function aliasOf(
     name,
     summary,
     ...(global !== undefined && { global }),
-    params: params.map((param) => ({ ...param, name: rename[param.name] ?? param.name })),
+    params: params.map((param) => renamed(param, rename[param.name])),
     ...(ownBody && { body: ownBody }),
     ...(query && annotation.query !== false && { query }),
     ...(ownResult && { result: ownResult }),
     ...(resultOptional && !annotation.alwaysAnswers && { resultOptional }),
     wire: { ...wire, ...annotation.wire },
   };
+}
+
+/** An id's kind follows from its name, so under a new name it is decided again. */
+function renamed(param: Parameter, name: string | undefined): Parameter {
+  if (name === undefined) return param;
+  return { name, shape: param.shape.kind === "id" ? { kind: "id" } : param.shape };
 }
 
 function aliasBody(

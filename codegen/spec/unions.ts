@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Annotations } from "../../src/route-index/annotations.ts";
 import type { Shape } from "../../src/route-index/schemas.ts";
 import { shapesIn } from "../../src/route-index/shapes.ts";
@@ -19,19 +20,21 @@ export function nameUnions(
     const uses = written.filter(
       (union) =>
         union.kind === "union" &&
+        union !== types[name] &&
         union.members.length === members.length &&
         union.members.every((member) => member.kind === "ref" && members.includes(member.name)),
     );
-    if (Object.hasOwn(types, name)) {
-      problems.push(stale(place, "the spec now has a schema of this name"));
-    } else if (uses.length === 0) {
+    const union: Shape = {
+      kind: "union",
+      members: members.map((member) => ({ kind: "ref", name: member })),
+    };
+    const isTaken = Object.hasOwn(types, name);
+    if (isTaken) problems.push(stale(place, "the spec now has a schema of this name"));
+    else if (uses.length === 0)
       problems.push(stale(place, "the spec has no union of exactly these members"));
-    } else {
-      types[name] = {
-        kind: "union",
-        members: members.map((member) => ({ kind: "ref", name: member })),
-      };
-      for (const use of uses) become(use, { kind: "ref", name });
-    }
+    else types[name] = union;
+    // `generate --spec` starts from the packaged types, which have the union already.
+    if (!isDeepStrictEqual(types[name], union)) continue;
+    for (const use of uses) become(use, { kind: "ref", name });
   }
 }

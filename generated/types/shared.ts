@@ -2087,7 +2087,7 @@ export interface PartialGuild {
   home_header: string | null;
   features: (GuildFeatures | (string & {}))[];
   emojis?: EmojiResponse[];
-  stickers?: (GuildStickerResponse | StandardStickerResponse)[];
+  stickers?: StickerResponse[];
   approximate_member_count?: number;
   approximate_presence_count?: number;
 }

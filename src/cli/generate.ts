@@ -1,8 +1,8 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, relative, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { generate } from "../../codegen/generate/generate.ts";
+import { generate, type GenerateOptions } from "../../codegen/generate/generate.ts";
 import { UsageError } from "./usage-error.ts";
 
 export const usage = `Usage: routecord generate [options]
@@ -10,9 +10,11 @@ export const usage = `Usage: routecord generate [options]
 Writes a typed SDK for the routes of an index. DIR/index.ts exports createClient.
 
 Options:
+  --spec FILE       An OpenAPI file, in JSON, to add to the packaged routes. It may be a
+                    fragment that refers to Discord's schemas. Can be repeated
   --index FILE      The route index. Default: routes/index.json, or else the packaged one
-  --schemas FILE    Names and types. Default: schemas.json beside the index, or else the
-                    packaged one
+  --schemas FILE    Names and types, in place of the packaged ones. Default: schemas.json
+                    beside the index, or else the packaged one
   --out DIR         Where the SDK goes. Default: generated
   --reference FILE  Also write a table of the routes, in Markdown
   --check           Write nothing, and exit with 1 if the output is stale
@@ -27,6 +29,7 @@ export async function run(args: string[]): Promise<number> {
   const { values } = parseArgs({
     args,
     options: {
+      spec: { type: "string", multiple: true },
       index: { type: "string" },
       schemas: { type: "string" },
       out: { type: "string", default: "generated" },
@@ -34,26 +37,81 @@ export async function run(args: string[]): Promise<number> {
       check: { type: "boolean" },
     },
   });
-  const empty = Object.entries(values).find(([, value]) => value === "");
+  const empty = Object.entries(values).find(([, value]) => [value].flat().includes(""));
   if (empty) throw new UsageError(`--${empty[0]} needs a path`);
 
-  const { out, check } = values;
+  const { spec, out, check } = values;
   const index = values.index ?? ownOrPackaged("routes", "index.json");
   const schemas = values.schemas ?? ownOrPackaged(dirname(index), "schemas.json");
-  const reference = values.reference ?? manualPage(index, schemas, out);
-  const { functions, changed } = await generate({ index, schemas, out, reference, check });
+  const { report, ...inputs } = spec
+    ? await withSpecs(spec, index, schemas)
+    : { index, schemas, report: undefined };
+  const reference = values.reference ?? (spec ? undefined : manualPage(index, schemas, out));
+  const { functions, untyped, changed } = await generate({ ...inputs, out, reference, check });
 
-  const count = `${functions} function${functions === 1 ? "" : "s"}`;
-  if (changed.length === 0) {
-    console.log(`${out} is up to date (${count}).`);
-  } else if (check) {
-    const names = changed.slice(0, MAX_LISTED).map((path) => relative("", path));
-    if (changed.length > MAX_LISTED) names.push(`and ${changed.length - MAX_LISTED} more`);
+  if (report) console.log(report);
+  const isStale = check && changed.length > 0;
+  const count = counted(functions);
+  if (changed.length === 0) console.log(`${out} is up to date (${count}).`);
+  else if (!isStale) console.log(`Wrote ${count} to ${out}.`);
+  if (untyped > 0) console.log(untypedNote(untyped, index, schemas));
+  if (isStale) {
+    const names = listed(changed.map((path) => relative("", path)));
     throw new Error(`the output is stale. Run without --check to update:\n  ${names.join("\n  ")}`);
-  } else {
-    console.log(`Wrote ${count} to ${out}.`);
   }
   return 0;
+}
+
+/** The generator's inputs with these files added, and what to tell the user of them. */
+async function withSpecs(
+  files: string[],
+  index: string,
+  schemas: string,
+): Promise<Pick<GenerateOptions, "index" | "schemas"> & { report: string }> {
+  if (!isPackaged(schemas, "schemas.json")) {
+    throw new UsageError(`--spec adds to the packaged schemas, and cannot be used with ${schemas}`);
+  }
+  // Loaded on demand, so that a run without --spec starts no slower.
+  const [{ addSpecs }, { formatChanges }, { readRouteIndex }] = await Promise.all([
+    import("../../codegen/spec/add-specs.ts"),
+    import("../../codegen/spec/change.ts"),
+    import("../route-index/route-index.ts"),
+  ]);
+  const added = addSpecs(
+    files,
+    isPackaged(index, "index.json") ? undefined : readRouteIndex(index),
+  );
+  for (const warning of listed(added.warnings)) console.error(`Warning: ${warning}`);
+  const file = files.join(", ");
+  return {
+    index: { file, text: JSON.stringify(added.index) },
+    schemas: { file, text: JSON.stringify(added.schemas) },
+    report:
+      added.changes.length > 0
+        ? `${formatChanges(added.changes)}\n`
+        : `Nothing in ${file} is new to the packaged routes.`,
+  };
+}
+
+function untypedNote(untyped: number, index: string, schemas: string): string {
+  const note = `${counted(untyped)} ${untyped === 1 ? "is" : "are"} untyped, with a body or result of unknown.`;
+  if (!isPackaged(schemas, "schemas.json")) {
+    return `${note}\n${schemas} replaces the packaged schemas, so a route that it lacks has no types. To add a route to them, use --spec.`;
+  }
+  return isPackaged(index, "index.json") ? note : `${note} To give a new route types, use --spec.`;
+}
+
+function counted(functions: number): string {
+  return `${functions} function${functions === 1 ? "" : "s"}`;
+}
+
+function listed(lines: string[]): string[] {
+  const more = lines.length - MAX_LISTED;
+  return more > 0 ? [...lines.slice(0, MAX_LISTED), `and ${more} more`] : lines;
+}
+
+function isPackaged(file: string, name: string): boolean {
+  return existsSync(file) && realpathSync(file) === require.resolve(`routecord/${name}`);
 }
 
 function ownOrPackaged(directory: string, name: string): string {

@@ -16,7 +16,7 @@ const RouteKey = v.pipe(
   v.transform((key) => key.replace(/^\w+/, (method) => method.toUpperCase())),
 );
 
-const FunctionName = v.pipe(
+export const FunctionName = v.pipe(
   v.string(),
   v.regex(/^[a-z][A-Za-z\d]*\.[a-z][A-Za-z\d]*$/, 'must be resource.verb, as in "channels.get"'),
   v.check((name) => {

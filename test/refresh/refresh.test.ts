@@ -222,10 +222,10 @@ describe("a refresh fails", () => {
     expect(project.schemas().types.Mood.members[2]).toEqual({ name: "Calm2", value: 2 });
   });
 
-  test("on a parameter given by reference", async () => {
+  test("on a parameter whose reference leads nowhere", async () => {
     const project = await createProject();
     project.spec.paths[ROOM].get.parameters = [{ $ref: "#/components/parameters/Page" }];
-    expect((await project.run()).verdict).toContain("a parameter given by $ref is not understood");
+    expect((await project.run()).verdict).toContain('"#/components/parameters/Page" leads nowhere');
   });
 
   test("not on keywords that change no type", async () => {

@@ -1,0 +1,77 @@
+import type { Annotations, RouteAnnotation } from "../../src/route-index/annotations.ts";
+import { placeholdersOf } from "../../src/route-index/route-index.ts";
+import { operationKey, type Schemas } from "../../src/route-index/schemas.ts";
+import { pascalCase } from "../../src/route-index/words.ts";
+import type { RequestSpec } from "../../src/routing/endpoint.ts";
+import { usualParameters } from "../generate/derive.ts";
+import type { Spec } from "./openapi.ts";
+import { matcher } from "./pattern.ts";
+import { allFields, variants, type Types } from "./shapes.ts";
+import { routeLabel, type SourceRoute } from "./source-route.ts";
+
+/** Our annotations, with what can be inferred for the routes that `packaged` lacks. */
+export function inferAnnotations(
+  annotations: Annotations,
+  spec: Spec,
+  packaged: Schemas,
+): Annotations {
+  const added = spec.routes.filter((route) => !packaged.operations[operationKey(route)]);
+  const usual = usualParameters(packaged);
+  const routes = added.map((route): [string, RouteAnnotation] => {
+    const { function: name, summary } = route.stated ?? {};
+    // A fragment's author may well call a user's id a string.
+    const params = placeholdersOf(route.path).flatMap((param) => {
+      const shape = usual.get(param);
+      return shape ? [[param, shape] as const] : [];
+    });
+    return [
+      routeLabel(route),
+      {
+        ...(name && { function: name }),
+        ...(summary && { summary }),
+        params: Object.fromEntries(params),
+        wire: inferWire(route, spec.types),
+      },
+    ];
+  });
+  return {
+    ...annotations,
+    routes: { ...annotations.routes, ...Object.fromEntries(routes) },
+    ids: { ...inferIdKinds(added, annotations.ids, packaged), ...annotations.ids },
+  };
+}
+
+/** How files travel, and whether the client's default mentions apply. */
+function inferWire({ body, uploads = [] }: SourceRoute, types: Types): RequestSpec {
+  const fields = variants(body, types).flatMap((object) => Object.entries(object.fields));
+  const [plainPart] = fields.find(([, { kind }]) => kind === "file") ?? [];
+  const [part] = uploads;
+  return {
+    ...(fields.some(([name]) => name === "allowed_mentions") && { message: true }),
+    ...(plainPart && { upload: { part: plainPart, plain: true } }),
+    ...(part && { upload: part === "files" ? "attachments" : { part } }),
+  };
+}
+
+/** `{gizmo_id}` makes a kind `gizmo`, unless that name already means something else. */
+function inferIdKinds(
+  routes: SourceRoute[],
+  ids: Annotations["ids"],
+  packaged: Schemas,
+): Annotations["ids"] {
+  const rules = Object.values(ids).flat().map(matcher);
+  const taken = new Set([
+    ...allFields(packaged.types).map(({ name }) => name),
+    ...Object.values(packaged.operations).flatMap(({ params }) => params.map(({ name }) => name)),
+  ]);
+  const kinds = routes
+    .flatMap(({ path }) => placeholdersOf(path))
+    .filter((name) => name.endsWith("_id") && !taken.has(name) && !rules.some((fits) => fits(name)))
+    .map((name) => name.slice(0, -"_id".length));
+  return Object.fromEntries(
+    kinds.map((kind) => [
+      kind,
+      [`${kind}_id`, `${kind}_ids`, `${pascalCase(kind)}.id`, `${pascalCase(kind)}Response.id`],
+    ]),
+  );
+}

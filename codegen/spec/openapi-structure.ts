@@ -1,0 +1,81 @@
+import * as v from "valibot";
+import { FunctionName } from "../../src/route-index/annotations.ts";
+import { InputError, quote } from "../../src/route-index/input-error.ts";
+
+const text = v.optional(v.string("must be a string"));
+
+function object<Entries extends v.ObjectEntries>(entries: Entries) {
+  return v.pipe(
+    v.custom<object>((value) => !Array.isArray(value), "must be an object"),
+    v.looseObject(entries, ({ input }) =>
+      input === undefined ? "is missing" : "must be an object",
+    ),
+  );
+}
+
+function record<Value extends v.GenericSchema>(value: Value) {
+  return v.pipe(object({}), v.record(v.string(), value));
+}
+
+function list<Item extends v.GenericSchema>(item: Item) {
+  return v.optional(v.array(item, "must be a list"));
+}
+
+const Security = list(object({}));
+const Parameter = object({ $ref: text, name: text, in: text });
+const WithContent = object({ $ref: text, content: v.optional(record(object({}))) });
+const Operation = v.optional(
+  object({
+    operationId: text,
+    summary: text,
+    "x-routecord-function": v.optional(FunctionName),
+    security: Security,
+    parameters: list(Parameter),
+    requestBody: v.optional(WithContent),
+    responses: v.optional(record(WithContent)),
+  }),
+);
+
+/** The parts of an OpenAPI document that are walked. Schemas are checked as they are read. */
+const Structure = object({
+  security: Security,
+  paths: v.optional(
+    record(
+      object({
+        parameters: list(Parameter),
+        get: Operation,
+        post: Operation,
+        put: Operation,
+        patch: Operation,
+        delete: Operation,
+      }),
+    ),
+  ),
+  components: v.optional(
+    object({
+      schemas: v.optional(object({})),
+      parameters: v.optional(record(Parameter)),
+      requestBodies: v.optional(record(WithContent)),
+      responses: v.optional(record(WithContent)),
+    }),
+  ),
+});
+
+/** A JSON pointer to these keys. */
+export function pointerTo(...keys: unknown[]): string {
+  return ["#", ...keys.map((key) => String(key).replaceAll("/", "~1"))].join("/");
+}
+
+/** Throws at the first place where the file is not laid out as OpenAPI 3. */
+export function checkStructure(json: unknown, file: string): void {
+  const { openapi, paths, components } = Object(json) as Record<string, unknown>;
+  if (!String(openapi).startsWith("3") || !(paths ?? components)) {
+    throw new InputError(
+      `${file}: not an OpenAPI document. Expected "openapi": "3.1.0", with "paths" or "components".`,
+    );
+  }
+  const [issue] = v.safeParse(Structure, json, { abortEarly: true }).issues ?? [];
+  if (!issue) return;
+  const pointer = pointerTo(...(issue.path ?? []).map(({ key }) => key));
+  throw new InputError(`${file} ${pointer}: ${issue.message}, found ${quote(issue.input)}`);
+}
