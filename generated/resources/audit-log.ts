@@ -2,7 +2,7 @@
 
 import type { Definitions, Resource } from "routecord/runtime";
 import type {
-  AuditLogEntryResponse,
+  AuditLogListItem,
   AuditLogListOptions,
   GuildAuditLogResponse,
 } from "../types/audit-log.js";
@@ -33,12 +33,22 @@ export const auditLogTable = {
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
-    wire: { paging: { by: ["before", "after"], size: 100, items: "audit_log_entries" } },
+    wire: {
+      paging: {
+        by: ["before", "after"],
+        size: 100,
+        items: "audit_log_entries",
+        lookups: {
+          user: { list: "users", by: "user_id" },
+          target_user: { list: "users", by: "target_id" },
+        },
+      },
+    },
     call(guildId: GuildId, options?: AuditLogListOptions): Promise<GuildAuditLogResponse> {
       return this.send([guildId], undefined, options);
     },
     /** Yields every item, a page at a time as needed. `limit` caps the total. */
-    all(guildId: GuildId, options?: AuditLogListOptions): AsyncGenerator<AuditLogEntryResponse> {
+    all(guildId: GuildId, options?: AuditLogListOptions): AsyncGenerator<AuditLogListItem> {
       return this.pages([guildId], options);
     },
   },

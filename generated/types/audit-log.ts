@@ -23,6 +23,20 @@ export interface AuditLogEntryResponse {
   reason?: string;
 }
 
+export interface AuditLogListItem {
+  id: AuditLogEntryId;
+  action_type: AuditLogActionTypes | (number & {});
+  user_id: UserId | null;
+  target_id: string | null;
+  changes?: AuditLogObjectChangeResponse[];
+  options?: { [key: string]: string };
+  reason?: string;
+  /** Who made the change: the user of `user_id`, from the page's `users`. */
+  user?: UserResponse;
+  /** The user of `target_id`, where the change was made to a user. */
+  target_user?: UserResponse;
+}
+
 export interface AuditLogListQuery {
   user_id?: UserId | undefined;
   target_id?: string | undefined;

@@ -171,11 +171,10 @@ export interface GuildTrait {
 
 export interface GuildUpdateMemberVerificationRequest extends NoCallOptions {
   enabled?: boolean | undefined;
-  /** At most 5 items. */
-  form_fields?: readonly MemberVerificationFormField[] | undefined;
   /** At most 300 characters. */
   description?: string | null | undefined;
   bulk_action?: GuildJoinRequestApplicationStatus | undefined;
+  form_fields?: readonly MemberVerificationFormField[] | string | undefined;
 }
 
 export interface GuildUpdateWidgetSettingsRequest extends NoCallOptions {

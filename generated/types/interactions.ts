@@ -631,7 +631,8 @@ export type InteractionRespondRequest =
   | ModalInteractionCallbackRequest
   | PongInteractionCallbackRequest
   | SocialLayerSKUPurchaseEligibilityInteractionCallbackRequest
-  | UpdateMessageInteractionCallbackRequest;
+  | UpdateMessageInteractionCallbackRequest
+  | PremiumRequiredInteractionCallbackRequest;
 
 export interface InteractionResponse {
   id: InteractionId;
@@ -851,6 +852,11 @@ export interface PingInteraction {
 export interface PongInteractionCallbackRequest extends NoCallOptions {
   /** 1 answers the ping with which Discord checks an interactions endpoint. */
   type: 1;
+}
+
+export interface PremiumRequiredInteractionCallbackRequest extends NoCallOptions {
+  /** 10 offers the user an upgrade. Discord has deprecated it for a premium button. */
+  type: 10;
 }
 
 export interface RadioGroupComponentForModalRequest {

@@ -23,7 +23,7 @@ Needs ts-morph and prettier: npm install --save-dev ts-morph prettier`;
 
 const MAX_LISTED = 10;
 
-const require = createRequire(import.meta.url);
+const ROOT = dirname(createRequire(import.meta.url).resolve("routecord/package.json"));
 
 export async function run(args: string[]): Promise<number> {
   const { values } = parseArgs({
@@ -111,19 +111,18 @@ function listed(lines: string[]): string[] {
 }
 
 function isPackaged(file: string, name: string): boolean {
-  return existsSync(file) && realpathSync(file) === require.resolve(`routecord/${name}`);
+  return existsSync(file) && realpathSync(file) === join(ROOT, "routes", name);
 }
 
 function ownOrPackaged(directory: string, name: string): string {
   const own = join(directory, name);
-  return existsSync(own) ? own : require.resolve(`routecord/${name}`);
+  return existsSync(own) ? own : join(ROOT, "routes", name);
 }
 
 /** The manual's route reference follows routecord's own SDK, and no other. */
 function manualPage(index: string, schemas: string, out: string): string | undefined {
-  const root = dirname(require.resolve("routecord/package.json"));
   const own = ["routes/index.json", "routes/schemas.json", "generated"];
   const given = [index, schemas, out].map((path) => resolve(path));
-  const isOwn = own.every((path, position) => join(root, path) === given[position]);
-  return isOwn ? join(root, "docs/routes.md") : undefined;
+  const isOwn = own.every((path, position) => join(ROOT, path) === given[position]);
+  return isOwn ? join(ROOT, "docs/routes.md") : undefined;
 }

@@ -78,7 +78,7 @@ test("it prefers the user's routes/index.json, and --check names what is stale",
   expect(stale.code).toBe(1);
   expect(stale.stderr).toContain(join("generated", "index.ts"));
   const written = await routecord(project.root, ["generate"]);
-  expect(written.stdout).toBe("Wrote 2 functions to generated.\n");
+  expect(written.stdout).toMatch(/^Wrote 2 functions to generated.\n2 functions are untyped/);
   expect((await routecord(project.root, ["generate", "--check"])).code).toBe(0);
 });
 
