@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { MAX_TIMER_MS } from "../limiter/driver.ts";
+import { MAX_TIMER_MS } from "../limiter/timers.ts";
 import { DEFAULT_LIMITS } from "../limiter/core/limits.ts";
 import type { Store } from "../limiter/store.ts";
 import { startProxy } from "../proxy/proxy.ts";

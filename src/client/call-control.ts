@@ -1,5 +1,5 @@
 import type { Attempt } from "../http/transport.ts";
-import { MAX_TIMER_MS } from "../limiter/driver.ts";
+import { MAX_TIMER_MS } from "../limiter/timers.ts";
 import type { Ticket } from "../limiter/ticket.ts";
 
 /** What `wait` rejects with when its time is up. */

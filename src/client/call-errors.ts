@@ -4,12 +4,23 @@ import type { Answered } from "./attempt-result.ts";
 import { discordError, discordSaid } from "./discord-error.ts";
 import type { PreparedRequest } from "./prepared-request.ts";
 import { redact, redactedCause, secretsOf } from "./redact.ts";
+import type { History } from "./retry.ts";
 
 /** The error for a call that the limiter gave no turn. */
-export function deniedError({ compiled: { key } }: PreparedRequest, denial: Denial): Error {
+export function deniedError(
+  { compiled: { key } }: PreparedRequest,
+  denial: Denial,
+  { lastFailure }: History,
+): Error {
   if (denial.type === "store_failed") return denial.error;
   if (denial.type === "cancelled") return new RefusedError(key, "closed");
   const { why, retryAfterMs } = denial;
+  if (why === "outage") {
+    const last =
+      lastFailure instanceof Error ? lastFailure.message.replace(`${key}: `, "") : lastFailure;
+    const message = `an outage has outlasted maxWaitMs${last ? ` (${last})` : ""}`;
+    return new NetworkError(key, message, { cause: lastFailure });
+  }
   if (why === "wait_too_long") return new RateLimitError(key, retryAfterMs ?? 0);
   return new RefusedError(key, why, retryAfterMs);
 }

@@ -1,5 +1,5 @@
 import type { LimitedRoute } from "../limiter/core/protocol.ts";
-import { MAX_TIMER_MS } from "../limiter/driver.ts";
+import { MAX_TIMER_MS } from "../limiter/timers.ts";
 import type { Scheduler } from "../limiter/store.ts";
 import type { Ticket } from "../limiter/ticket.ts";
 import type { CallControl } from "./call-control.ts";

@@ -13,7 +13,12 @@ export type Step =
   | { readonly type: "done" | "fail" }
   /** An earlier attempt of this DELETE lost its answer, and now the resource is gone. */
   | { readonly type: "already_deleted" }
-  | { readonly type: "retry"; readonly why: RetryCause; readonly inMs: number };
+  | {
+      readonly type: "retry";
+      readonly why: RetryCause;
+      readonly inMs: number;
+      readonly isFree?: true;
+    };
 
 /** As much of a request as decides its retries. */
 export interface RetryRules {
@@ -28,6 +33,7 @@ export interface RetryRules {
 /** What a call remembers of its earlier attempts. */
 export interface History {
   readonly retried: readonly RetryCause[];
+  readonly lastFailure?: Error | string;
   /** When the first attempt left that Discord may have applied without saying so. */
   readonly maybeAppliedAtMs: number | undefined;
 }
@@ -48,21 +54,27 @@ const UNKNOWN_WEBHOOK = 10015;
 const DONE: Step = { type: "done" };
 const FAIL: Step = { type: "fail" };
 
-/** Every decision to send a call again is made here. `random`, from 0 to 1, is the jitter. */
+/**
+ * Every decision to send a call again is made here. `isProbe`: the attempt tested an outage on
+ * behalf of other calls. `random`, from 0 to 1, is the jitter.
+ */
 export function nextStep(
   rules: RetryRules,
   history: History,
   attempt: AttemptResult,
+  isProbe: boolean,
   random: number,
 ): Step {
   const maxWaitMs = rules.route.maxWaitMs ?? Infinity;
   const status = attempt.response?.status ?? 0;
 
   if (!attempt.response || isTransient(status)) {
-    const failures = count(history, "server", "network", "timeout");
-    if (failures >= rules.retries) return FAIL;
     if (rules.repeat === "never" && mayBeApplied(attempt)) return FAIL;
     const why = attempt.response ? "server" : attempt.why;
+    // The limiter spaces probes out, and `maxWaitMs` bounds them.
+    if (isProbe && rules.retries > 0) return { type: "retry", why, inMs: 0, isFree: true };
+    const failures = count(history, "server", "network", "timeout");
+    if (failures >= rules.retries) return FAIL;
     return { type: "retry", why, inMs: backoffMs(failures, random) };
   }
 
@@ -90,7 +102,9 @@ export function nextStep(
 /** The history with one more attempt in it. */
 export function remember(history: History, attempt: AttemptResult, next: Step): History {
   return {
-    retried: next.type === "retry" ? [...history.retried, next.why] : history.retried,
+    retried:
+      next.type === "retry" && !next.isFree ? [...history.retried, next.why] : history.retried,
+    lastFailure: attempt.response ? `status ${attempt.response.status}` : attempt.error,
     maybeAppliedAtMs:
       history.maybeAppliedAtMs ?? (mayBeApplied(attempt) ? attempt.sentAtMs : undefined),
   };

@@ -50,7 +50,7 @@ export async function send<Result>(
       const denial = await ticket.turn();
       events?.noticed(ticket.takeNotices());
       context.calls.throwIfEnded(control);
-      if (denial) throw deniedError(request, denial);
+      if (denial) throw deniedError(request, denial, history);
       if (isTooLate(request, history, performance.now())) {
         throw new TimeoutError(request.compiled.key, "too late to retry");
       }
@@ -58,7 +58,7 @@ export async function send<Result>(
       events?.sent();
       const attempt = await transmit(context, request, control);
       control.throwIfCancelled();
-      const next = nextStep(request, history, attempt, Math.random());
+      const next = nextStep(request, history, attempt, ticket.isProbe, Math.random());
       history = remember(history, attempt, next);
       settle(ticket, control, attempt, next);
       events?.attempted(attempt, next);
@@ -80,7 +80,7 @@ function settle(ticket: Ticket, control: CallControl, attempt: AttemptResult, ne
   // After a 429 the limiter pauses whatever is limited, so the call needs no backoff of its own.
   const backoffMs = next.type !== "retry" ? undefined : next.why === "rate_limit" ? 0 : next.inMs;
   if (attempt.outcome) ticket.settle(attempt.outcome, attempt.response?.roundTripMs, backoffMs);
-  else ticket.abandon(attempt.reach === "unsent", backoffMs);
+  else ticket.fail(attempt.reach === "unsent", backoffMs);
 }
 
 /** What the last attempt amounts to. Without `parse`, an answer of any status is the result. */

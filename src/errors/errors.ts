@@ -74,7 +74,7 @@ export class RateLimitError extends RoutecordError {
   }
 }
 
-type Why = Exclude<Refusal, "wait_too_long"> | "closed";
+type Why = Exclude<Refusal, "wait_too_long" | "outage"> | "closed";
 
 const REFUSALS: Partial<Record<Why, string>> = {
   closed: "the client is closed",

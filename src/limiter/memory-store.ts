@@ -1,8 +1,9 @@
-import { Driver } from "./driver.ts";
-import { DEFAULT_LIMITS, explicitLimits } from "./core/limits.ts";
+import { defaultLimitsFor, resetCount } from "./base-urls.ts";
+import { explicitLimits } from "./core/limits.ts";
 import type { Limits } from "./core/protocol.ts";
 import type { Membership, Scheduler, Store } from "./store.ts";
-import { WorkersDriver } from "./workers-driver.ts";
+import { createScheduler } from "./scheduler.ts";
+import { createWorkersScheduler } from "./workers-scheduler.ts";
 
 /** Limits that clients of one identity have set. Clients that set none follow them. */
 interface Agreement {
@@ -14,26 +15,44 @@ interface Agreement {
 /** A limiter in this process, apart from every other. */
 export function memoryStore(): Store {
   const runtime = (globalThis as { navigator?: { userAgent?: string } }).navigator?.userAgent;
-  return storeOf(() => (runtime === "Cloudflare-Workers" ? new WorkersDriver() : new Driver()));
+  const create = runtime === "Cloudflare-Workers" ? createWorkersScheduler : createScheduler;
+  return storeOf((baseUrl) => resettable(baseUrl, create));
+}
+
+/** Starts afresh after `resetBaseUrl`. Calls that were queued before end where they are. */
+function resettable(baseUrl: string, create: () => Scheduler): Scheduler {
+  let scheduler = create();
+  let resets = resetCount(baseUrl);
+  function current(): Scheduler {
+    if (resets !== resetCount(baseUrl)) [scheduler, resets] = [create(), resetCount(baseUrl)];
+    return scheduler;
+  }
+  return {
+    enqueue: (route, onOrphaned) => current().enqueue(route, onOrphaned),
+    waitMs: (route) => current().waitMs(route),
+    inspect: () => current().inspect(),
+  };
 }
 
 /** A store with one scheduler per base URL. */
-export function storeOf(createScheduler: (baseUrl: string) => Scheduler): Store {
+export function storeOf(schedulerFor: (baseUrl: string) => Scheduler): Store {
   const schedulers = new Map<string, Scheduler>();
   const agreements = new Map<string, Agreement>();
   return {
     join(baseUrl, identity, limits): Membership {
       const explicit = explicitLimits(limits);
       const key = `${baseUrl} ${identity}`;
-      let agreement = Object.keys(explicit).length ? agree(agreements, key, explicit) : undefined;
-      const scheduler = schedulers.get(baseUrl) ?? createScheduler(baseUrl);
+      let agreement = Object.keys(explicit).length
+        ? agree(agreements, key, explicit, defaultLimitsFor(baseUrl))
+        : undefined;
+      const scheduler = schedulers.get(baseUrl) ?? schedulerFor(baseUrl);
       schedulers.set(baseUrl, scheduler);
       return {
         scheduler,
         get limits() {
           return (
             (agreement ?? (agreements.size ? agreements.get(key) : undefined))?.limits ??
-            DEFAULT_LIMITS
+            defaultLimitsFor(baseUrl)
           );
         },
         leave() {
@@ -50,8 +69,9 @@ function agree(
   agreements: Map<string, Agreement>,
   key: string,
   wanted: Partial<Limits>,
+  defaults: Limits,
 ): Agreement {
-  const agreement = agreements.get(key) ?? { explicit: {}, limits: DEFAULT_LIMITS, members: 0 };
+  const agreement = agreements.get(key) ?? { explicit: {}, limits: defaults, members: 0 };
   for (const [name, value] of Object.entries(wanted)) {
     const set = agreement.explicit[name as keyof Limits];
     if (set !== undefined && set !== value) {
@@ -61,7 +81,7 @@ function agree(
     }
   }
   agreement.explicit = { ...agreement.explicit, ...wanted };
-  agreement.limits = { ...DEFAULT_LIMITS, ...agreement.explicit };
+  agreement.limits = { ...defaults, ...agreement.explicit };
   agreement.members++;
   agreements.set(key, agreement);
   return agreement;

@@ -22,6 +22,8 @@ export function readOutcome(status: number, headers: HeaderSource, body?: unknow
   const outcome = counters
     ? ({ type: "learned", counters } as const)
     : ({ type: "opaque" } as const);
+  // A 501 is about the request, and says nothing of the server's health.
+  if (status >= 500 && status !== 501) return { ...outcome, failed: true };
   if (status === 404 && fieldsOf(body).code === UNKNOWN_WEBHOOK) return { ...outcome, gone: true };
   return counters || status >= 300 ? outcome : { type: "opaque", unmetered: true };
 }
@@ -41,11 +43,10 @@ function readThrottle(
   body: Record<string, unknown>,
   counters: Counters | undefined,
 ): Throttled {
-  // On a shared 429 the header says 1 s and only the body holds the real wait.
   const inHeader = milliseconds(header(headers, "retry-after"));
   const inBody = milliseconds(body.retry_after);
   const timed = (inHeader ?? inBody) !== undefined;
-  const retryAfterMs = timed ? Math.max(inHeader ?? 0, inBody ?? 0) : UNTIMED_WAIT_MS;
+  const retryAfterMs = timed ? waitOf(inHeader ?? 0, inBody) : UNTIMED_WAIT_MS;
   const scope = readScope(headers, body);
   if (!scope && !counters && inBody === undefined) {
     const cloudflare = timed ? "timed" : "untimed";
@@ -53,6 +54,13 @@ function readThrottle(
   }
   const bucket = counters?.bucket;
   return { type: "throttled", retryAfterMs, scope: scope ?? "user", bucket, counters };
+}
+
+/** The header is whole seconds, rounded up. On a shared 429 it may say 1 whatever the wait is. */
+function waitOf(inHeaderMs: number, inBodyMs: number | undefined): number {
+  if (inBodyMs === undefined) return inHeaderMs;
+  const isRounded = inHeaderMs === Math.ceil(inBodyMs / 1000) * 1000;
+  return isRounded ? inBodyMs : Math.max(inHeaderMs, inBodyMs);
 }
 
 function readScope(headers: HeaderSource, body: Record<string, unknown>): Scope | undefined {

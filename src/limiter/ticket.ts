@@ -24,6 +24,10 @@ export interface Ticket {
    * left. Does nothing once the ticket is over.
    */
   abandon(unsent?: boolean, retryInMs?: number): void;
+  /** As `abandon`, where the network or a timeout was the cause. Several of these are an outage. */
+  fail(unsent: boolean, retryInMs?: number): void;
+  /** This turn tests an outage for other calls too, so its failure should cost no retry. */
+  readonly isProbe: boolean;
   /** What the limiter has learnt through this call since it was last asked. */
   takeNotices(): readonly Notice[];
 }

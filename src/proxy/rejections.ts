@@ -1,5 +1,5 @@
 import type { Answered } from "../client/attempt-result.ts";
-import { discredits } from "../limiter/core/penalties.ts";
+import { faultOf } from "../limiter/core/faults.ts";
 import type { LimitedRoute } from "../limiter/core/protocol.ts";
 import type { Reply } from "./replies.ts";
 
@@ -14,7 +14,8 @@ export class Rejections {
   readonly #byCredential = new Map<string, Reply>();
 
   note(route: LimitedRoute, { response: { status }, outcome, body }: Answered): void {
-    if (!discredits(route, outcome)) return;
+    const fault = faultOf(route, outcome);
+    if (fault !== "unauthorized" && fault !== "dead_webhook") return;
     const { message = BAD_TOKEN.message, code } = Object(body) as Record<string, string>;
     const known = this.#byCredential;
     if (known.size >= MAX_REMEMBERED) known.delete(known.keys().next().value!);

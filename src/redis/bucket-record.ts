@@ -3,12 +3,12 @@ import {
   type Counter,
   createCounter,
   fullAtMs,
+  NO_ANSWER,
   sureWaitMs,
   update,
   waitMs,
 } from "../limiter/core/counter.ts";
 import type { Outcome } from "../limiter/core/protocol.ts";
-import { NO_ANSWER } from "../limiter/core/settle.ts";
 
 /** One bucket as Redis holds it. Instants are on Redis's clock. */
 export interface BucketRecord {
@@ -29,7 +29,7 @@ const RECHECK_MS = 250;
 const LINE_GRACE_MS = 250;
 const LINGER_MS = 30_000;
 
-export interface Answer {
+export interface ReportedOutcome {
   readonly outcome: Outcome;
   readonly sentAtMs: number;
   readonly answeredAtMs: number;
@@ -39,15 +39,17 @@ export interface Answer {
 export interface Visit {
   readonly process: string;
   readonly nowMs: number;
-  readonly answers: readonly Answer[];
+  readonly answers: readonly ReportedOutcome[];
   /** Its calls that are still out. */
   readonly inFlight: number;
   readonly wanted: number;
-  readonly early: boolean;
+  readonly speculative: boolean;
   readonly creditMs: number;
+  /** What the bucket holds if no process has called it. */
+  readonly assumed?: Counter | undefined;
 }
 
-export interface Verdict {
+export interface Grant {
   readonly granted: number;
   /** Grants past this many rest on inferred tokens. */
   readonly certain: number;
@@ -59,9 +61,9 @@ export interface Verdict {
 export function visit(
   record: BucketRecord,
   by: Visit,
-): { record: BucketRecord; verdict: Verdict; ttlMs: number } {
-  const { process, nowMs, early, creditMs } = by;
-  let { counter } = record;
+): { record: BucketRecord; grant: Grant; ttlMs: number } {
+  const { process, nowMs, speculative, creditMs } = by;
+  let counter = record === EMPTY_BUCKET ? (by.assumed ?? record.counter) : record.counter;
   const claims: BucketRecord["claims"][number][] = [];
   let othersOut = 0;
   for (const entry of record.claims) {
@@ -87,12 +89,12 @@ export function visit(
   const reserved = (granted: number): number => (granted && place >= 0 ? line.length - 1 : ahead);
   let granted = 0;
   let certain = 0;
-  while (granted < by.wanted && waitFor(reserved(granted) + granted, early) === 0) {
+  while (granted < by.wanted && waitFor(reserved(granted) + granted, speculative) === 0) {
     if (waitFor(granted++, false) === 0) certain++;
   }
 
-  let askInMs = waitFor(reserved(granted) + granted, early);
-  const sureMs = sureWaitMs(counter, nowMs, early) - creditMs;
+  let askInMs = waitFor(reserved(granted) + granted, speculative);
+  const sureMs = sureWaitMs(counter, nowMs, speculative) - creditMs;
   if (askInMs === Infinity) askInMs = Math.max(POLL_MS, sureMs);
   // The room that is counted on may come back: a call ahead can be cancelled, or counted twice.
   else askInMs = Math.min(askInMs, Math.max(RECHECK_MS, sureMs));
@@ -105,7 +107,7 @@ export function visit(
 
   return {
     record: { counter, claims, line },
-    verdict: { granted, certain, waitMs: askInMs, sureWaitMs: sureMs },
+    grant: { granted, certain, waitMs: askInMs, sureWaitMs: sureMs },
     ttlMs: Math.max(0, fullAtMs(counter) - nowMs, counter.pausedUntilMs - nowMs) + LINGER_MS,
   };
 }

@@ -7,7 +7,7 @@ export interface RedisClient {
   evalsha(sha: string, keyCount: number, ...args: (string | number)[]): Promise<unknown>;
 }
 
-export interface Connection {
+export interface RedisConnection {
   /** Names the server in messages, with no password. */
   readonly label: string;
   client(): Promise<RedisClient>;
@@ -17,12 +17,12 @@ export interface Connection {
 export const CONNECT_TIMEOUT_MS = 5_000;
 
 /** The user's own connection stays theirs to open, reconnect and close. */
-export function borrowedConnection(client: RedisClient): Connection {
+export function borrowedConnection(client: RedisClient): RedisConnection {
   return { label: "Redis", client: () => Promise.resolve(client), close: () => {} };
 }
 
 /** Connects when needed and again after a loss. It never holds the process open. */
-export function ownConnection(url: string): Connection {
+export function ownConnection(url: string): RedisConnection {
   const parsed = URL.parse(url);
   if (!parsed?.hostname || !["redis:", "rediss:"].includes(parsed.protocol)) {
     throw new StoreError(

@@ -2,8 +2,9 @@ import { fingerprint } from "../limiter/fingerprint.ts";
 import { storeOf } from "../limiter/memory-store.ts";
 import type { Membership, Store } from "../limiter/store.ts";
 import { borrowedConnection, ownConnection, type RedisClient } from "./connection.ts";
-import { Link } from "./link.ts";
-import { RedisDriver } from "./redis-driver.ts";
+import { RedisSession } from "./session.ts";
+import { createScheduler } from "../limiter/scheduler.ts";
+import { RedisLimits } from "./redis-limits.ts";
 import { StoreError } from "./store-error.ts";
 
 export { type RedisClient, StoreError };
@@ -40,24 +41,32 @@ export function redisStore({ url, client, prefix = "routecord" }: RedisStoreOpti
   if (client && typeof client.evalsha !== "function") {
     throw new StoreError("redisStore: client must be an ioredis Redis or Cluster");
   }
-  const link = new Link(
+  const session = new RedisSession(
     client ? borrowedConnection(client) : ownConnection(url),
     `${prefix}:${FORMAT}:ping`,
   );
-  const drivers: RedisDriver[] = [];
-  const store = storeOf((baseUrl) => {
-    const driver = new RedisDriver(link, `${prefix}:${FORMAT}:${fingerprint(baseUrl)}`);
-    drivers.push(driver);
-    return driver;
-  });
+  const all: RedisLimits[] = [];
+  const store = storeOf((baseUrl) =>
+    createScheduler({
+      share(local) {
+        const limits = new RedisLimits(
+          local,
+          session,
+          `${prefix}:${FORMAT}:${fingerprint(baseUrl)}`,
+        );
+        all.push(limits);
+        return limits;
+      },
+    }),
+  );
 
   let members = 0;
-  const drain = () => Promise.all(drivers.map((driver) => driver.drain()));
+  const drain = () => Promise.all(all.map((limits) => limits.drain()));
 
   return {
     async close() {
       await drain();
-      link.close();
+      session.close();
     },
     join(baseUrl, identity, limits): Membership {
       const membership = store.join(baseUrl, identity, limits);
@@ -74,7 +83,7 @@ export function redisStore({ url, client, prefix = "routecord" }: RedisStoreOpti
           await membership.leave();
           if (--members > 0) return;
           await drain();
-          if (members === 0) link.close();
+          if (members === 0) session.close();
         },
       };
     },

@@ -1,8 +1,7 @@
 import { MAX_IN_FLIGHT } from "../limiter/core/counter.ts";
-import { occupied } from "../limiter/core/global-window.ts";
-import type { Identity } from "../limiter/core/state.ts";
+import type { Usage } from "../limiter/core/store-protocol.ts";
 import { Flusher } from "./flusher.ts";
-import type { Link } from "./link.ts";
+import type { RedisSession } from "./session.ts";
 import { SharedRecord } from "./shared-record.ts";
 import { type Member, shareOf } from "./shares.ts";
 
@@ -17,10 +16,9 @@ const ASSUMED_PROCESSES = 4;
 const REJOIN_MS = 1_500;
 
 export interface LeaseHolder {
-  /** The identity, if the limiter still has it. */
-  identity(): Identity | undefined;
-  /** The share has changed. */
-  onShare(): void;
+  /** Undefined once the limiter has forgotten the identity. */
+  usage(): Usage | undefined;
+  setShare(perSecond: number): void;
   onFailure(): void;
   onEnd(): void;
 }
@@ -38,37 +36,48 @@ export class Lease {
   #closing = false;
   #ended = false;
   #timer: NodeJS.Timeout | undefined;
-  readonly #link: Link;
+  readonly #session: RedisSession;
   readonly #holder: LeaseHolder;
   readonly #record: SharedRecord<readonly Member[]>;
   readonly #flusher = new Flusher(() => this.#renew());
 
-  constructor(link: Link, key: string, holder: LeaseHolder) {
-    this.#link = link;
+  constructor(session: RedisSession, key: string, holder: LeaseHolder) {
+    this.#session = session;
     this.#holder = holder;
-    this.#record = new SharedRecord<readonly Member[]>(link, key, []);
+    this.#record = new SharedRecord<readonly Member[]>(session, key, []);
   }
 
   /** Calls a second that this process may make now. */
-  share(perSecond: number): number {
+  #usableShare(perSecond: number): number {
     const nowMs = performance.now();
     const cautious = Math.max(
       1,
       Math.floor(perSecond / Math.max(ASSUMED_PROCESSES, this.#processes)),
     );
     let slots = nowMs < this.#usableUntilMs ? this.#share : 0;
-    if (this.#link.state === "down") slots = cautious;
-    else if (nowMs < this.#link.restoredAtMs + REJOIN_MS) slots = Math.min(slots, cautious);
+    if (this.#session.state === "down") slots = cautious;
+    else if (nowMs < this.#session.restoredAtMs + REJOIN_MS) slots = Math.min(slots, cautious);
     return Math.min(slots, perSecond);
   }
 
+  /** Tells the limiter its share, if that has changed, and returns it. */
+  applyShare(): number {
+    const usage = this.#holder.usage();
+    const share = usage ? this.#usableShare(usage.perSecond) : 0;
+    if (usage && usage.share !== share) this.#holder.setShare(share);
+    return share;
+  }
+
   /** Keeps the lease going, and renews it at once if calls are short of slots that may be free. */
-  attend(identity: Identity): void {
+  attend(): void {
+    this.applyShare();
+    const usage = this.#holder.usage();
+    if (!usage) return;
     // Only a waiting call may hold the process open.
-    if (identity.waiting) this.#timer?.ref();
+    if (usage.waiting) this.#timer?.ref();
     else this.#timer?.unref();
     if (this.#flusher.busy) return;
-    if (!this.#timer || this.#isShort(identity)) this.#flusher.request();
+    if (!this.#timer || this.#isShort(usage)) this.#flusher.request();
   }
 
   /** Gives up all but the slots that are still occupied. */
@@ -78,9 +87,9 @@ export class Lease {
     await this.#flusher.idle();
   }
 
-  /** A call is ready, and would go with a larger share. In a freeze, calls are ready and slots free. */
-  #isShort(identity: Identity): boolean {
-    return !!identity.nextTurn && this.#canGrow && slotsInUse(identity) >= (identity.share ?? 0);
+  /** A call is ready, and would go with a larger share. In a global pause, calls are ready and slots free. */
+  #isShort({ readyBuckets, slotsInUse, share }: Usage): boolean {
+    return readyBuckets > 0 && this.#canGrow && slotsInUse >= share;
   }
 
   async #renew(): Promise<void> {
@@ -98,36 +107,37 @@ export class Lease {
       this.#canGrow = false;
       this.#holder.onFailure();
     }
-    const identity = this.#holder.identity();
+    let usage = this.#holder.usage();
     // A call that is out may come back for another attempt.
-    const idle = !identity?.waiting && !identity?.window.inFlight;
-    if (!identity || (idle && (closing || !slotsInUse(identity)))) {
+    if (!usage || (!usage.waiting && !usage.inFlight && (closing || !usage.slotsInUse))) {
       this.#ended = true;
       this.#usableUntilMs = 0;
-      this.#holder.onShare();
+      this.applyShare();
       return this.#holder.onEnd();
     }
     if (closing) this.#closing = false;
     this.#timer = setTimeout(() => this.#flusher.request(), RENEW_MS);
-    this.#holder.onShare();
-    if (!identity.waiting) this.#timer.unref();
+    this.applyShare();
+    usage = this.#holder.usage();
+    if (!usage?.waiting) this.#timer.unref();
     // Calls that came during the write were not in its demand.
-    else if (this.#isShort(identity) && identity.share === this.#share) this.#flusher.request();
+    else if (this.#isShort(usage) && usage.share === this.#share) this.#flusher.request();
   }
 
   #decide(members: readonly Member[]) {
-    const { id, clock } = this.#link;
+    const { id, clock } = this.#session;
     const nowMs = clock.earliest();
-    const identity = this.#holder.identity();
-    const inUse = identity ? slotsInUse(identity) : 0;
-    const demand = identity && !this.#closing ? demandOf(identity, inUse) : 0;
-    const perSecond = identity?.limits.globalPerSecond ?? 1;
+    const usage = this.#holder.usage();
+    const inUse = usage?.slotsInUse ?? 0;
+    const demand = usage && !this.#closing ? demandOf(usage) : 0;
+    const perSecond = usage?.perSecond ?? 1;
     const others = members.filter(([name, , , expiresAtMs]) => name !== id && expiresAtMs > nowMs);
     const share = shareOf(id, demand, others, Math.max(1, Math.floor(perSecond)), nowMs);
     this.#processes = others.length + 1;
-    // Lowered before the write and raised after it, a share is never more than others believe.
+    // A process that gives up slots stops using them before it tells Redis. One that asks for more
+    // waits for Redis to agree. So two processes never use the same slot.
     this.#share = Math.min(this.#share, share);
-    if (identity) identity.share = this.share(perSecond);
+    this.applyShare();
 
     const held = Math.max(share, inUse);
     const lifeMs = Math.max(this.#closing ? USABLE_MS : EXPIRES_MS, USABLE_MS / perSecond);
@@ -137,14 +147,8 @@ export class Lease {
   }
 }
 
-function slotsInUse(identity: Identity): number {
-  return occupied(identity.window, performance.now(), identity.limits.globalPerSecond);
-}
-
-function demandOf(identity: Identity, inUse: number): number {
-  let readyBuckets = 0;
-  for (const turn of identity.turns.values()) readyBuckets += turn.size;
-  const needed = inUse + Math.min(identity.waiting, readyBuckets * MAX_IN_FLIGHT + PARKED_DEMAND);
+function demandOf({ slotsInUse, waiting, readyBuckets }: Usage): number {
+  const needed = slotsInUse + Math.min(waiting, readyBuckets * MAX_IN_FLIGHT + PARKED_DEMAND);
   // A little room to grow saves a trip to Redis before the next call.
   return needed && Math.ceil(needed * 1.1) + 1;
 }

@@ -1,15 +1,17 @@
+import type { Counter } from "../limiter/core/counter.ts";
 import type { Outcome } from "../limiter/core/protocol.ts";
-import { type BucketRecord, EMPTY_BUCKET, type Verdict, visit } from "./bucket-record.ts";
+import { type BucketRecord, EMPTY_BUCKET, type Grant, visit } from "./bucket-record.ts";
 import { Flusher } from "./flusher.ts";
-import type { Link } from "./link.ts";
+import type { RedisSession } from "./session.ts";
 import { SharedRecord } from "./shared-record.ts";
 
 export interface Claimant {
   /** Whether it may use inferred tokens, and the network time that it can count on. */
-  readonly early: boolean;
+  readonly speculative: boolean;
   readonly creditMs: number;
-  /** With no verdict, Redis failed. Returns whether the call went out. */
-  onVerdict(verdict: Verdict | undefined, place: number): boolean;
+  readonly assumed: Counter | undefined;
+  /** With no grant, Redis failed. Returns whether the call went out. */
+  onGrant(grant: Grant | undefined, place: number): boolean;
 }
 
 /** This process's dealings with one bucket: one write at a time, carrying all it has to say. */
@@ -19,13 +21,13 @@ export class SharedBucket {
   #answers: { outcome: Outcome; sentAtMs: number; answeredAtMs: number }[] = [];
   #inFlight = 0;
   #stale = false;
-  readonly #link: Link;
+  readonly #session: RedisSession;
   readonly #record: SharedRecord<BucketRecord>;
   readonly #flusher = new Flusher(() => this.#flush());
 
-  constructor(link: Link, key: string) {
-    this.#link = link;
-    this.#record = new SharedRecord(link, key, EMPTY_BUCKET);
+  constructor(session: RedisSession, key: string) {
+    this.#session = session;
+    this.#record = new SharedRecord(session, key, EMPTY_BUCKET);
   }
 
   get idle(): boolean {
@@ -68,13 +70,13 @@ export class SharedBucket {
     const claimants = this.#claimants;
     const answers = this.#answers;
     const inFlight = this.#inFlight;
-    const { clock, id } = this.#link;
+    const { clock, id } = this.#session;
     this.#claimants = [];
     this.#answers = [];
     this.#stale = false;
-    const verdict = await this.#record
+    const grant = await this.#record
       .change((current) => {
-        const { record, verdict, ttlMs } = visit(current, {
+        const { record, grant, ttlMs } = visit(current, {
           process: id,
           nowMs: clock.earliest(),
           answers: answers.map(({ outcome, sentAtMs, answeredAtMs }) => ({
@@ -84,16 +86,17 @@ export class SharedBucket {
           })),
           inFlight,
           wanted: claimants.length,
-          early: claimants.every(({ early }) => early),
+          speculative: claimants.every(({ speculative }) => speculative),
           creditMs: claimants.at(-1)?.creditMs ?? 0,
+          assumed: claimants.at(-1)?.assumed,
         });
-        return { result: verdict, write: { value: record, ttlMs } };
+        return { result: grant, write: { value: record, ttlMs } };
       })
       .catch(() => undefined);
-    this.#inFlight += verdict?.granted ?? 0;
+    this.#inFlight += grant?.granted ?? 0;
     for (const [place, claimant] of claimants.entries()) {
-      const wentOut = claimant.onVerdict(verdict, place);
-      if (!wentOut && place < (verdict?.granted ?? 0)) this.release();
+      const wentOut = claimant.onGrant(grant, place);
+      if (!wentOut && place < (grant?.granted ?? 0)) this.release();
     }
   }
 }

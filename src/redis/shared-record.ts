@@ -1,5 +1,5 @@
 import { fingerprint } from "../limiter/fingerprint.ts";
-import { type Link, STAMP_LENGTH } from "./link.ts";
+import { type RedisSession, STAMP_LENGTH } from "./session.ts";
 
 /** A record from further in the future than this was written before Redis's clock was set back. */
 const CLOCK_SLACK_MS = 1_000;
@@ -18,38 +18,39 @@ export class SharedRecord<Value> {
   #value: Value;
   #writtenAtMs = 0;
   #stamp = "";
-  readonly #link: Link;
+  readonly #session: RedisSession;
   readonly #key: string;
   readonly #empty: Value;
 
-  constructor(link: Link, key: string, empty: Value) {
-    this.#link = link;
+  constructor(session: RedisSession, key: string, empty: Value) {
+    this.#session = session;
     this.#key = key;
     this.#value = this.#empty = empty;
   }
 
   /** As last seen. One whose instants no longer mean anything is forgotten, as in a restart. */
   get value(): Value {
-    if (this.#writtenAtMs > this.#link.clock.latest() + CLOCK_SLACK_MS) this.#value = this.#empty;
+    if (this.#writtenAtMs > this.#session.clock.latest() + CLOCK_SLACK_MS)
+      this.#value = this.#empty;
     return this.#value;
   }
 
   /** `decide` runs again whenever another process got there first. */
   async change<Result>(decide: (value: Value) => Decision<Value, Result>): Promise<Result> {
-    const link = this.#link;
+    const session = this.#session;
     // Decisions need Redis's time.
-    if (link.state === "new") await this.read();
+    if (session.state === "new") await this.read();
     for (;;) {
       const { result, write } = decide(this.value);
       if (!write) {
         if (await this.read()) continue;
         return result;
       }
-      const writtenAtMs = Math.floor(link.clock.earliest());
+      const writtenAtMs = Math.floor(session.clock.earliest());
       const json = JSON.stringify([writtenAtMs, write.value]);
       const stamp = stampOf(json);
       const ttlMs = Math.max(1, Math.ceil(write.ttlMs));
-      const current = await link.swap(this.#key, this.#stamp, stamp + json, ttlMs);
+      const current = await session.swap(this.#key, this.#stamp, stamp + json, ttlMs);
       if (current === undefined) {
         this.#stamp = stamp;
         this.#value = write.value;
@@ -62,7 +63,7 @@ export class SharedRecord<Value> {
 
   /** True if it had changed. */
   async read(): Promise<boolean> {
-    const current = await this.#link.swap(this.#key, this.#stamp);
+    const current = await this.#session.swap(this.#key, this.#stamp);
     if (current !== undefined) this.#adopt(current);
     return current !== undefined;
   }

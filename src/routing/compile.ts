@@ -11,9 +11,8 @@ export interface CompiledEndpoint extends Template {
   readonly kinds: readonly ParamKind[];
   /** The positions of the parameters whose values pick the limiter's counter. */
   readonly majors: readonly number[];
-  /** Positions among the parameters, -1 for none. */
+  /** Its position among the parameters, -1 for none. */
   readonly tokenAt: number;
-  readonly majorAt: number;
   readonly isCallback: boolean;
   /** The path's token is sure to be an interaction's. A webhook's function can be given one too. */
   readonly isInteraction: boolean;
@@ -43,7 +42,6 @@ function compileOnce(endpoint: Endpoint): CompiledEndpoint {
     kinds,
     majors,
     tokenAt: kinds.indexOf("token"),
-    majorAt: majors[0] ?? -1,
     isCallback,
     isInteraction: !!interaction,
     idempotent: endpoint.idempotent,

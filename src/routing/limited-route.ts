@@ -1,7 +1,7 @@
-import { fingerprint } from "../limiter/fingerprint.ts";
 import type { LimitedRoute, Limits } from "../limiter/core/protocol.ts";
 import { ANONYMOUS, type Credentials } from "./credentials.ts";
 import { snowflakeTime } from "../helpers/snowflake.ts";
+import { majorOf, maskTokens } from "./major.ts";
 import { fillPath, type ResolvedPath } from "./path.ts";
 
 /** `interaction:` in base64. */
@@ -20,7 +20,7 @@ export interface Queueing {
 export function isInteraction({ compiled, values }: ResolvedPath): boolean {
   if (compiled.tokenAt < 0) return false;
   const token = values[compiled.tokenAt] as string;
-  return compiled.isCallback || !!compiled.route.aliasOf || token.startsWith(INTERACTION_PREFIX);
+  return compiled.isInteraction || token.startsWith(INTERACTION_PREFIX);
 }
 
 /**
@@ -36,16 +36,12 @@ export function limitedRoute(
   const { compiled } = target;
   const { route, wire, tokenAt } = compiled;
   const interaction = isInteraction(target);
-  let { values } = target;
+  const values = tokenAt < 0 ? target.values : maskTokens(compiled.kinds, target.values);
   let { identity, credential } = caller;
-  let major = values[compiled.majorAt] ?? "";
   if (tokenAt >= 0) {
-    const print = fingerprint(values[tokenAt] as string);
-    values = values.with(tokenAt, print);
-    if (route.major?.includes("+")) major += `/${print}`;
     identity = interaction ? "interaction" : ANONYMOUS.identity;
     // A follow-up can 404 for a few seconds and then work, so it is never paused.
-    credential = interaction ? undefined : `${values[0]}/${print}`;
+    credential = interaction ? undefined : `${values[0]}/${values[tokenAt]}`;
   }
 
   const { name, topic } = wire.hidden === "rename" ? Object(body) : NO_FIELDS;
@@ -65,13 +61,18 @@ export function limitedRoute(
       wire.hidden === "message_age"
         ? compiled.key + ageBand(values.at(-1) as string)
         : compiled.key,
-    major,
+    major: majorOf(compiled.majors, values),
     global: route.global && !interaction,
     family: route.family,
     model: route.model,
     identity,
     credential,
     webhook: tokenAt >= 0 && !interaction,
+    bearer: identity.startsWith("bearer:"),
+    path: route.path,
+    resource: resourceOf(compiled.majors, tokenAt, values),
+    callback: compiled.isCallback,
+    repeatable: compiled.idempotent || !!wire.nonce,
     lane,
     sublimit,
     priority,
@@ -81,6 +82,15 @@ export function limitedRoute(
 }
 
 const NO_FIELDS = {};
+
+/** The first value that is neither the major nor a token: the message, the member, the invite. */
+function resourceOf(
+  majors: readonly number[],
+  tokenAt: number,
+  values: readonly string[],
+): string | undefined {
+  return values.find((_, at) => at !== tokenAt && !majors.includes(at));
+}
 
 function ageBand(messageId: string): string {
   const ageMs = Date.now() - snowflakeTime(messageId);

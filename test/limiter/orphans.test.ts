@@ -1,7 +1,7 @@
 import { createClient } from "routecord";
 import { afterEach, expect, test, vi } from "vitest";
 import { storeOf } from "../../src/limiter/memory-store.ts";
-import { WorkersDriver } from "../../src/limiter/workers-driver.ts";
+import { createWorkersScheduler } from "../../src/limiter/workers-scheduler.ts";
 
 afterEach(() => void vi.useRealTimers());
 
@@ -9,7 +9,7 @@ test("on Workers, a client lets go of a call whose request went silent, which ca
   vi.useFakeTimers();
   const answers = [];
   const fetch = () => new Promise((resolve) => answers.push(resolve));
-  const store = storeOf(() => new WorkersDriver());
+  const store = storeOf(createWorkersScheduler);
   const client = createClient({ token: "t", baseUrl: "http://127.0.0.1:1/api/v10", store, fetch });
 
   const silent = client.messages.list("1");

@@ -27,7 +27,7 @@ describe("readOutcome", () => {
 
   test.each([
     [204, undefined, { type: "opaque", unmetered: true }],
-    [502, "<html>", { type: "opaque" }],
+    [502, "<html>", { type: "opaque", failed: true }],
     [401, undefined, { type: "rejected", status: 401 }],
     [403, undefined, { type: "rejected", status: 403 }],
     [404, { code: 10015 }, { type: "opaque", gone: true }],

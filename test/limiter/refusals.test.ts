@@ -54,7 +54,8 @@ describe("a 429", () => {
     expect(s.settle(0, 3, blocked)).toBe("globally_frozen 5000, wake 5000");
     expect(s.submit(0, 4, route({ key: "GET /c" }))).toBe("wake 5000");
     s.tick(5000);
-    expect(s.settle(5000, 2, blocked, { retryInMs: 0 })).toBe("wake 10000");
+    expect(s.settle(5000, 2, blocked, { retryInMs: 0 })).toBe("send 4, wake 10000");
+    expect(s.settle(5000, 4, blocked, { retryInMs: 0 })).toBe("globally_frozen 10000, wake 10000");
   });
 });
 
@@ -139,14 +140,16 @@ describe("a credential", () => {
   const bot = unlimited({ credential: "bot" });
   const hook = unlimited({ key: "hook", credential: "hook", webhook: true });
 
-  test("is paused alone by a 401, then probed once, then free", () => {
+  test("is paused alone by a second 401, then probed once, then free", () => {
     const s = script();
+    s.submit(0, 1, bot);
+    expect(s.settle(0, 1, UNAUTHORIZED)).toBe("");
     s.submit(0, 1, bot);
     expect(s.settle(0, 1, UNAUTHORIZED)).toBe("credential_paused 30000");
     expect(s.submit(10_000, 2, bot)).toBe("refuse 2 credential_paused 20000");
     expect(s.submit(10_000, 3, hook)).toBe("send 3");
     expect(s.burst(30_000, 4, 5, () => bot)).toEqual([4]);
-    s.settle(30_000, 4, OK);
+    expect(s.settle(30_000, 4, OK)).toBe("send 5");
     expect(s.burst(30_000, 6, 7, () => bot)).toEqual([6, 7]);
   });
 

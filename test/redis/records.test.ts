@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { EMPTY_BUCKET, visit } from "../../src/redis/bucket-record.ts";
 import { RedisClock } from "../../src/redis/clock.ts";
-import { Directory } from "../../src/redis/directory.ts";
+import { BucketHashes } from "../../src/redis/bucket-hashes.ts";
 import { shareOf } from "../../src/redis/shares.ts";
 import { learned } from "../limiter/script.ts";
 
@@ -16,11 +16,11 @@ describe("a shared bucket", () => {
         answers,
         inFlight: 0,
         wanted,
-        early: true,
+        speculative: true,
         creditMs: 0,
       });
       record = JSON.parse(JSON.stringify(visited.record));
-      return visited.verdict;
+      return visited.grant;
     };
   }
 
@@ -100,16 +100,16 @@ test.each([
 ])(
   "when one route's hash changes and its sibling %s, their buckets do as their hashes do",
   (_, hash, shared) => {
-    const directory = new Directory(undefined, "key");
+    const hashes = new BucketHashes(undefined, "key");
     const [first, second] = ["a", "b"].map((key) => ({
       key,
       family: "f",
       major: "",
       global: true,
     }));
-    for (const route of [first, second]) directory.learnHash(route, "old");
-    directory.learnHash(first, "new");
-    directory.learnHash(second, hash);
-    expect(directory.nameOf(first) === directory.nameOf(second)).toBe(shared);
+    for (const route of [first, second]) hashes.learn(route, "old");
+    hashes.learn(first, "new");
+    hashes.learn(second, hash);
+    expect(hashes.nameOf(first) === hashes.nameOf(second)).toBe(shared);
   },
 );

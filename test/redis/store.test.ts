@@ -79,10 +79,14 @@ describe.skipIf(!hasRedis)("processes on one Redis", () => {
     const limits = { invalidBudget: refusal.why === "invalid_budget_spent" ? 1 : 100 };
     const guild = fake.id();
     fake.on("guilds.get", answer);
-    await expect(join({ limits }).guilds.get(guild)).rejects.toThrow();
+    // One 401 proves nothing.
+    const answers = refusal.why === "credential_paused" ? 2 : 1;
+    const first = join({ limits });
+    for (let left = answers; left > 0; left--)
+      await expect(first.guilds.get(guild)).rejects.toThrow();
     await newsSpreads();
     await expect(join({ limits }).guilds.get(guild)).rejects.toMatchObject(refusal);
-    expect(fake.calls).toHaveLength(1);
+    expect(fake.calls).toHaveLength(answers);
   });
 
   test("share a parked rename, and nothing more of its channel", async () => {

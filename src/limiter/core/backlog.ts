@@ -1,18 +1,22 @@
 import { HeapItem, insert, remove } from "./heap.ts";
-import type { Call, Limiter } from "./state.ts";
+import type { LimitedRoute } from "./protocol.ts";
 
-class Line extends HeapItem {
+interface Pending {
+  readonly route: LimitedRoute;
+}
+
+class Line<Call> extends HeapItem {
   /** In order of arrival. Calls that have left are skipped when met. */
   calls: Call[] = [];
   size = 0;
 }
 
-const longer = (a: Line, b: Line): boolean => a.size > b.size;
+const longer = <Call>(a: Line<Call>, b: Line<Call>): boolean => a.size > b.size;
 
 /** Waiting calls in lines by some key, longest first. */
-class Lines {
-  longest: Line | undefined;
-  readonly #lines = new Map<string, Line>();
+class Lines<Call> {
+  longest: Line<Call> | undefined;
+  readonly #lines = new Map<string, Line<Call>>();
   readonly #keyOf: (call: Call) => string;
 
   constructor(keyOf: (call: Call) => string) {
@@ -21,7 +25,7 @@ class Lines {
 
   count(call: Call, change: 1 | -1, waits: (call: Call) => boolean): void {
     const key = this.#keyOf(call);
-    const line = this.#lines.get(key) ?? new Line();
+    const line = this.#lines.get(key) ?? new Line<Call>();
     if (line.size) this.longest = remove(this.longest, line, longer);
     else this.#lines.set(key, line);
     line.size += change;
@@ -31,21 +35,21 @@ class Lines {
     else this.#lines.delete(key);
   }
 
-  lineOf(call: Call): Line {
+  lineOf(call: Call): Line<Call> {
     return this.#lines.get(this.#keyOf(call))!;
   }
 }
 
 /** Finds the call to refuse when the limiter is full, so that one stuck queue pays for itself. */
-export class Backlog {
-  readonly #byQueue = new Lines(
-    ({ identity, route }) => `${identity.name} ${route.key} ${route.major}`,
+export class Backlog<Call extends Pending> {
+  readonly #byQueue = new Lines<Call>(
+    ({ route }) => `${route.identity} ${route.key} ${route.major}`,
   );
-  readonly #byRoute = new Lines(({ route }) => route.key);
+  readonly #byRoute = new Lines<Call>(({ route }) => route.key);
   readonly #waits: (call: Call) => boolean;
 
-  constructor(calls: Limiter["calls"], waiting: Call[]) {
-    this.#waits = (call) => call.sentAtMs === undefined && calls.get(call.ticket) === call;
+  constructor(waiting: Call[], waits: (call: Call) => boolean) {
+    this.#waits = waits;
     for (const call of waiting) this.count(call, 1);
   }
 
@@ -55,7 +59,7 @@ export class Backlog {
   }
 
   /** The newest call of the longest queue; of the busiest route, when no queue holds two. */
-  victim(newcomer: Call): Call {
+  callToReject(newcomer: Call): Call {
     const lines = this.#byQueue.longest!.size > 1 ? this.#byQueue : this.#byRoute;
     const { calls, size } = lines.longest!;
     if (this.#waits(newcomer) && lines.lineOf(newcomer).size >= size) return newcomer;

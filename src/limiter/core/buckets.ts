@@ -1,20 +1,10 @@
-import { createCounter, fullAtMs } from "./counter.ts";
-import { holdMs } from "./global-window.ts";
+import { createCounter } from "./counter.ts";
+import { assumedCounter, majorOf } from "./majors.ts";
 import type { LimitedRoute } from "./protocol.ts";
-import {
-  Bucket,
-  type Group,
-  Hold,
-  Identity,
-  type KnownRoute,
-  type Limiter,
-  PausedCredential,
-} from "./state.ts";
+import { Bucket, type Group, Identity, type Limiter, type RouteState } from "./state.ts";
 
 /** Far above Discord's few hundred routes; only made-up paths reach it. */
-const MAX_KNOWN_ROUTES = 4_096;
-/** A few full buckets are remembered for a while, so that the next burst needs no probe. */
-const LINGER = { buckets: 4_096, ms: 30_000 };
+const MAX_IDLE_ROUTES = 4_096;
 
 const UNPROBED = createCounter();
 const UNMETERED = createCounter(true);
@@ -22,47 +12,69 @@ const UNMETERED = createCounter(true);
 export function identityOf(limiter: Limiter, name = ""): Identity {
   let identity = limiter.identities.get(name);
   if (!identity) {
-    identity = new Identity(name, limiter.limits);
+    identity = new Identity(name, limiter.limits, limiter.shared ? 0 : undefined);
     limiter.identities.set(name, identity);
   }
   return identity;
 }
 
-export function groupNamed(limiter: Limiter, name: string, hash?: string): Group {
-  let group = limiter.groups.get(name);
-  if (!group) {
-    group = { name, hash, renamedAtMs: -1, buckets: new Map() };
-    limiter.groups.set(name, group);
-  }
-  return group;
+export function createGroup(name: string): Group {
+  return {
+    name,
+    hash: undefined,
+    limit: undefined,
+    renamedAtMs: -1,
+    buckets: new Map(),
+    jobs: new Map(),
+    servedPlace: 0,
+    agreed: undefined,
+    trustsNewMajors: true,
+    countdown: undefined,
+    mergedFor: undefined,
+  };
 }
 
-export function knownRoute(limiter: Limiter, route: LimitedRoute): KnownRoute {
-  let known = limiter.routes.get(route.key);
-  if (!known) {
-    if (limiter.routes.size >= MAX_KNOWN_ROUTES + limiter.forgetRoutesAt) forgetIdleRoutes(limiter);
-    known = {
-      group: groupNamed(limiter, route.family ?? route.key),
-      staysUntilMs: 0,
-      unmetered: route.model === "global_only",
-      early: true,
-      blocks: 0,
-      model: "unknown",
-      limit: undefined,
-    };
-    limiter.routes.set(route.key, known);
-  }
-  return known;
+export function routeStateOf(limiter: Limiter, route: LimitedRoute): RouteState {
+  let state = limiter.routes.get(route.key);
+  if (state) return state;
+  if (limiter.routes.size >= MAX_IDLE_ROUTES + limiter.forgetRoutesAt) forgetIdleRoutes(limiter);
+  const name = route.family ?? route.key;
+  const group = limiter.groupsByName.get(name) ?? createGroup(name);
+  limiter.groupsByName.set(name, group);
+  state = {
+    group,
+    hash: undefined,
+    calls: 0,
+    staysUntilMs: 0,
+    unmetered: route.model === "global_only",
+    speculative: true,
+    generous: undefined,
+    model: "unknown",
+    limit: undefined,
+  };
+  limiter.routes.set(route.key, state);
+  return state;
 }
 
-function forgetIdleRoutes(limiter: Limiter): void {
-  for (const [name, group] of limiter.groups) if (!group.buckets.size) limiter.groups.delete(name);
-  for (const [key, known] of limiter.routes) {
-    if (known.group.buckets.size) continue;
-    limiter.routes.delete(key);
-    limiter.hashes.delete(key);
+/** Keeps the oldest, which are the real ones, and any whose own bucket is still counting. */
+export function forgetIdleRoutes(limiter: Limiter): void {
+  const { routes, groupsByName, groupsByHash } = limiter;
+  const used = new Set(limiter.activeGroups);
+  let kept = 0;
+  for (const [key, { calls, group }] of routes) {
+    const isCounting = group.name === key && group.buckets.size > 0;
+    if (calls > 0 || isCounting || kept++ < MAX_IDLE_ROUTES / 8) used.add(group);
+    else routes.delete(key);
   }
-  limiter.forgetRoutesAt = 2 * limiter.routes.size;
+  for (const groups of [groupsByName, groupsByHash]) {
+    for (const [name, group] of groups) if (!used.has(group)) groups.delete(name);
+  }
+  limiter.forgetRoutesAt = 2 * routes.size - MAX_IDLE_ROUTES / 4;
+}
+
+/** After a burst of made-up routes, no new route may come to clear them away. */
+export function holdsTooManyRoutes(limiter: Limiter): boolean {
+  return limiter.routes.size > 2 * MAX_IDLE_ROUTES + 4 * (limiter.calls.size + limiter.bucketCount);
 }
 
 export function bucketsOf(group: Group): Bucket[] {
@@ -70,58 +82,25 @@ export function bucketsOf(group: Group): Bucket[] {
 }
 
 export function findBucket(group: Group, identity: Identity, major: string): Bucket | undefined {
-  return group.buckets.get(identity)?.get(major);
+  return group.buckets.get(identity)?.get(majorOf(group, identity, major));
 }
 
-/** The caller must touch it, or it would never be freed. */
+/** The caller must mark it dirty, or it would never be freed. */
 export function bucketOf(
   limiter: Limiter,
-  known: KnownRoute,
+  { group, unmetered }: RouteState,
   identity: Identity,
   major: string,
 ): Bucket {
-  const { group } = known;
   let bucket = findBucket(group, identity, major);
   if (!bucket) {
-    bucket = new Bucket(identity, group, major, known.unmetered ? UNMETERED : UNPROBED);
-    group.buckets.set(identity, (group.buckets.get(identity) ?? new Map()).set(major, bucket));
+    const counter = unmetered ? UNMETERED : (assumedCounter(group, identity) ?? UNPROBED);
+    bucket = new Bucket(identity, group, majorOf(group, identity, major), counter);
+    const byMajor = group.buckets.get(identity) ?? new Map<string, Bucket>();
+    group.buckets.set(identity, byMajor.set(bucket.major, bucket));
+    limiter.activeGroups.add(group);
     identity.users++;
     limiter.bucketCount++;
   }
   return bucket;
-}
-
-/** Frees what no call uses, once nothing that it knows can still hold a call back. */
-export function retire(limiter: Limiter, idle: Bucket | Hold | Identity): void {
-  let atMs: number;
-  if (idle instanceof Bucket) {
-    const { counter } = idle;
-    const lingerMs = limiter.bucketCount <= LINGER.buckets && counter.limit ? LINGER.ms : 0;
-    atMs = Math.max(fullAtMs(counter), counter.pausedUntilMs) + lingerMs;
-  } else if (idle instanceof Hold) {
-    atMs = idle.untilMs;
-  } else {
-    const lastAtMs = idle.window.arrivedByMs.at(-1) ?? limiter.nowMs;
-    atMs = Math.max(lastAtMs + holdMs(idle.limits.globalPerSecond), idle.frozenUntilMs);
-  }
-  limiter.expiries.add(idle, atMs);
-}
-
-export function freeExpired(limiter: Limiter): void {
-  for (let idle; (idle = limiter.expiries.takeDue(limiter.nowMs));) {
-    if (idle instanceof Bucket) {
-      const { identity, group } = idle;
-      const byMajor = group.buckets.get(identity)!;
-      byMajor.delete(idle.major);
-      if (!byMajor.size) group.buckets.delete(identity);
-      limiter.bucketCount--;
-      if (--identity.users === 0) retire(limiter, identity);
-    } else if (idle instanceof Hold) {
-      if (idle.key !== undefined) limiter.holds.delete(idle.key);
-    } else if (idle instanceof PausedCredential) {
-      limiter.credentials.delete(idle.name);
-    } else if (idle.users === 0) {
-      limiter.identities.delete(idle.name);
-    }
-  }
 }

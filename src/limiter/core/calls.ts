@@ -1,16 +1,21 @@
-import { retire } from "./buckets.ts";
-import { dequeue, patienceOf } from "./gates.ts";
-import { countInvalid } from "./invalid-budget.ts";
-import { leaveLane } from "./lanes.ts";
-import { PatienceIndex, type Suspects } from "./patience.ts";
+import { routeStateOf } from "./buckets.ts";
+import { expireLater } from "./expiry.ts";
+import { countInvalid, type InvalidLog } from "./invalid-budget.ts";
+import { leaveJob } from "./jobs.ts";
+import { leaveLanes } from "./lanes.ts";
 import type { Notice, Refusal } from "./protocol.ts";
+import { dequeue, maxWaitOf, pausesOn } from "./queues.ts";
 import type { Call, Limiter, Pool } from "./state.ts";
+import type { StoreOutput } from "./store-protocol.ts";
 
-/** So many calls are quicker to search than to index. */
-const FEW_CALLS = 256;
+const LOW_BUDGET = 0.1;
 
 export function note(limiter: Limiter, notice: Notice): void {
   limiter.outputs.push({ type: "note", notice });
+}
+
+export function tellStore(limiter: Limiter, output: StoreOutput): void {
+  if (limiter.shared) limiter.outputs.push(output);
 }
 
 export function poolOf(limiter: Limiter, call: Call): Pool {
@@ -25,26 +30,35 @@ export function countWaiting(limiter: Limiter, call: Call, change: 1 | -1): void
   const pool = poolOf(limiter, call);
   limiter.waiting += change;
   identity.waiting += change;
+  call.job.waiting += change;
   pool.waiting += change;
   pool.backlog?.count(call, change);
-  limiter.byPatience?.count(call, change);
-  if (change > 0) identity.patienceMs = Math.min(identity.patienceMs, patienceOf(call));
+  if (change > 0) identity.leastMaxWaitMs = Math.min(identity.leastMaxWaitMs, maxWaitOf(call));
   if (limiter.waiting < pool.maxPending / 2) pool.backlog = undefined;
-  if (limiter.waiting < FEW_CALLS / 2) limiter.byPatience = undefined;
+}
+
+export function isWaiting(limiter: Limiter, call: Call): boolean {
+  return !call.attempt && limiter.calls.get(call.ticket) === call;
+}
+
+export function waitingCalls(limiter: Limiter): Call[] {
+  return [...limiter.calls.values()].filter((call) => !call.attempt);
 }
 
 /** Forgets a call. One that was out must have been taken off its bucket first. */
 export function finish(limiter: Limiter, call: Call): void {
+  routeStateOf(limiter, call.route).calls--;
   limiter.calls.delete(call.ticket);
-  if (call.sentAtMs === undefined) {
+  if (!call.attempt) {
     dequeue(limiter, call);
     countWaiting(limiter, call, -1);
   }
-  leaveLane(limiter, call);
-  if (--call.identity.users === 0) retire(limiter, call.identity);
+  leaveLanes(limiter, call);
+  leaveJob(call);
+  if (--call.identity.users === 0) expireLater(limiter, call.identity);
 }
 
-export function refuse(limiter: Limiter, call: Call, why: Refusal, waitMs?: number): void {
+export function reject(limiter: Limiter, call: Call, why: Refusal, waitMs?: number): void {
   const { ticket } = call;
   limiter.outputs.push(
     waitMs === undefined
@@ -54,46 +68,27 @@ export function refuse(limiter: Limiter, call: Call, why: Refusal, waitMs?: numb
   finish(limiter, call);
 }
 
-/** Refuses a waiting call whose sending would court a ban, and says whether it did. */
-export function refuseIfBarred(limiter: Limiter, call: Call): boolean {
+/** Rejects a waiting call that is sure to be invalid or to come too late, and says whether it did. */
+export function rejectIfHopeless(limiter: Limiter, call: Call): boolean {
   const { nowMs } = limiter;
   if (countInvalid(limiter.invalid, nowMs) >= call.identity.limits.invalidBudget) {
-    refuse(limiter, call, "invalid_budget_spent");
+    reject(limiter, call, "invalid_budget_spent");
     return true;
   }
-  const paused = limiter.credentials.size
-    ? limiter.credentials.get(call.route.credential!)
-    : undefined;
-  if (!paused || (paused.untilMs <= nowMs && !paused.probe)) return false;
-  refuse(limiter, call, "credential_paused", Math.max(0, paused.untilMs - nowMs));
-  return true;
-}
-
-/** Undefined where searching a queue of `size` calls is quicker. */
-export function suspectsOf(limiter: Limiter, pauseMs: number, size: number): Suspects | undefined {
-  if (limiter.waiting <= FEW_CALLS) return undefined;
-  limiter.byPatience ??= new PatienceIndex(waitingCalls(limiter));
-  return limiter.byPatience.suspects(pauseMs, Math.max(size, FEW_CALLS));
-}
-
-/** Refuses the suspects that `meets` this pause and will not sit through it. Returns the least patience left. */
-export function refuseImpatient(
-  limiter: Limiter,
-  { calls, othersMs }: Suspects,
-  pauseMs: number,
-  meets: (call: Call) => boolean,
-): number {
-  let leastMs = othersMs;
-  // Oldest first: whoever moves up behind a refused call may belong elsewhere.
-  for (const call of calls.sort((a, b) => a.sequence - b.sequence)) {
-    if (!meets(call)) continue;
-    const patienceMs = patienceOf(call);
-    if (patienceMs < pauseMs) refuse(limiter, call, "wait_too_long", pauseMs);
-    else leastMs = Math.min(leastMs, patienceMs);
+  for (const { rejects, untilMs } of pausesOn(limiter, call.route)) {
+    if (untilMs <= nowMs || !(rejects || call.route.callback)) continue;
+    reject(limiter, call, rejects ? "credential_paused" : "wait_too_long", untilMs - nowMs);
+    return true;
   }
-  return leastMs;
+  return false;
 }
 
-export function waitingCalls(limiter: Limiter): Call[] {
-  return limiter.calls.values().filter((call) => call.sentAtMs === undefined);
+export function setInvalid(limiter: Limiter, log: InvalidLog, budget: number): void {
+  const before = budget - countInvalid(limiter.invalid, limiter.nowMs);
+  const remaining = budget - countInvalid(log, limiter.nowMs);
+  limiter.invalid = log;
+  const low = budget * LOW_BUDGET;
+  if (before > low && remaining <= low) note(limiter, { type: "invalid_budget_low", remaining });
+  if (before > 0 && remaining <= 0)
+    for (const call of waitingCalls(limiter)) rejectIfHopeless(limiter, call);
 }

@@ -23,6 +23,8 @@ export interface Counter {
   readonly refusedAtMs: number;
 }
 
+export const NO_ANSWER: Outcome = { type: "opaque" };
+
 /** Headers can overstate the allowance; this bounds the 429s that it costs. */
 export const MAX_IN_FLIGHT = 20;
 /** How long a request that got no answer may still be on its way. */
@@ -46,37 +48,20 @@ export function createCounter(unmetered = false): Counter {
   };
 }
 
-type Draft = { -readonly [Field in keyof Counter]: Counter[Field] };
-
-/** Spelt out, as V8 spreads an object with fractional numbers many times slower. */
-function draftOf(counter: Counter): Draft {
-  return {
-    limit: counter.limit,
-    remaining: counter.remaining,
-    resetAtMs: counter.resetAtMs,
-    earliestResetAtMs: counter.earliestResetAtMs,
-    heardAtMs: counter.heardAtMs,
-    refill: counter.refill,
-    unmetered: counter.unmetered,
-    inFlight: counter.inFlight,
-    lost: counter.lost,
-    lostByMs: counter.lostByMs,
-    pausedUntilMs: counter.pausedUntilMs,
-    refusedAtMs: counter.refusedAtMs,
-  };
+/** A bucket that has not been called yet, on a route whose limit is the same for every major. */
+export function fullCounter(limit: number, refill: Refill): Counter {
+  return { ...createCounter(), limit, remaining: limit, refill: { ...refill, exact: false } };
 }
+
+type Draft = { -readonly [Field in keyof Counter]: Counter[Field] };
 
 /** Counts calls that leave, or with a negative number, calls that are no longer out. */
 export function claim(counter: Counter, calls = 1): Counter {
-  const next = draftOf(counter);
-  next.inFlight += calls;
-  return next;
+  return { ...counter, inFlight: counter.inFlight + calls };
 }
 
 export function pause(counter: Counter, untilMs: number): Counter {
-  const next = draftOf(counter);
-  next.pausedUntilMs = Math.max(next.pausedUntilMs, untilMs);
-  return next;
+  return { ...counter, pausedUntilMs: Math.max(counter.pausedUntilMs, untilMs) };
 }
 
 /**
@@ -84,7 +69,7 @@ export function pause(counter: Counter, untilMs: number): Counter {
  * one at a time; leave out `nowMs` too, and `waitMs` takes the time since this answer.
  */
 export function update(counter: Counter, outcome: Outcome, nowMs = 0, sentAtMs?: number): Counter {
-  const next = draftOf(counter);
+  const next: Draft = { ...counter };
   if (next.inFlight > 0) next.inFlight--;
   if (outcome.type === "throttled") {
     if (outcome.scope !== "global") throttle(next, outcome, nowMs);
@@ -184,16 +169,16 @@ function stillLost(counter: Counter, nowMs: number): number {
 
 /**
  * When the bucket has room for `calls` at once, whatever is in flight. Infinity when only an
- * answer can tell. `early` counts on tokens that return before the bucket is full.
+ * answer can tell. `speculative` counts on tokens that return before the bucket is full.
  */
-export function roomAtMs(counter: Counter, calls: number, early: boolean): number {
+export function roomAtMs(counter: Counter, calls: number, speculative: boolean): number {
   const { remaining, lost, refill } = counter;
   if (remaining === undefined) return counter.unmetered || calls <= 1 ? -Infinity : Infinity;
   if (calls + lost <= remaining) return -Infinity;
   const spare = Math.max(1, counter.limit ?? remaining) - calls;
   if (spare < 0) return Infinity;
   if (lost > spare) return fullAtMs(counter) - spare * refill.stepMs;
-  if (!early || refill.model !== "token_bucket") return counter.resetAtMs;
+  if (!speculative || refill.model !== "token_bucket") return counter.resetAtMs;
   // Reset-After is rounded up, so the true step can be a millisecond shorter.
   return counter.resetAtMs - (spare - lost) * Math.max(0, refill.stepMs - 1);
 }
@@ -202,29 +187,13 @@ export function roomAtMs(counter: Counter, calls: number, early: boolean): numbe
  * How long the next call must hold off: Infinity while it must wait for an answer. `creditMs` is
  * time that the call is sure to spend on the network; a 429's wait gets none.
  */
-export function waitMs(counter: Counter, nowMs: number, early = true, creditMs = 0): number {
+export function waitMs(counter: Counter, nowMs: number, speculative = true, creditMs = 0): number {
   const calls = counter.inFlight + 1;
-  const atMs = calls > MAX_IN_FLIGHT ? Infinity : roomAtMs(counter, calls, early);
+  const atMs = calls > MAX_IN_FLIGHT ? Infinity : roomAtMs(counter, calls, speculative);
   return Math.max(0, counter.pausedUntilMs - nowMs, atMs - creditMs - nowMs);
 }
 
 /** The part of `waitMs` that no answer still to come could shorten. */
-export function sureWaitMs(counter: Counter, nowMs: number, early: boolean): number {
-  return Math.max(0, counter.pausedUntilMs - nowMs, roomAtMs(counter, 1, early) - nowMs);
-}
-
-/** The bucket that an outcome names. */
-export function hashOf(outcome: Outcome): string | undefined {
-  if (outcome.type === "opaque") return undefined;
-  return outcome.type === "throttled" ? outcome.bucket : outcome.counters?.bucket;
-}
-
-/** Binds a route key to the bucket that an answer names. The same map comes back when nothing is new. */
-export function associate(
-  hashes: ReadonlyMap<string, string>,
-  key: string,
-  outcome: Outcome,
-): ReadonlyMap<string, string> {
-  const hash = hashOf(outcome);
-  return hash === undefined || hashes.get(key) === hash ? hashes : new Map(hashes).set(key, hash);
+export function sureWaitMs(counter: Counter, nowMs: number, speculative: boolean): number {
+  return Math.max(0, counter.pausedUntilMs - nowMs, roomAtMs(counter, 1, speculative) - nowMs);
 }

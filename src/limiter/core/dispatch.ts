@@ -1,164 +1,173 @@
-import { knownRoute, retire } from "./buckets.ts";
-import {
-  countWaiting,
-  refuseIfBarred,
-  refuseImpatient,
-  suspectsOf,
-  waitingCalls,
-} from "./calls.ts";
+import { routeStateOf } from "./buckets.ts";
+import { countWaiting, rejectIfHopeless } from "./calls.ts";
 import { claim, waitMs } from "./counter.ts";
+import { expireLater } from "./expiry.ts";
+import { nextDeliveryMs } from "./global-window.ts";
+import { pacingWaitMs, recordSend } from "./jobs.ts";
+import { enforceIdentityMaxWait, enforceOutageMaxWait, enforceQueueMaxWait } from "./max-wait.ts";
+import { dequeue, enqueue, markDirty, pauseHolding, pausesOn } from "./queues.ts";
 import {
-  dequeue,
   endTurn,
-  enqueue,
-  gatePauseMs,
   globalWaitMs,
-  holdOn,
-  identityPauseMs,
-  joinTurn,
-  touch,
-  touchIdentity,
-} from "./gates.ts";
-import { itemsOf } from "./heap.ts";
-import { type Bucket, type Call, type Gate, Hold, Identity, type Limiter } from "./state.ts";
+  joinRouteQueue,
+  markIdentityDirty,
+  routeBefore,
+} from "./route-queues.ts";
+import { Bucket, type Call, Identity, type Limiter, type Pause } from "./state.ts";
 import { unschedule } from "./timeline.ts";
 
 /** Below a timer's precision, and above the rounding of sums of instants. */
 const NO_WAIT_MS = 1e-3;
+/** A call chosen as a probe may have to wait at its bucket, so another is chosen this much later. */
+const NEXT_CANDIDATE_MS = 100;
 
 /** Sends all that may go now, and leaves every other call with a deadline or an answer to wait for. */
 export function dispatch(limiter: Limiter): void {
   for (let due; (due = limiter.deadlines.takeDue(limiter.nowMs));) {
-    if (due instanceof Identity) touchIdentity(limiter, due);
-    else touch(limiter, due);
+    if (due instanceof Identity) markIdentityDirty(limiter, due);
+    else markDirty(limiter, due);
   }
-  // Gates first, so that every bucket that is ready competes for the next global slot.
+  // Queues first, so that every bucket that is ready competes for the next global slot.
   for (;;) {
-    const gate = limiter.touchedGates.pop();
-    if (gate) {
-      review(limiter, gate);
+    const queue = limiter.dirtyQueues.pop();
+    if (queue) {
+      if (queue instanceof Bucket) reviewBucket(limiter, queue);
+      else reviewPause(limiter, queue);
       continue;
     }
-    const identity = limiter.touchedIdentities.pop();
+    const identity = limiter.dirtyIdentities.pop();
     if (!identity) return;
-    identity.touched = false;
-    serve(limiter, identity);
+    identity.dirty = false;
+    serveGlobalSlot(limiter, identity);
   }
 }
 
-function review(limiter: Limiter, gate: Gate): void {
+function requeue(limiter: Limiter, call: Call): void {
+  dequeue(limiter, call);
+  enqueue(limiter, call);
+}
+
+function reviewPause(limiter: Limiter, pause: Pause): void {
   const { nowMs } = limiter;
+  if (pause.untilMs - nowMs < NO_WAIT_MS) pause.untilMs = Math.min(pause.untilMs, nowMs);
+  const isDue = pause.untilMs <= nowMs;
+  if (isDue && !pause.scope) pause.ended = true;
+  while (pause.first) {
+    const call = pause.first;
+    if (pause.ended) requeue(limiter, call);
+    else if (rejectIfHopeless(limiter, call)) continue;
+    else if (!isDue) {
+      if (!enforceQueueMaxWait(limiter, pause)) break;
+    } else if (!pause.probe && pause.nextCandidateAtMs <= nowMs) {
+      pause.nextCandidateAtMs = nowMs + NEXT_CANDIDATE_MS;
+      call.candidacy!.chosen = true;
+      requeue(limiter, call);
+    } else break;
+  }
+  enforceOutageMaxWait(limiter, pause);
+
+  pause.dirty = false;
+  if (pause.first) {
+    const probeAtMs = pause.probe ? Infinity : pause.nextCandidateAtMs;
+    const atMs = Math.min(isDue ? probeAtMs : pause.untilMs, pause.overdueAtMs);
+    if (atMs < Infinity) limiter.deadlines.add(pause, atMs);
+  } else {
+    pause.leastMaxWaitMs = undefined;
+    pause.overdueAtMs = Infinity;
+    if (pause.scope && !pause.ended && !pause.probe) expireLater(limiter, pause);
+  }
+}
+
+function reviewBucket(limiter: Limiter, bucket: Bucket): void {
   let delayMs = 0;
-  while (gate.first) {
-    const call = gate.first;
-    if (refuseIfBarred(limiter, call)) continue;
-    const misplaced =
-      gate instanceof Hold ? gate.untilMs - nowMs < NO_WAIT_MS : holdOn(limiter, call.route);
-    if (misplaced) {
-      if (gate instanceof Hold) gate.untilMs = Math.min(gate.untilMs, nowMs);
-      dequeue(limiter, call);
-      enqueue(limiter, call);
+  while (bucket.first) {
+    const call = bucket.first;
+    if (rejectIfHopeless(limiter, call)) continue;
+    if (pauseHolding(limiter, call)) {
+      requeue(limiter, call);
       continue;
     }
-    delayMs = gate instanceof Hold ? gate.untilMs - nowMs : bucketWaitMs(limiter, gate, call);
+    delayMs = bucketWaitMs(limiter, bucket, call);
     if (delayMs >= NO_WAIT_MS) {
-      const pauseMs = gatePauseMs(limiter, gate, call.route);
-      if (pauseMs <= (gate.patienceMs ?? Infinity)) break;
-      shedImpatient(limiter, gate, pauseMs);
+      if (!enforceQueueMaxWait(limiter, bucket)) break;
     } else if (call.route.global) {
       break;
     } else {
-      send(limiter, gate as Bucket, call);
+      startAttempt(limiter, bucket, call);
     }
   }
 
-  gate.touched = false;
-  if (!gate.first) {
-    gate.patienceMs = undefined;
-    if (gate instanceof Hold || gate.counter.inFlight === 0) retire(limiter, gate);
+  bucket.dirty = false;
+  if (!bucket.first) {
+    bucket.leastMaxWaitMs = undefined;
+    if (bucket.counter.inFlight === 0) expireLater(limiter, bucket);
   } else if (delayMs < NO_WAIT_MS) {
-    joinTurn(limiter, gate as Bucket);
+    joinRouteQueue(limiter, bucket);
   } else if (delayMs < Infinity) {
-    limiter.deadlines.add(gate, nowMs + delayMs);
+    limiter.deadlines.add(bucket, limiter.nowMs + delayMs);
   }
 }
 
-function bucketWaitMs(limiter: Limiter, bucket: Bucket, call: Call): number {
+function bucketWaitMs(limiter: Limiter, bucket: Bucket, { route }: Call): number {
   const { nowMs } = limiter;
-  const { early } = knownRoute(limiter, call.route);
-  const ownMs = waitMs(bucket.counter, nowMs, early, limiter.roundTrips.creditMs(nowMs));
-  const frozenUntilMs = call.route.global ? 0 : bucket.identity.frozenUntilMs;
-  return Math.max(ownMs, bucket.deferredUntilMs - nowMs, frozenUntilMs - nowMs);
+  const { counter, serial, identity } = bucket;
+  const { speculative } = routeStateOf(limiter, route);
+  const untilMs = Math.max(
+    bucket.deferredUntilMs,
+    serial && counter.inFlight > 0 ? serial.untilMs : 0,
+    route.global ? 0 : identity.pausedUntilMs,
+  );
+  const ownMs = waitMs(counter, nowMs, speculative, limiter.roundTrips.creditMs(nowMs));
+  return Math.max(ownMs, untilMs - nowMs);
 }
 
-/** Refuses the calls at a gate, and behind them in their lanes, that will not sit through its pause. */
-function shedImpatient(limiter: Limiter, gate: Gate, pauseMs: number): void {
-  const meets = (call: Call): boolean => {
-    const leader = call.lane?.first ?? call;
-    return leader.gate === gate && leader.sentAtMs === undefined;
-  };
-  const size = gate.size + (gate.first!.lane?.size ?? 0);
-  const suspects = suspectsOf(limiter, pauseMs, size) ?? {
-    calls: callsAt(gate),
-    othersMs: Infinity,
-  };
-  const patienceMs = refuseImpatient(limiter, suspects, pauseMs, meets);
-  gate.patienceMs = patienceMs;
-  for (const call of suspects.calls)
-    if (call.lane && meets(call)) call.lane.patienceMs = patienceMs;
-}
-
-function callsAt(gate: Gate): Call[] {
-  const calls = itemsOf(gate.first);
-  for (const { behind } of calls) if (behind) calls.push(behind);
-  return calls;
-}
-
-function serve(limiter: Limiter, identity: Identity): void {
+function serveGlobalSlot(limiter: Limiter, identity: Identity): void {
+  const { nowMs } = limiter;
   if (identity.timeline === limiter.deadlines) unschedule(identity);
-  const turn = identity.nextTurn;
-  if (!turn) return;
-  const bucket = turn.first!;
+  const { next: bulk } = identity.bulk;
+  const { next: other } = identity.others;
+  const pacingMs = bulk ? pacingWaitMs(limiter, bulk.first!.first!) : 0;
+  const isBulksTurn = bulk && (!other || (pacingMs < NO_WAIT_MS && routeBefore(bulk, other)));
+  const queue = isBulksTurn ? bulk : other;
+  if (!queue) return;
+  const bucket = queue.first!;
   const call = bucket.first!;
-  if (refuseIfBarred(limiter, call)) return;
-  if (holdOn(limiter, call.route)) return touch(limiter, bucket);
+  if (rejectIfHopeless(limiter, call)) return;
+  if (pauseHolding(limiter, call)) return markDirty(limiter, bucket);
 
-  const delayMs = globalWaitMs(limiter, identity);
+  const slotMs = globalWaitMs(limiter, identity);
+  const delayMs = Math.max(slotMs, isBulksTurn ? pacingMs : 0);
   if (delayMs < NO_WAIT_MS) {
-    endTurn(limiter, identity, turn);
-    return send(limiter, bucket, call);
+    endTurn(limiter, identity, queue.key);
+    return startAttempt(limiter, bucket, call);
   }
-  if (delayMs < Infinity) limiter.deadlines.add(identity, limiter.nowMs + delayMs);
-  shedIdentity(limiter, identity, true);
+  const wakeMs = delayMs < Infinity ? delayMs : nextDeliveryMs(identity.window, nowMs);
+  if (wakeMs < Infinity) limiter.deadlines.add(identity, nowMs + wakeMs);
+  enforceIdentityMaxWait(limiter, identity, true);
 }
 
-/** Refuses the identity's calls that will not sit through its global wait, or its freeze. */
-export function shedIdentity(limiter: Limiter, identity: Identity, global: boolean): void {
-  const pauseMs = identityPauseMs(limiter, identity, global);
-  // A freeze is rare, and reaches calls that `patienceMs` has left out.
-  if (global && pauseMs <= identity.patienceMs) return;
-  const suspects = suspectsOf(limiter, pauseMs, Infinity) ?? {
-    calls: waitingCalls(limiter),
-    othersMs: Infinity,
-  };
-  const meets = (call: Call): boolean =>
-    call.identity === identity && (call.route.global || !global);
-  identity.patienceMs = refuseImpatient(limiter, suspects, pauseMs, meets);
-}
-
-function send(limiter: Limiter, bucket: Bucket, call: Call): void {
+function startAttempt(limiter: Limiter, bucket: Bucket, call: Call): void {
   const { nowMs } = limiter;
+  const { route } = call;
+  const certainMs = waitMs(bucket.counter, nowMs, false, limiter.roundTrips.creditMs(nowMs));
+  const probes = route.callback ? [] : pausesOn(limiter, route);
   dequeue(limiter, call);
-  call.gate = bucket;
-  call.sentAtMs = nowMs;
-  call.early =
-    waitMs(bucket.counter, nowMs, false, limiter.roundTrips.creditMs(nowMs)) >= NO_WAIT_MS;
+  call.queue = bucket;
+  call.attempt = {
+    sentAtMs: nowMs,
+    speculative: certainMs >= NO_WAIT_MS,
+    claiming: limiter.shared,
+    holdsSlot: route.global,
+    probes,
+  };
+  for (const pause of probes) {
+    pause.probe = call;
+    markDirty(limiter, pause);
+  }
   countWaiting(limiter, call, -1);
+  call.identity.inFlight++;
   bucket.counter = claim(bucket.counter);
-  if (call.route.global) call.identity.window.inFlight++;
-  const paused = limiter.credentials.size
-    ? limiter.credentials.get(call.route.credential!)
-    : undefined;
-  if (paused) paused.probe = call;
+  if (route.global) call.identity.window.inFlight++;
+  recordSend(limiter, call);
   limiter.sent.push(call);
 }

@@ -1,47 +1,53 @@
 import { bucketsOf, findBucket } from "./buckets.ts";
 import { type Counter, MAX_IN_FLIGHT, roomAtMs } from "./counter.ts";
-import { pauseAheadMs } from "./gates.ts";
-import { GLOBAL_WINDOW_MS } from "./global-window.ts";
+import { GLOBAL_WINDOW_MS, occupied } from "./global-window.ts";
 import { countInvalid } from "./invalid-budget.ts";
+import { lanePauseMs, pauseAheadMs } from "./max-wait.ts";
 import type { BucketSnapshot, LimitedRoute, Snapshot } from "./protocol.ts";
 import { type Bucket, Identity, type Limiter } from "./state.ts";
+import type { Usage } from "./store-protocol.ts";
 
 /** About how long a call submitted now would wait for limits, the calls ahead of it counted. */
 export function estimateWaitMs(limiter: Limiter, nowMs: number, route: LimitedRoute): number {
   if (nowMs > limiter.nowMs) limiter.nowMs = nowMs;
   const identity = limiter.identities.get(route.identity ?? "") ?? new Identity("", limiter.limits);
-  let waitMs = pauseAheadMs(limiter, identity, route);
+  let waitMs = Math.max(
+    pauseAheadMs(limiter, identity, route),
+    lanePauseMs(limiter, identity, route),
+  );
 
-  const known = limiter.routes.get(route.key);
-  const bucket = known && findBucket(known.group, identity, route.major);
+  const state = limiter.routes.get(route.key);
+  const bucket = state && findBucket(state.group, identity, route.major);
   if (bucket) {
     const inLane = identity.lanes.get(route.lane!)?.size ?? 0;
     const place = Math.max(bucket.size + bucket.counter.inFlight, inLane) + 1;
-    waitMs = Math.max(waitMs, turnAtMs(bucket.counter, place, known.early, nowMs) - nowMs);
+    waitMs = Math.max(waitMs, turnAtMs(bucket.counter, place, state.speculative, nowMs) - nowMs);
   }
 
-  const ahead = route.global ? (identity.turns.get(route.key)?.size ?? 0) : 0;
+  // A new call takes turns with bulk jobs, so only other calls are ahead of it.
+  const ahead = route.global ? (identity.others.queues.get(route.key)?.size ?? 0) : 0;
   const seconds = Math.floor(ahead / (identity.share || identity.limits.globalPerSecond));
   return Math.ceil(waitMs + seconds * GLOBAL_WINDOW_MS);
 }
 
 /** When the call in this place of a bucket's queue can go, as far as the counter knows. */
-function turnAtMs(counter: Counter, place: number, early: boolean, nowMs: number): number {
+function turnAtMs(counter: Counter, place: number, speculative: boolean, nowMs: number): number {
   const { limit, remaining, resetAtMs, refill } = counter;
   if (!limit || remaining === undefined) return nowMs;
-  if (place <= limit) return roomAtMs(counter, place, early);
+  if (place <= limit) return roomAtMs(counter, place, speculative);
   const fullAtMs = Math.max(nowMs, resetAtMs, counter.pausedUntilMs);
-  if (refill.model === "token_bucket" && early) return fullAtMs + (place - limit) * refill.stepMs;
+  if (refill.model === "token_bucket" && speculative)
+    return fullAtMs + (place - limit) * refill.stepMs;
   const rounds = Math.ceil((place - (resetAtMs > nowMs ? remaining : 0)) / limit) - 1;
   return fullAtMs + rounds * refill.stepMs * (refill.model === "token_bucket" ? limit : 1);
 }
 
 export function inspect(limiter: Limiter, nowMs: number): Snapshot {
-  const buckets = [...new Set(limiter.groups.values())].flatMap(bucketsOf);
-  // Calls behind another in their lane are at no gate yet.
+  const buckets = [...limiter.activeGroups].flatMap(bucketsOf);
+  // Calls behind another in their lane are in no queue yet.
   const followers = new Map<Bucket | undefined, number>();
-  for (const { gate, route, identity } of limiter.calls.values()) {
-    const group = gate ? undefined : limiter.routes.get(route.key)?.group;
+  for (const { queue, route, identity } of limiter.calls.values()) {
+    const group = queue ? undefined : limiter.routes.get(route.key)?.group;
     const bucket = group && findBucket(group, identity, route.major);
     followers.set(bucket, (followers.get(bucket) ?? 0) + 1);
   }
@@ -50,9 +56,9 @@ export function inspect(limiter: Limiter, nowMs: number): Snapshot {
     inFlight: limiter.calls.size - limiter.waiting,
     invalidRequests: countInvalid(limiter.invalid, nowMs),
     buckets: buckets.map((bucket) => describe(bucket, followers.get(bucket) ?? 0, nowMs)),
-    routes: [...limiter.routes].map(([key, { model, limit }]) => ({
+    routes: [...limiter.routes].map(([key, { hash, model, limit }]) => ({
       key,
-      bucket: limiter.hashes.get(key),
+      bucket: hash,
       model,
       limit,
     })),
@@ -82,4 +88,14 @@ function describe(bucket: Bucket, followers: number, nowMs: number): BucketSnaps
     waiting: bucket.size + followers,
     inFlight,
   };
+}
+
+/** For a store, which shares the global limit out by it. Undefined once the identity is forgotten. */
+export function usageOf(limiter: Limiter, nowMs: number, name: string): Usage | undefined {
+  const identity = limiter.identities.get(name);
+  if (!identity) return undefined;
+  const { window, waiting, readyBuckets, share = 0 } = identity;
+  const perSecond = identity.limits.globalPerSecond;
+  const slotsInUse = occupied(window, nowMs, perSecond);
+  return { perSecond, share, slotsInUse, inFlight: identity.inFlight, waiting, readyBuckets };
 }

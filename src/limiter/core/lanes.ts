@@ -1,52 +1,118 @@
-import { dequeue, enqueue, lowerPatience, patienceOf } from "./gates.ts";
-import type { Call, Limiter } from "./state.ts";
+import { lentPlace } from "./jobs.ts";
+import { dequeue, enqueue, lowerMaxWait, maxWaitOf } from "./queues.ts";
+import type { Call, Lane, LaneEntry, Limiter } from "./state.ts";
 
-/** Puts a new call in its lane by age, and at its gate unless another call is ahead of it. */
-export function joinLane(limiter: Limiter, call: Call): void {
-  const name = call.route.lane;
-  if (name === undefined) return enqueue(limiter, call);
-  const lane = call.identity.lanes.get(name);
-  if (!lane) {
-    call.lane = { first: call, last: call, size: 1, patienceMs: patienceOf(call) };
-    call.identity.lanes.set(name, call.lane);
-    return enqueue(limiter, call);
-  }
-  call.lane = lane;
-  lane.size++;
-  lane.patienceMs = Math.min(lane.patienceMs, patienceOf(call));
+/** Puts a new call in its lanes, and in its queue unless one of them holds it back. */
+export function joinLanes(limiter: Limiter, call: Call): void {
+  const { lane, moreLanes = [] } = call.route;
+  if (lane !== undefined) join(limiter, call, lane, false);
+  for (const { name, shared } of moreLanes) join(limiter, call, name, shared);
+  if (isClear(call)) enqueue(limiter, call);
+  else lendRank(limiter, call);
+}
 
-  // Only a retry is older than calls already here. It cannot pass one that is out.
-  let behind = call.sequence < lane.last.sequence ? lane.first : undefined;
-  while (behind && (behind.sentAtMs !== undefined || behind.sequence < call.sequence))
-    behind = behind.behind;
-  const ahead = behind ? behind.ahead : lane.last;
-  call.ahead = ahead;
-  call.behind = behind;
-  if (behind) behind.ahead = call;
-  else lane.last = call;
-  if (ahead) {
-    ahead.behind = call;
-    lowerPatience(lane.first.gate!, lane.patienceMs);
-  } else {
-    dequeue(limiter, lane.first);
-    lane.first = call;
-    enqueue(limiter, call);
+/** Takes a call that is over out of its lanes, and lets those up that waited for it. */
+export function leaveLanes(limiter: Limiter, call: Call): void {
+  for (let entry = call.lanes; entry; entry = entry.next) {
+    const { lane, ahead, behind } = entry;
+    link(lane, ahead, behind);
+    if (--lane.size === 0) call.identity.lanes.delete(lane.name);
+    for (let next = behind; next && !next.clear && mayGo(next); next = next.behind) {
+      next.clear = true;
+      if (isClear(next.call)) enqueue(limiter, next.call);
+    }
   }
 }
 
-/** Takes a call that is over out of its lane, and lets the next one up. */
-export function leaveLane(limiter: Limiter, call: Call): void {
-  const { lane, ahead, behind } = call;
-  if (!lane) return;
-  lane.size--;
+/** The calls at the front of the lanes that hold this call back. */
+export function leadersOf(call: Call): Call[] {
+  return entriesOf(call).flatMap(({ clear, lane }) => (clear ? [] : lane.first!.call));
+}
+
+export function entriesOf(call: Call): LaneEntry[] {
+  const entries = [];
+  for (let entry = call.lanes; entry; entry = entry.next) entries.push(entry);
+  return entries;
+}
+
+function isClear(call: Call): boolean {
+  let entry = call.lanes;
+  while (entry?.clear) entry = entry.next;
+  return !entry;
+}
+
+function mayGo({ ahead, shared }: LaneEntry): boolean {
+  return !ahead || (shared && ahead.shared && ahead.clear);
+}
+
+function link(lane: Lane, ahead: LaneEntry | undefined, behind: LaneEntry | undefined): void {
   if (ahead) ahead.behind = behind;
+  else lane.first = behind;
   if (behind) behind.ahead = ahead;
-  else if (ahead) lane.last = ahead;
-  if (ahead) return;
-  if (behind) {
-    lane.first = behind;
-    enqueue(limiter, behind);
-  } else {
-    call.identity.lanes.delete(call.route.lane!);
+  else lane.last = ahead;
+}
+
+function join(limiter: Limiter, call: Call, name: string, shared: boolean): void {
+  const { lanes } = call.identity;
+  const leastMaxWaitMs = maxWaitOf(call);
+  let lane = lanes.get(name);
+  if (!lane) {
+    lane = { name, first: undefined, last: undefined, size: 0, leastMaxWaitMs };
+    lanes.set(name, lane);
   }
+  // A call that is in one lane twice would wait for itself.
+  if (lane.last?.call === call) return;
+  const behind = call.route.moreLanes ? undefined : firstYounger(lane, call);
+  const ahead = behind ? behind.ahead : lane.last;
+  const entry: LaneEntry = { call, lane, shared, clear: false, ahead, behind, next: call.lanes };
+  link(lane, ahead, entry);
+  link(lane, entry, behind);
+  entry.clear = mayGo(entry);
+  call.lanes = entry;
+  lane.size++;
+  if (behind?.clear) {
+    behind.clear = false;
+    dequeue(limiter, behind.call);
+  }
+  lane.leastMaxWaitMs = Math.min(lane.leastMaxWaitMs, leastMaxWaitMs);
+  const { queue } = lane.first!.call;
+  if (queue) lowerMaxWait(queue, leastMaxWaitMs);
+}
+
+/** Only a retry is older than calls already in a lane. It cannot pass one that may be out. */
+function firstYounger(lane: Lane, call: Call): LaneEntry | undefined {
+  if (!lane.last || lane.last.call.sequence < call.sequence) return undefined;
+  const stays = (entry: LaneEntry): boolean =>
+    !!entry.call.attempt || (entry.clear && entry.shared) || entry.call.sequence < call.sequence;
+  let entry = lane.first;
+  while (entry && stays(entry)) entry = entry.behind;
+  return entry;
+}
+
+/** Whatever a call waits for gets its priority and its place, so that it waits no longer than it must. */
+function lendRank(limiter: Limiter, newcomer: Call): void {
+  const followers = [newcomer];
+  for (const follower of followers) {
+    for (let entry = follower.lanes; entry; entry = entry.next) {
+      if (entry.clear) continue;
+      // Calls that share a lane do not wait for each other, so each must be lent to.
+      let { ahead } = entry;
+      do {
+        if (lend(limiter, follower, ahead!.call)) followers.push(ahead!.call);
+      } while (!entry.shared && ahead!.shared && (ahead = ahead!.ahead)?.shared);
+    }
+  }
+}
+
+/** False if the leader ranked as high already. */
+function lend(limiter: Limiter, follower: Call, leader: Call): boolean {
+  const priority = Math.max(leader.priority, follower.priority);
+  const place = Math.min(leader.place, lentPlace(follower, leader));
+  const bulk = leader.bulk && follower.bulk;
+  if (priority === leader.priority && place === leader.place && bulk === leader.bulk) return false;
+  const queue = leader.attempt ? undefined : leader.queue;
+  if (queue) dequeue(limiter, leader);
+  Object.assign(leader, { priority, place, bulk });
+  if (queue) enqueue(limiter, leader, queue);
+  return true;
 }

@@ -24,20 +24,38 @@ export interface LimitedRoute {
   readonly model?: Model | undefined;
   /** Whose buckets and global limit the call draws on. Default `""`. */
   readonly identity?: string | undefined;
-  /** What a 401 pauses. Without it, nothing is paused. */
+  /** What a 401 is held against. Without it, a 401 pauses nothing. */
   readonly credential?: string | undefined;
-  /** The credential is a webhook's, so that a webhook reported gone pauses it too. */
+  /** The credential is a webhook's, so one 401, or word that the webhook is gone, proves it dead. */
   readonly webhook?: boolean | undefined;
+  /** The credential is a user's. A missing scope is a 401 too, so only routes are ever paused. */
+  readonly bearer?: boolean | undefined;
+  /** The path template, which a Cloudflare block pauses for all methods. Default: the key. */
+  readonly path?: string | undefined;
+  /** What the call is aimed at within its major, such as one message. A hidden limit pauses this. */
+  readonly resource?: string | undefined;
+  /** Names a limit that only a 429 reveals. That 429 pauses only calls that name it. */
+  readonly sublimit?: string | undefined;
+  /** An interaction's first answer. It has three seconds, so it never waits out an outage or block. */
+  readonly callback?: boolean | undefined;
+  /** A second copy does no harm, which makes the call a good probe in an outage. */
+  readonly repeatable?: boolean | undefined;
   /** Calls of one lane and identity go one at a time, in the order submitted. */
   readonly lane?: string | undefined;
-  /** Names a limit that only a 429 reveals. That 429 parks only calls that name it. */
-  readonly sublimit?: string | undefined;
+  /** Further lanes, for a call that changes several things. */
+  readonly moreLanes?: readonly LaneUse[] | undefined;
   /** Higher goes first. Default 0. */
   readonly priority?: number | undefined;
-  /** The longest single rate-limit pause that the call sits through. Default: any. */
+  /** The longest single rate-limit pause, or outage, that the call sits through. Default: any. */
   readonly maxWaitMs?: number | undefined;
   /** Replaces the limiter's own limits for this call's identity. */
   readonly limits?: Limits | undefined;
+}
+
+/** Calls that share a lane go together, but keep their order with the lane's other calls. */
+export interface LaneUse {
+  readonly name: string;
+  readonly shared: boolean;
 }
 
 /** What one response said of its bucket. A counter that did not arrive keeps its value. */
@@ -65,17 +83,38 @@ export interface Throttled {
   readonly cloudflare?: "timed" | "untimed" | undefined;
 }
 
-/** What one response taught the limiter. `gone` marks a webhook that no longer exists. */
+/**
+ * What one response taught the limiter. `gone` marks a webhook that no longer exists, and `failed`
+ * a server error.
+ */
 export type Outcome =
-  | { readonly type: "learned"; readonly counters: Counters; readonly gone?: true }
+  | {
+      readonly type: "learned";
+      readonly counters: Counters;
+      readonly gone?: true;
+      readonly failed?: true;
+    }
   | Throttled
   /** 401 or 403. */
   | { readonly type: "rejected"; readonly status: number; readonly counters?: Counters | undefined }
   /** Anything else, a transport failure too. `unmetered` marks a success with no counters. */
-  | { readonly type: "opaque"; readonly unmetered?: true; readonly gone?: true };
+  | {
+      readonly type: "opaque";
+      readonly unmetered?: true;
+      readonly gone?: true;
+      readonly failed?: true;
+    };
 
 export type Input =
-  | { readonly type: "submit" | "retry"; readonly ticket: number; readonly route: LimitedRoute }
+  | {
+      readonly type: "submit" | "retry";
+      readonly ticket: number;
+      readonly route: LimitedRoute;
+      /** Calls with one number are one job, and jobs take turns. Default 0. */
+      readonly job?: number | undefined;
+    }
+  /** The request is wholly written, so a slow answer need not hold its global slot. */
+  | { readonly type: "written"; readonly ticket: number }
   | {
       readonly type: "settled";
       readonly ticket: number;
@@ -90,6 +129,8 @@ export type Input =
       readonly ticket: number;
       /** The request provably never left, so what it claimed is given back. */
       readonly unsent?: boolean | undefined;
+      /** The network or a timeout ended it, not its caller. Several of these are an outage. */
+      readonly failed?: boolean | undefined;
       /** As on `settled`. */
       readonly retryInMs?: number | undefined;
     }
@@ -100,6 +141,7 @@ export type Refusal =
   | "backlogged"
   | "duplicate_ticket"
   | "credential_paused"
+  | "outage"
   | "wait_too_long";
 
 export interface Refuse {
@@ -116,12 +158,14 @@ export type Notice =
   | { readonly type: "invalid_budget_low"; readonly remaining: number }
   | { readonly type: "shared_throttle"; readonly bucket: string; readonly forMs: number }
   | { readonly type: "credential_paused"; readonly forMs: number }
+  | { readonly type: "outage_began" | "outage_ended"; readonly routeKey: string | undefined }
   | { readonly type: "store_unavailable"; readonly reason: string }
   | { readonly type: "store_restored" };
 
 /** In order: what the input caused, then sends (oldest first), then at most one wake. */
 export type Output =
-  | { readonly type: "send"; readonly ticket: number }
+  /** `probe`: the attempt tests an outage for other calls too, so its failure should cost no retry. */
+  | { readonly type: "send"; readonly ticket: number; readonly probe?: true }
   | Refuse
   | { readonly type: "note"; readonly notice: Notice }
   | { readonly type: "wake"; readonly inMs: number };

@@ -14,6 +14,12 @@ export const UNKNOWN_REFILL: Refill = { model: "unknown", stepMs: 0, exact: fals
 /** No bucket that refills this fast, with this much room, can be drained over a network. */
 const BOUNDLESS = { limit: 100, resetAfterMs: 10 };
 
+export function isBoundless(limit: number, remaining: number, resetAfterMs: number): boolean {
+  return (
+    limit >= BOUNDLESS.limit && resetAfterMs <= BOUNDLESS.resetAfterMs && remaining >= limit - 10
+  );
+}
+
 /**
  * Tells the models apart from one more answer. With `used` requests counted, a token bucket's
  * Reset-After lies between `used - 1` and `used` steps, and a window's never exceeds one. That
@@ -29,11 +35,7 @@ export function classify(
   resetAfterMs: number,
   moved: boolean,
 ): Refill {
-  if (
-    limit >= BOUNDLESS.limit &&
-    resetAfterMs <= BOUNDLESS.resetAfterMs &&
-    remaining >= limit - 10
-  ) {
+  if (isBoundless(limit, remaining, resetAfterMs)) {
     // The last instant of a window looks the same.
     if (known.stepMs > BOUNDLESS.resetAfterMs && remaining < limit - 1) return known;
     return { model: "global_only", stepMs: resetAfterMs, exact: false };

@@ -1,69 +1,112 @@
-import { bucketOf, bucketsOf, groupNamed } from "./buckets.ts";
-import { note } from "./calls.ts";
-import { claim, hashOf, pause } from "./counter.ts";
-import { dequeue, enqueue, touch } from "./gates.ts";
+import { bucketOf, bucketsOf, createGroup } from "./buckets.ts";
+import { note, tellStore } from "./calls.ts";
+import { claim, pause } from "./counter.ts";
+import { hashToLearn, regrouping } from "./hashes.ts";
 import type { Outcome } from "./protocol.ts";
-import { Bucket, type Call, type Group, type KnownRoute, type Limiter } from "./state.ts";
-
-/** Keeps hashes apart from families and route keys in `groups`. */
-const groupName = (hash: string): string => `#${hash}`;
+import { dequeue, enqueue, markDirty } from "./queues.ts";
+import { isBoundless } from "./refill.ts";
+import { Bucket, type Call, type Group, type Limiter, type RouteState } from "./state.ts";
 
 /** A move visits every call, so a hash that flaps is followed less often the more there are. */
 const STAY_MS_PER_CALL = 0.05;
+/** So many resources in a row must be allowed more before a known limit is lifted. */
+const GENEROUS_RESOURCES = 3;
+
+/**
+ * One route can have two buckets: a bot reading its own member has no limit, and reading any other
+ * has five a second. True for an answer from such a roomier bucket, which must teach nothing.
+ */
+export function isFromRoomierBucket(call: Call, state: RouteState, outcome: Outcome): boolean {
+  if (outcome.type === "throttled" || outcome.type === "opaque" || !outcome.counters) return false;
+  const { bucket, limit = 0, remaining = 0, resetAfterMs = Infinity } = outcome.counters;
+  const { route } = call;
+  const { group } = state;
+  const indexHasLimit = route.model && route.model !== "unknown" && route.model !== "global_only";
+  const isRoomier =
+    group.limit === undefined
+      ? indexHasLimit && isBoundless(limit, remaining, resetAfterMs)
+      : bucket !== group.hash && remaining >= group.limit;
+  if (isRoomier) {
+    // It is still all that answers have shown of the route.
+    if (group.limit === undefined) Object.assign(state, { model: "global_only", limit });
+    state.generous ??= new Set();
+    if (state.generous.add(route.resource ?? call.sequence).size < GENEROUS_RESOURCES) return true;
+  }
+  state.generous = undefined;
+  return false;
+}
 
 /** Files a route under the bucket that an answer names. */
-export function rekey(limiter: Limiter, call: Call, known: KnownRoute, outcome: Outcome): void {
-  const { key } = call.route;
-  const { group } = known;
-  const hash = hashOf(outcome);
-  const before = limiter.hashes.get(key);
-  if (hash === undefined || (hash === before && hash === group.hash)) return;
+export function rekey(limiter: Limiter, call: Call, state: RouteState, outcome: Outcome): void {
+  const { route } = call;
+  const { group, hash: before } = state;
+  const hash = hashToLearn(outcome, group.hash);
+  if (hash === undefined) return;
   if (hash !== group.hash && group.hash !== undefined) {
-    // A 429 can name a hidden bucket, and a slow answer a hash that has since been replaced.
-    if (outcome.type === "throttled" || call.sentAtMs! < group.renamedAtMs) return;
-    if (limiter.nowMs < known.staysUntilMs) return;
+    // A slow answer can name a hash that has since been replaced.
+    if (call.attempt!.sentAtMs < group.renamedAtMs || limiter.nowMs < state.staysUntilMs) return;
   }
-  limiter.hashes.set(key, hash);
-  if (hash !== before) note(limiter, { type: "bucket_learned", routeKey: key, bucket: hash });
+  state.hash = hash;
+  tellStore(limiter, { type: "hash", route, hash });
+  if (hash !== before) note(limiter, { type: "bucket_learned", routeKey: route.key, bucket: hash });
   if (hash === group.hash) return;
 
-  if (before === group.hash && !limiter.groups.has(groupName(hash))) {
-    // Only the name is new: the queues, counters and cooldowns stay.
-    if (before !== undefined) {
-      limiter.groups.delete(groupName(before));
-      group.renamedAtMs = limiter.nowMs;
-    }
-    group.hash = hash;
-    limiter.groups.set(groupName(hash), group);
-  } else {
-    move(limiter, key, known, groupNamed(limiter, groupName(hash), hash));
+  const other = limiter.groupsByHash.get(hash);
+  const change = regrouping(before, group.hash, !!other);
+  const to = change === "rename" ? group : (other ?? createGroup(hash));
+  if (change === "rename" && group.hash !== undefined) {
+    limiter.groupsByHash.delete(group.hash);
+    group.renamedAtMs = limiter.nowMs;
+  }
+  to.hash = hash;
+  limiter.groupsByHash.set(hash, to);
+  if (to !== group) moveRoute(limiter, call, state, to);
+}
+
+function moveRoute(limiter: Limiter, call: Call, state: RouteState, to: Group): void {
+  const from = state.group;
+  state.group = to;
+  state.staysUntilMs = limiter.nowMs + limiter.calls.size * STAY_MS_PER_CALL;
+  to.servedPlace = Math.max(to.servedPlace, from.servedPlace);
+  for (const { identity, major, counter } of bucketsOf(from)) {
+    if (counter.pausedUntilMs <= limiter.nowMs) continue;
+    const bucket = bucketOf(limiter, state, identity, major);
+    markDirty(limiter, bucket);
+    bucket.counter = pause(bucket.counter, counter.pausedUntilMs);
+  }
+  for (const other of state.calls === 1 ? [call] : limiter.calls.values()) {
+    if (other.route.key === call.route.key) moveCall(limiter, other);
   }
 }
 
-/** The route shares a counter that the index did not know of, or does not share one that it named. */
-function move(limiter: Limiter, key: string, known: KnownRoute, to: Group): void {
-  const from = known.group;
-  known.group = to;
-  known.staysUntilMs = limiter.nowMs + limiter.calls.size * STAY_MS_PER_CALL;
-  for (const { identity, major, counter } of bucketsOf(from)) {
-    if (counter.pausedUntilMs <= limiter.nowMs) continue;
-    const bucket = bucketOf(limiter, known, identity, major);
-    touch(limiter, bucket);
-    bucket.counter = pause(bucket.counter, counter.pausedUntilMs);
-  }
+/** Counts all of an identity's majors in one bucket, which starts from this one's count. */
+export function mergeMajors(limiter: Limiter, state: RouteState, from: Bucket): void {
+  const { group, identity, counter } = from;
+  const remaining = Math.min(...group.countdown!.counts);
+  group.countdown = undefined;
+  group.mergedFor = identity;
+  const merged = bucketOf(limiter, state, identity, from.major);
+  markDirty(limiter, merged);
+  merged.counter = { ...counter, remaining, inFlight: merged.counter.inFlight };
   for (const call of limiter.calls.values()) {
-    const old = call.gate;
-    if (call.route.key !== key || !(old instanceof Bucket)) continue;
-    if (call.sentAtMs === undefined) {
-      dequeue(limiter, call);
-      enqueue(limiter, call);
-      continue;
-    }
-    const bucket = bucketOf(limiter, known, call.identity, call.route.major);
-    touch(limiter, old);
-    touch(limiter, bucket);
-    old.counter = claim(old.counter, -1);
-    bucket.counter = claim(bucket.counter);
-    call.gate = bucket;
+    const { queue } = call;
+    if (queue instanceof Bucket && queue.group === group && queue.identity === identity)
+      moveCall(limiter, call);
   }
+}
+
+/** Moves a call, waiting or out, to the bucket that it now belongs to. */
+function moveCall(limiter: Limiter, call: Call): void {
+  const { queue: old, route, identity } = call;
+  if (!(old instanceof Bucket)) return;
+  if (!call.attempt) {
+    dequeue(limiter, call);
+    return enqueue(limiter, call);
+  }
+  const bucket = bucketOf(limiter, limiter.routes.get(route.key)!, identity, route.major);
+  markDirty(limiter, old);
+  markDirty(limiter, bucket);
+  old.counter = claim(old.counter, -1);
+  bucket.counter = claim(bucket.counter);
+  call.queue = bucket;
 }

@@ -39,12 +39,12 @@ export class RoundTrips {
     const leastMs = Math.min(this.#leastMs, this.#earlierLeastMs);
     // Until many have been seen, the next trip can undercut the best by as much as they vary.
     const spreadMs = this.#samples < MANY_TRIPS ? this.#meanMs - leastMs : 0;
-    const doubtMs = Math.max(leastMs / 2, spreadMs, LAG_MS);
-    const sureMs = Math.min(leastMs - doubtMs, MAX_CREDIT_MS);
+    const marginMs = Math.max(leastMs / 2, spreadMs, LAG_MS);
+    const sureMs = Math.min(leastMs - marginMs, MAX_CREDIT_MS);
     this.#creditMs = sureMs > 0 ? sureMs * Math.min(1, this.#samples / 3) : 0;
   }
 
-  /** After a 429 the credit itself is a suspect. */
+  /** After a 429 the credit itself may be at fault. */
   distrust(nowMs: number): void {
     this.#distrustedUntilMs = nowMs + RECENT_MS;
   }

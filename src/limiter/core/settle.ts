@@ -1,94 +1,113 @@
-import { knownRoute } from "./buckets.ts";
-import { note } from "./calls.ts";
-import { arrivedByMs, claim, update } from "./counter.ts";
-import { holdUntil, sublimitKey, touch, touchIdentity } from "./gates.ts";
+import { routeStateOf } from "./buckets.ts";
+import { note, setInvalid, tellStore } from "./calls.ts";
+import { arrivedByMs, claim, NO_ANSWER, update } from "./counter.ts";
 import { recordArrival } from "./global-window.ts";
 import { recordInvalid } from "./invalid-budget.ts";
-import {
-  block,
-  CREDENTIAL_PAUSE_MS,
-  discredits,
-  endProbe,
-  freeze,
-  isInvalid,
-  pauseCredential,
-  setInvalid,
-} from "./penalties.ts";
+import { recordTrip } from "./jobs.ts";
+import { learnFromFirstAnswer } from "./majors.ts";
+import { faultOf } from "./faults.ts";
+import { applyPauseRules } from "./pause-rules.ts";
 import type { LimitedRoute, Outcome, Throttled } from "./protocol.ts";
-import { rekey } from "./rekey.ts";
-import type { Bucket, Call, KnownRoute, Limiter } from "./state.ts";
-
-export const NO_ANSWER: Outcome = { type: "opaque" };
-
-/** Gives back what a call claimed, as it never left. */
-export function refund(limiter: Limiter, call: Call): void {
-  const bucket = release(limiter, call);
-  bucket.counter = claim(bucket.counter, -1);
-  endProbe(limiter, call, undefined);
-}
+import { markDirty } from "./queues.ts";
+import { isFromRoomierBucket, mergeMajors, rekey } from "./rekey.ts";
+import { markIdentityDirty } from "./route-queues.ts";
+import type { Bucket, Call, Limiter, RouteState } from "./state.ts";
 
 /** Learns all that an answer teaches, and takes its call off the bucket. */
 export function settle(limiter: Limiter, call: Call, outcome: Outcome): void {
   const { nowMs } = limiter;
   const { route, identity } = call;
-  const sentAtMs = call.sentAtMs!;
-  const known = knownRoute(limiter, route);
-  rekey(limiter, call, known, outcome);
+  const state = routeStateOf(limiter, route);
+  const teaches = !isFromRoomierBucket(call, state, outcome);
+  if (teaches) rekey(limiter, call, state, outcome);
 
-  const bucket = release(limiter, call);
-  bucket.counter = update(bucket.counter, forBucket(route, outcome), nowMs, sentAtMs);
-  if (route.global) recordArrival(identity.window, arrivedByMs(outcome, nowMs, sentAtMs));
+  const { heardAtMs, inFlight } = (call.queue as Bucket).counter;
+  const counted = teaches ? forBucket(route, outcome) : undefined;
+  const bucket = endAttempt(limiter, call, counted, outcome);
+  recordTrip(identity, nowMs - call.attempt!.sentAtMs);
+  if (outcome.type === "throttled") {
+    loseTrust(limiter, call, state, outcome);
+  } else if (teaches && (outcome.type !== "opaque" || outcome.unmetered)) {
+    remember(state, bucket);
+    const isFirst = heardAtMs < 0 && inFlight === 1;
+    if (isFirst && learnFromFirstAnswer(bucket)) mergeMajors(limiter, state, bucket);
+  }
 
-  if (outcome.type === "throttled") throttle(limiter, call, known, outcome);
-  else remember(known, bucket, outcome);
-  if (limiter.credentials.size) endProbe(limiter, call, outcome);
-  if (discredits(route, outcome)) pauseCredential(limiter, route.credential!, CREDENTIAL_PAUSE_MS);
-  if (isInvalid(outcome)) {
+  const waitMs = outcome.type === "throttled" ? outcome.retryAfterMs : 0;
+  applyPauseRules({ limiter, call, bucket }, faultOf(route, outcome), waitMs);
+  // Discord does not count a shared 429 towards a ban.
+  if (outcome.type === "rejected" || (outcome.type === "throttled" && outcome.scope !== "shared")) {
+    tellStore(limiter, { type: "invalid_request" });
     setInvalid(limiter, recordInvalid(limiter.invalid, nowMs), identity.limits.invalidBudget);
   }
 }
 
-function release(limiter: Limiter, call: Call): Bucket {
-  const bucket = call.gate as Bucket;
-  touch(limiter, bucket);
-  call.gate = undefined;
-  if (call.route.global) {
-    call.identity.window.inFlight--;
-    touchIdentity(limiter, call.identity);
-  }
+/** Takes a call that got no answer off its bucket. One that never left gives back what it claimed. */
+export function abandon(limiter: Limiter, call: Call, unsent: boolean, failed: boolean): Bucket {
+  const outcome = unsent ? undefined : NO_ANSWER;
+  const bucket = endAttempt(limiter, call, outcome, outcome);
+  if (failed) applyPauseRules({ limiter, call, bucket }, unsent ? "unreachable" : "failed");
   return bucket;
 }
 
-/** What an outcome means for the call's bucket: a sublimit's wait is not the bucket's. */
-export function forBucket(route: LimitedRoute, outcome: Outcome): Outcome {
-  if (outcome.type !== "throttled" || route.sublimit === undefined) return outcome;
+/** `counted` is what the bucket learns, if the call drew on it; `outcome` is none if it never left. */
+function endAttempt(limiter: Limiter, call: Call, counted?: Outcome, outcome?: Outcome): Bucket {
+  const { nowMs } = limiter;
+  const { ticket, route, identity } = call;
+  const attempt = call.attempt!;
+  const { sentAtMs } = attempt;
+  const bucket = call.queue as Bucket;
+  markDirty(limiter, bucket);
+  call.queue = undefined;
+  identity.inFlight--;
+  bucket.counter = counted
+    ? update(bucket.counter, counted, nowMs, sentAtMs)
+    : claim(bucket.counter, -1);
+  if (route.global) {
+    recordArrival(identity.window, attempt, outcome && arrivedByMs(outcome, nowMs, sentAtMs));
+    markIdentityDirty(limiter, identity);
+  }
+  for (const pause of attempt.probes) {
+    pause.probe = undefined;
+    pause.nextCandidateAtMs = 0;
+    markDirty(limiter, pause);
+  }
+  const { major } = bucket;
+  tellStore(limiter, { type: "release", ticket, route, major, outcome: counted, sentAtMs });
+  return bucket;
+}
+
+/** What an outcome means for the call's bucket: one resource's wait is not the bucket's. */
+function forBucket(route: LimitedRoute, outcome: Outcome): Outcome {
+  if (outcome.type !== "throttled" || faultOf(route, outcome) !== "hidden_limit") return outcome;
+  if ((route.sublimit ?? route.resource) === undefined) return outcome;
   const { counters, retryAfterMs, scope } = outcome;
-  if (scope === "global") return outcome;
   if (scope === "shared" || counters?.remaining !== 0)
     return { ...outcome, scope: "shared", retryAfterMs: 0 };
   return { ...outcome, retryAfterMs: Math.min(retryAfterMs, counters.resetAfterMs ?? Infinity) };
 }
 
-function remember(known: KnownRoute, { counter }: Bucket, outcome: Outcome): void {
-  if (outcome.type === "opaque" && !outcome.unmetered) return;
+function remember(state: RouteState, { counter, group }: Bucket): void {
   const { model } = counter.refill;
-  known.blocks = 0;
-  known.unmetered = counter.unmetered || model === "global_only";
-  if (model !== "unknown" || known.limit !== counter.limit) known.model = model;
-  known.limit = counter.limit;
+  state.unmetered = counter.unmetered || model === "global_only";
+  if (model !== "unknown" || state.limit !== counter.limit) state.model = model;
+  state.limit = counter.limit;
+  group.limit = counter.limit;
 }
 
-function throttle(limiter: Limiter, call: Call, known: KnownRoute, outcome: Throttled): void {
+/** Whatever the limiter guessed at may have caused a 429, so it stops guessing. */
+function loseTrust(limiter: Limiter, call: Call, state: RouteState, outcome: Throttled): void {
   const { route } = call;
   const { retryAfterMs: forMs, scope } = outcome;
-  if (scope === "shared") {
-    note(limiter, { type: "shared_throttle", bucket: known.group.hash ?? route.key, forMs });
-  } else {
-    limiter.roundTrips.distrust(limiter.nowMs);
+  if (scope === "shared")
+    note(limiter, { type: "shared_throttle", bucket: state.group.hash ?? route.key, forMs });
+  else limiter.roundTrips.distrust(limiter.nowMs);
+  if (scope === "global") return;
+  state.group.trustsNewMajors = false;
+  if (scope === "shared") return;
+  if (!outcome.counters?.remaining) state.unmetered = false;
+  if (call.attempt!.speculative) {
+    state.speculative = false;
+    tellStore(limiter, { type: "speculation_failed", route });
   }
-  if (outcome.cloudflare) return block(limiter, call, known, outcome);
-  if (scope === "global") return freeze(limiter, call.identity, forMs);
-  if (route.sublimit !== undefined) holdUntil(limiter, sublimitKey(route), limiter.nowMs + forMs);
-  if (scope === "user" && !outcome.counters?.remaining) known.unmetered = false;
-  if (scope === "user" && call.early) known.early = false;
 }

@@ -4,43 +4,48 @@ import {
   INVALID_WINDOW_MS,
   recordInvalid,
 } from "../limiter/core/invalid-budget.ts";
-import type { Directory } from "./directory.ts";
+import type { BucketHashes } from "./bucket-hashes.ts";
 import { Flusher } from "./flusher.ts";
-import type { Link } from "./link.ts";
+import type { RedisSession } from "./session.ts";
 import { SharedRecord } from "./shared-record.ts";
 
-interface Notices {
+interface PausesRecord {
   readonly invalid: InvalidLog;
-  /** Freezes, holds, cooldowns and paused credentials, each until an instant on Redis's clock. */
+  /** Pauses by `pauseName`, each until an instant on Redis's clock. */
   readonly bars: Readonly<Record<string, number>>;
 }
 
 /** No call goes on news older than this. */
 const FRESH_MS = 250;
-/** Past this many, the bars that end soonest stay with the process that met them. */
-const MAX_BARS = 512;
+/** Past this many, the pauses that end soonest stay with the process that met them. */
+const MAX_PAUSES = 512;
 
 /** What one process's refusals mean for every other. */
-export class Noticeboard {
-  hasBars = false;
+export class SharedPauses {
+  hasAny = false;
   #readAtMs = -Infinity;
   /** What Redis has yet to be told, on the local clock. */
   #invalid: InvalidLog = [];
-  #bars = new Map<string, number>();
-  readonly #link: Link;
-  readonly #record: SharedRecord<Notices>;
+  #pauses = new Map<string, number>();
+  readonly #session: RedisSession;
+  readonly #record: SharedRecord<PausesRecord>;
   /** Synced in the same round, as a call needs both before it goes. */
-  readonly #directory: Directory;
+  readonly #hashes: BucketHashes;
   readonly #flusher = new Flusher(() => this.#sync());
   readonly #onSynced: (ok: boolean) => void;
 
-  constructor(link: Link, key: string, directory: Directory, onSynced: (ok: boolean) => void) {
-    this.#link = link;
-    this.#record = new SharedRecord<Notices>(link, key, { invalid: [], bars: {} });
-    this.#directory = directory;
+  constructor(
+    session: RedisSession,
+    key: string,
+    hashes: BucketHashes,
+    onSynced: (ok: boolean) => void,
+  ) {
+    this.#session = session;
+    this.#record = new SharedRecord<PausesRecord>(session, key, { invalid: [], bars: {} });
+    this.#hashes = hashes;
     this.#onSynced = onSynced;
-    link.onChange(() => {
-      if (link.state === "up" && (this.#bars.size || this.#invalid.length)) this.flush();
+    session.onChange(() => {
+      if (session.state === "up" && (this.#pauses.size || this.#invalid.length)) this.flush();
     });
   }
 
@@ -51,21 +56,21 @@ export class Noticeboard {
     return false;
   }
 
-  barredForMs(name: string): number {
-    const untilMs = this.#record.value.bars[name];
+  pausedForMs(name: string | undefined): number {
+    const untilMs = name === undefined ? undefined : this.#record.value.bars[name];
     return untilMs === undefined
       ? 0
-      : Math.max(0, Math.ceil(untilMs - this.#link.clock.earliest()));
+      : Math.max(0, Math.ceil(untilMs - this.#session.clock.earliest()));
   }
 
   /** On the local clock. */
   get invalid(): InvalidLog {
-    const offsetMs = this.#link.clock.earliest(0);
+    const offsetMs = this.#session.clock.earliest(0);
     return this.#record.value.invalid.map(([atMs, count]) => [atMs - offsetMs, count]);
   }
 
-  bar(name: string, untilMs: number): void {
-    this.#bars.set(name, Math.max(untilMs, this.#bars.get(name) ?? 0));
+  add(name: string, untilMs: number): void {
+    this.#pauses.set(name, Math.max(untilMs, this.#pauses.get(name) ?? 0));
     this.#flusher.request();
   }
 
@@ -84,47 +89,47 @@ export class Noticeboard {
 
   async #sync(): Promise<void> {
     const invalid = this.#invalid;
-    const bars = this.#bars;
+    const pauses = this.#pauses;
     this.#invalid = [];
-    this.#bars = new Map();
+    this.#pauses = new Map();
     const count = countInvalid(invalid, performance.now());
     const [posted, synced] = await Promise.allSettled([
-      this.#record.change((notices) => ({
+      this.#record.change((record) => ({
         result: undefined,
-        write: this.#post(notices, count, bars),
+        write: this.#post(record, count, pauses),
       })),
-      this.#directory.sync(),
+      this.#hashes.sync(),
     ]);
     if (posted.status === "rejected") {
       // They hold whether or not Redis is there to hear of them.
       this.#invalid = [...invalid, ...this.#invalid];
-      this.#bars = new Map(longest([...bars, ...this.#bars], performance.now()));
+      this.#pauses = new Map(longest([...pauses, ...this.#pauses], performance.now()));
     }
     if (posted.status === "rejected" || synced.status === "rejected") return this.#onSynced(false);
     this.#readAtMs = performance.now();
-    this.hasBars = Object.keys(this.#record.value.bars).length > 0;
+    this.hasAny = Object.keys(this.#record.value.bars).length > 0;
     this.#onSynced(true);
   }
 
-  #post(notices: Notices, invalid: number, bars: Map<string, number>) {
-    const { clock } = this.#link;
+  #post(record: PausesRecord, invalid: number, pauses: Map<string, number>) {
+    const { clock } = this.#session;
     const nowMs = clock.earliest();
-    const known = Object.entries(notices.bars);
-    if (!invalid && !bars.size && known.every(([, untilMs]) => untilMs > nowMs)) return undefined;
-    for (const [name, untilMs] of bars) known.push([name, clock.latest(untilMs)]);
+    const known = Object.entries(record.bars);
+    if (!invalid && !pauses.size && known.every(([, untilMs]) => untilMs > nowMs)) return undefined;
+    for (const [name, untilMs] of pauses) known.push([name, clock.latest(untilMs)]);
     const kept = longest(known, nowMs);
     const value = {
-      invalid: invalid ? recordInvalid(notices.invalid, nowMs, invalid) : notices.invalid,
+      invalid: invalid ? recordInvalid(record.invalid, nowMs, invalid) : record.invalid,
       bars: Object.fromEntries(kept),
     };
     return { value, ttlMs: Math.max(INVALID_WINDOW_MS, (kept.at(-1)?.[1] ?? 0) - nowMs) };
   }
 }
 
-/** The bars worth keeping, soonest first, so that of two with one name the later wins. */
-function longest(bars: [string, number][], nowMs: number): [string, number][] {
-  return bars
+/** The pauses worth keeping, soonest first, so that of two with one name the later wins. */
+function longest(pauses: [string, number][], nowMs: number): [string, number][] {
+  return pauses
     .filter(([, untilMs]) => untilMs > nowMs)
     .sort((a, b) => a[1] - b[1])
-    .slice(-MAX_BARS);
+    .slice(-MAX_PAUSES);
 }

@@ -1,5 +1,6 @@
+import { regrouping } from "../limiter/core/hashes.ts";
 import type { LimitedRoute } from "../limiter/core/protocol.ts";
-import type { Link } from "./link.ts";
+import type { RedisSession } from "./session.ts";
 import { SharedRecord } from "./shared-record.ts";
 
 interface Entry {
@@ -10,7 +11,7 @@ interface Entry {
   readonly early: boolean;
 }
 type Entries = Readonly<Record<string, Entry>>;
-type Lesson = (entries: Entries) => Entries;
+type PendingUpdate = (entries: Entries) => Entries;
 
 const KEPT_MS = 24 * 3_600_000;
 const REREAD_MS = 1_000;
@@ -23,56 +24,56 @@ const indexedName = (route: LimitedRoute): string => route.family ?? route.key;
  * What processes have learnt of routes. A bucket keeps the name that the index gives it unless
  * hashes contradict the index, so a process that has learnt nothing yet still finds the right one.
  */
-export class Directory {
-  /** The record, with the lessons that are not yet written. */
+export class BucketHashes {
+  /** The record, with the updates that are not yet written. */
   #entries: Entries = {};
-  #lessons: Lesson[] = [];
+  #updates: PendingUpdate[] = [];
   #readAtMs = -Infinity;
   readonly #record: SharedRecord<Entries>;
 
-  constructor(link: Link, key: string) {
-    this.#record = new SharedRecord<Entries>(link, key, {});
+  constructor(session: RedisSession, key: string) {
+    this.#record = new SharedRecord<Entries>(session, key, {});
   }
 
   nameOf(route: LimitedRoute): string {
     return this.#entries[route.key]?.name ?? indexedName(route);
   }
 
-  allowsEarly(route: LimitedRoute): boolean {
+  allowsSpeculation(route: LimitedRoute): boolean {
     return this.#entries[route.key]?.early ?? true;
   }
 
   /** True if there is something new to write. */
-  learnHash(route: LimitedRoute, hash: string): boolean {
+  learn(route: LimitedRoute, hash: string): boolean {
     if (this.#entries[route.key]?.hash === hash) return false;
-    return this.#learn((entries) => bind(entries, route, hash));
+    return this.#update((entries) => bind(entries, route, hash));
   }
 
-  forbidEarly(route: LimitedRoute): boolean {
-    return this.#learn((entries) => put(entries, route, { early: false }));
+  forbidSpeculation(route: LimitedRoute): void {
+    this.#update((entries) => put(entries, route, { early: false }));
   }
 
   async sync(): Promise<void> {
-    if (!this.#lessons.length && performance.now() < this.#readAtMs + REREAD_MS) return;
-    const lessons = [...this.#lessons];
+    if (!this.#updates.length && performance.now() < this.#readAtMs + REREAD_MS) return;
+    const updates = [...this.#updates];
     await this.#record.change((entries) => ({
       result: undefined,
-      write: lessons.length ? { value: apply(entries, lessons), ttlMs: KEPT_MS } : undefined,
+      write: updates.length ? { value: apply(entries, updates), ttlMs: KEPT_MS } : undefined,
     }));
-    this.#lessons = this.#lessons.slice(lessons.length);
-    this.#entries = apply(this.#record.value, this.#lessons);
+    this.#updates = this.#updates.slice(updates.length);
+    this.#entries = apply(this.#record.value, this.#updates);
     this.#readAtMs = performance.now();
   }
 
-  #learn(lesson: Lesson): true {
-    if (this.#lessons.length < MAX_ENTRIES) this.#lessons.push(lesson);
-    this.#entries = lesson(this.#entries);
+  #update(update: PendingUpdate): true {
+    if (this.#updates.length < MAX_ENTRIES) this.#updates.push(update);
+    this.#entries = update(this.#entries);
     return true;
   }
 }
 
-function apply(entries: Entries, lessons: Lesson[]): Entries {
-  return lessons.reduce((current, lesson) => lesson(current), entries);
+function apply(entries: Entries, updates: PendingUpdate[]): Entries {
+  return updates.reduce((current, update) => update(current), entries);
 }
 
 function put(entries: Entries, route: LimitedRoute, change: Partial<Entry>): Entries {
@@ -101,12 +102,9 @@ function bind(entries: Entries, route: LimitedRoute, hash: string): Entries {
 function nameFor(entries: Entries, route: LimitedRoute, hash: string): string {
   const all = Object.values(entries);
   const sibling = all.find((entry) => entry.hash === hash);
-  if (sibling) return sibling.name;
-  // A route that had its family's hash brings news of a rename; any other has a bucket of its own.
   const name = indexedName(route);
   const before = entries[route.key]?.hash;
-  const taken = all.some(
-    (entry) => entry.name === name && entry.hash !== undefined && entry.hash !== before,
-  );
-  return taken ? `#${hash}` : name;
+  const holder = all.find((entry) => entry.name === name && entry.hash && entry.hash !== before);
+  const change = regrouping(before, holder?.hash, !!sibling);
+  return { join: sibling?.name, rename: name, split: `#${hash}` }[change]!;
 }

@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import { RedisClock } from "./clock.ts";
-import { CONNECT_TIMEOUT_MS, type Connection } from "./connection.ts";
+import { CONNECT_TIMEOUT_MS, type RedisConnection } from "./connection.ts";
 import { StoreError } from "./store-error.ts";
 
 /**
@@ -24,18 +24,18 @@ const STALL_MS = 500;
 const RETRY_MS = 250;
 
 /** `new` until Redis first answers; a failure before that is an error, and after it an outage. */
-export type LinkState = "new" | "up" | "down";
+export type SessionState = "new" | "up" | "down";
 
-/** One process's line to Redis, and its health. */
-export class Link {
+/** One process's use of Redis, and its health. */
+export class RedisSession {
   /** Names this process in records. */
   readonly id = randomBytes(6).toString("base64url");
   readonly clock = new RedisClock();
-  state: LinkState = "new";
+  state: SessionState = "new";
   /** Why the last command failed, with no password. */
   failure: StoreError | undefined;
   restoredAtMs = -Infinity;
-  readonly #connection: Connection;
+  readonly #connection: RedisConnection;
   readonly #probeKey: string;
   readonly #listeners: (() => void)[] = [];
   #closes = 0;
@@ -43,7 +43,7 @@ export class Link {
   #unopened = true;
   #retryTimer: NodeJS.Timeout | undefined;
 
-  constructor(connection: Connection, probeKey: string) {
+  constructor(connection: RedisConnection, probeKey: string) {
     this.#connection = connection;
     this.#probeKey = probeKey;
   }
@@ -133,7 +133,7 @@ export class Link {
     this.#retryTimer = timer;
   }
 
-  #become(state: LinkState): void {
+  #become(state: SessionState): void {
     this.state = state;
     for (const listener of this.#listeners) listener();
   }

@@ -1,0 +1,116 @@
+import { note, tellStore } from "./calls.ts";
+import { pause as pauseCounter } from "./counter.ts";
+import { MEMORY_MS } from "./expiry.ts";
+import { enforceIdentityMaxWait } from "./max-wait.ts";
+import { isOutage, pauseKey } from "./pause-scopes.ts";
+import { markDirty } from "./queues.ts";
+import { markIdentityDirty } from "./route-queues.ts";
+import { type Bucket, type Call, Evidence, type Limiter, Pause } from "./state.ts";
+import type { PauseScope } from "./store-protocol.ts";
+import { unschedule } from "./timeline.ts";
+
+/** The bounds on how long a bucket must go without a 429 before it sends in parallel again. */
+const CLEAN_WINDOW_MS = { least: 1_000, most: 60_000 };
+
+/** The call whose answer, or whose turn at the store, brought a pause to light. */
+export interface Witness {
+  readonly limiter: Limiter;
+  readonly call: Call;
+  readonly bucket: Bucket;
+}
+
+export function findPause({ limiter, call }: Witness, scope: PauseScope): Pause | undefined {
+  return limiter.pauses.get(pauseKey(scope, call.route)!);
+}
+
+/** Pauses a scope here, and has the store tell the other processes. */
+export function startPause(witness: Witness, scope: PauseScope, forMs: number): void {
+  const { limiter, call, bucket } = witness;
+  applyPause(witness, scope, forMs);
+  // An outage may be this machine's alone.
+  if (forMs <= 0 || isOutage(scope)) return;
+  tellStore(limiter, { type: "paused", scope, forMs, route: call.route, major: bucket.major });
+}
+
+/** Pauses a scope in this process. A pause never shortens. */
+export function applyPause(witness: Witness, scope: PauseScope, forMs: number): void {
+  if (scope === "bucket") return pauseBucket(witness, forMs);
+  if (scope === "identity") return pauseIdentity(witness, forMs);
+  const { limiter, call } = witness;
+  const { nowMs } = limiter;
+  const key = pauseKey(scope, call.route)!;
+  const pause = limiter.pauses.get(key) ?? new Pause(scope, key, nowMs);
+  limiter.pauses.set(key, pause);
+  markDirty(limiter, pause);
+  markIdentityDirty(limiter, call.identity);
+  const begins = pause.untilMs <= nowMs;
+  pause.untilMs = Math.max(pause.untilMs, nowMs + forMs);
+  pause.rejects = scope === "credential" || scope === "credential_route";
+  if (!begins) return;
+  if (pause.rejects && forMs > 0) note(limiter, { type: "credential_paused", forMs });
+  if (scope === "host") note(limiter, { type: "globally_frozen", forMs });
+  if (isOutage(scope) && pause.strikes === 0) noteOutage(witness, pause, "outage_began");
+  pause.strikes++;
+}
+
+function pauseBucket({ limiter, bucket }: Witness, forMs: number): void {
+  const { limit = 1, refill } = bucket.counter;
+  const refillMs = refill.stepMs * (refill.model === "token_bucket" ? limit : 1);
+  const longestMs = Math.max(
+    forMs,
+    refillMs,
+    serialWindowMs(limiter, bucket),
+    CLEAN_WINDOW_MS.least,
+  );
+  const windowMs = Math.min(longestMs, CLEAN_WINDOW_MS.most);
+  markDirty(limiter, bucket);
+  bucket.counter = pauseCounter(bucket.counter, limiter.nowMs + forMs);
+  bucket.serial = { untilMs: bucket.counter.pausedUntilMs + windowMs, windowMs };
+}
+
+/** Zero unless the bucket is sending one call at a time. */
+export function serialWindowMs({ nowMs }: Limiter, { serial }: Bucket): number {
+  return serial && serial.untilMs > nowMs ? serial.windowMs : 0;
+}
+
+function pauseIdentity({ limiter, call: { identity } }: Witness, forMs: number): void {
+  if (limiter.nowMs + forMs <= identity.pausedUntilMs) return;
+  identity.pausedUntilMs = limiter.nowMs + forMs;
+  note(limiter, { type: "globally_frozen", forMs });
+  markIdentityDirty(limiter, identity);
+  enforceIdentityMaxWait(limiter, identity, false);
+}
+
+export function endPause(witness: Witness, pause: Pause): void {
+  pause.ended = true;
+  witness.limiter.pauses.delete(pause.key!);
+  markDirty(witness.limiter, pause);
+  if (isOutage(pause.scope)) noteOutage(witness, pause, "outage_ended");
+}
+
+function noteOutage(witness: Witness, pause: Pause, type: "outage_began" | "outage_ended"): void {
+  const routeKey = pause.scope === "route_outage" ? witness.call.route.key : undefined;
+  note(witness.limiter, { type, routeKey });
+}
+
+/** Records one more thing that speaks for pausing a scope, and returns all that does. */
+export function addEvidence(
+  witness: Witness,
+  scope: PauseScope,
+  subject: string | number,
+): Evidence {
+  const { limiter, call } = witness;
+  const key = pauseKey(scope, call.route)!;
+  const evidence = limiter.evidence.get(key) ?? new Evidence(key);
+  limiter.evidence.set(key, evidence);
+  limiter.expiries.add(evidence, limiter.nowMs + MEMORY_MS);
+  evidence.subjects.add(subject);
+  return evidence;
+}
+
+export function dropEvidence({ limiter, call }: Witness, scope: PauseScope): void {
+  const evidence = limiter.evidence.get(pauseKey(scope, call.route)!);
+  if (!evidence) return;
+  limiter.evidence.delete(evidence.key);
+  unschedule(evidence);
+}

@@ -1,0 +1,63 @@
+import { routeStateOf } from "./buckets.ts";
+import { setInvalid } from "./calls.ts";
+import { pause } from "./counter.ts";
+import { countInvalid, type InvalidLog } from "./invalid-budget.ts";
+import { assumedCounter } from "./majors.ts";
+import { applyPause } from "./pauses.ts";
+import { markIdentityDirty } from "./route-queues.ts";
+import { abandon } from "./settle.ts";
+import type { Bucket, Call, Limiter } from "./state.ts";
+import type { Claim, StoreInput } from "./store-protocol.ts";
+import { waitAgain } from "./admit.ts";
+
+export function claimOf(limiter: Limiter, call: Call): Claim {
+  const { ticket, route, identity } = call;
+  const { unmetered, speculative, group } = routeStateOf(limiter, route);
+  return {
+    type: "claim",
+    ticket,
+    route,
+    major: (call.queue as Bucket).major,
+    metered: !unmetered,
+    speculative,
+    creditMs: limiter.roundTrips.creditMs(limiter.nowMs),
+    assumed: assumedCounter(group, identity),
+  };
+}
+
+export function applyStoreInput(limiter: Limiter, input: StoreInput): void {
+  if (input.type === "invalid_requests") return adoptInvalidLog(limiter, input.log);
+  if (input.type === "share") {
+    const identity = limiter.identities.get(input.identity);
+    if (!identity) return;
+    identity.share = input.perSecond;
+    return markIdentityDirty(limiter, identity);
+  }
+  const call = limiter.calls.get(input.ticket);
+  const attempt = call?.attempt;
+  if (!attempt?.claiming) return;
+  if (input.type === "deferred") return defer(limiter, call!, input);
+  attempt.claiming = false;
+  attempt.sentAtMs = limiter.nowMs;
+  attempt.speculative = input.speculative ?? attempt.speculative;
+  limiter.sent.push(call!);
+}
+
+/** Takes back a call that the store did not grant. */
+function defer(limiter: Limiter, call: Call, input: StoreInput & { type: "deferred" }): void {
+  const { nowMs } = limiter;
+  const { askInMs, sureWaitMs = 0 } = input;
+  const bucket = abandon(limiter, call, true, false);
+  if (askInMs !== undefined) {
+    bucket.counter = pause(bucket.counter, nowMs + sureWaitMs);
+    bucket.deferredUntilMs = nowMs + askInMs;
+  }
+  if (input.pause) applyPause({ limiter, call, bucket }, input.pause.scope, input.pause.forMs);
+  waitAgain(limiter, call, 0);
+}
+
+function adoptInvalidLog(limiter: Limiter, log: InvalidLog): void {
+  if (countInvalid(log, limiter.nowMs) <= countInvalid(limiter.invalid, limiter.nowMs)) return;
+  const [oldest] = limiter.calls.values();
+  setInvalid(limiter, log, (oldest?.identity ?? limiter).limits.invalidBudget);
+}

@@ -1,0 +1,87 @@
+import type { Counter } from "./counter.ts";
+import type { InvalidLog } from "./invalid-budget.ts";
+import type { LimitedRoute, Outcome } from "./protocol.ts";
+
+/** What a pause covers, among the calls that have something in common with one call. */
+export type PauseScope =
+  /** Its route, major and resource or sublimit. */
+  | "resource"
+  | "bucket"
+  | "identity"
+  /** Its route, when called with its credential. */
+  | "credential_route"
+  | "credential"
+  /** Its path template, for all methods and identities. */
+  | "path"
+  /** Every interaction callback. */
+  | "callbacks"
+  | "host"
+  | "route_outage"
+  | "host_outage";
+
+/** One call's bucket. `major` differs from the route's where majors share a counter. */
+export interface BucketAddress {
+  readonly route: LimitedRoute;
+  readonly major: string;
+}
+
+/** The limiter would send this call. The store answers with `granted` or `deferred`. */
+export interface Claim extends BucketAddress {
+  readonly type: "claim";
+  readonly ticket: number;
+  /** False where the route has no limit of its own, so that there is no count to share. */
+  readonly metered: boolean;
+  /** Whether it may use tokens that are only inferred, and the network time that it can count on. */
+  readonly speculative: boolean;
+  readonly creditMs: number;
+  /** What to assume of a bucket that no process has called. */
+  readonly assumed: Counter | undefined;
+}
+
+/** What a limiter tells the store through which it shares its limits with other processes. */
+export type StoreOutput =
+  | Claim
+  /** A claimed call is no longer out. With no outcome, Discord did not count it. */
+  | (BucketAddress & {
+      readonly type: "release";
+      readonly ticket: number;
+      readonly outcome: Outcome | undefined;
+      readonly sentAtMs: number;
+    })
+  | (BucketAddress & {
+      readonly type: "paused";
+      readonly scope: PauseScope;
+      readonly forMs: number;
+    })
+  | { readonly type: "hash"; readonly route: LimitedRoute; readonly hash: string }
+  /** A call that was sent on an inferred token was refused. */
+  | { readonly type: "speculation_failed"; readonly route: LimitedRoute }
+  | { readonly type: "invalid_request" };
+
+/** What the store tells the limiter. */
+export type StoreInput =
+  | { readonly type: "granted"; readonly ticket: number; readonly speculative?: boolean }
+  | {
+      readonly type: "deferred";
+      readonly ticket: number;
+      /** Another process has met this pause. */
+      readonly pause?: { readonly scope: PauseScope; readonly forMs: number };
+      /** The bucket is empty: when to ask again, and how much of that wait is certain. */
+      readonly askInMs?: number;
+      readonly sureWaitMs?: number;
+    }
+  /** This process's part of an identity's global limit. It starts at zero. */
+  | { readonly type: "share"; readonly identity: string; readonly perSecond: number }
+  /** The invalid requests of all processes, on this one's clock. */
+  | { readonly type: "invalid_requests"; readonly log: InvalidLog };
+
+/** How much of its global limit an identity uses and wants. */
+export interface Usage {
+  readonly perSecond: number;
+  readonly share: number;
+  readonly slotsInUse: number;
+  readonly inFlight: number;
+  readonly waiting: number;
+  /** Buckets whose first call waits for nothing but a global slot. */
+  readonly readyBuckets: number;
+}

@@ -1,0 +1,108 @@
+import { estimateWaitMs, inspect, usageOf } from "./core/inspect.ts";
+import type { Input, LimitedRoute, Output } from "./core/protocol.ts";
+import { createLimiter, step, wakeAfter } from "./core/step.ts";
+import type { StoreInput, StoreOutput } from "./core/store-protocol.ts";
+import { currentJob } from "./current-job.ts";
+import { type CallHost, QueuedCall } from "./queued-call.ts";
+import type { LocalLimiter, SharedLimits } from "./shared-limits.ts";
+import type { Scheduler } from "./store.ts";
+import { wakeByTimer } from "./timers.ts";
+
+export interface SchedulerOptions {
+  /** Connects the store that has the last word on each call. */
+  readonly share?: (local: LocalLimiter) => SharedLimits;
+  /** Turns the timer off, for an owner that calls `tick` itself and wants to hear of each decision. */
+  readonly onDecided?: (call: QueuedCall) => void;
+}
+
+export interface LocalScheduler extends Scheduler {
+  enqueue(route: LimitedRoute): QueuedCall;
+  /** Returns in how long the next tick is useful. */
+  tick(): number | undefined;
+}
+
+/** Runs a limiter on the monotonic clock. Nothing else calls `step`. */
+export function createScheduler({ share, onDecided }: SchedulerOptions = {}): LocalScheduler {
+  const limiter = createLimiter(undefined, { shared: !!share });
+  const calls = new Map<number, QueuedCall>();
+  const wake = onDecided ? undefined : wakeByTimer(tick);
+  /** Outputs still to hand out, each batch with the call that caused it. */
+  const outbox: [(Output | StoreOutput)[], QueuedCall | undefined][] = [];
+  let lastId = 0;
+
+  /** A store may feed an input while it handles an output. The outbox keeps the stack flat. */
+  function feed(input: Input | StoreInput, cause?: QueuedCall): void {
+    const outputs = step(limiter, performance.now(), input);
+    const last = outputs.at(-1);
+    wake?.(last?.type === "wake" ? last.inMs : undefined, !!limiter.expiries.first);
+    if (!last || outbox.push([outputs, cause]) > 1) return;
+    try {
+      for (const [batch, batchCause] of outbox)
+        for (const output of batch) handle(output, batchCause);
+    } finally {
+      outbox.length = 0;
+    }
+  }
+
+  function handle(output: Output | StoreOutput, cause: QueuedCall | undefined): void {
+    switch (output.type) {
+      case "wake":
+        return;
+      case "note":
+        return (cause ?? calls.values().next().value)?.addNotice(output.notice);
+      case "send":
+        return calls.get(output.ticket)?.decide(output.probe ? "probing" : "granted");
+      case "refuse":
+        calls.get(output.ticket)?.decide(output);
+        return void calls.delete(output.ticket);
+      default:
+        return store?.handle(output);
+    }
+  }
+
+  function tick(): number | undefined {
+    feed({ type: "tick" });
+    return wakeAfter(limiter, limiter.nowMs);
+  }
+
+  const routeOf = (id: number): LimitedRoute | undefined => limiter.calls.get(id)?.route;
+
+  const host: CallHost = {
+    onDecided,
+    report(call, input, isLast) {
+      const route = store && routeOf(call.id);
+      if (isLast) calls.delete(call.id);
+      feed(input, call);
+      if (route) store?.onDemand(route);
+    },
+  };
+
+  const store: SharedLimits | undefined = share?.({
+    feed: (input) => feed(input, "ticket" in input ? calls.get(input.ticket) : undefined),
+    usage: (identity) => usageOf(limiter, performance.now(), identity),
+    notify: (id, notice) => calls.get(id)?.addNotice(notice),
+    fail(matches, error) {
+      // Newest first, so that ending one does not give the next its turn.
+      for (const call of [...calls.values()].reverse()) {
+        const route = routeOf(call.id);
+        if (!call.isWaiting || !route || !matches(call.id, route)) continue;
+        call.decide({ type: "store_failed", error: error() });
+        host.report(call, { type: "abandoned", ticket: call.id, unsent: true }, true);
+      }
+    },
+  });
+
+  return {
+    enqueue(route) {
+      const job = currentJob();
+      const call = new QueuedCall(host, ++lastId, job);
+      calls.set(call.id, call);
+      feed({ type: "submit", ticket: call.id, route, job }, call);
+      store?.onDemand(route);
+      return call;
+    },
+    tick,
+    waitMs: (route) => estimateWaitMs(limiter, performance.now(), route),
+    inspect: () => inspect(limiter, performance.now()),
+  };
+}

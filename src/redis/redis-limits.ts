@@ -1,0 +1,226 @@
+import type { LimitedRoute } from "../limiter/core/protocol.ts";
+import type {
+  BucketAddress,
+  Claim,
+  StoreInput,
+  StoreOutput,
+} from "../limiter/core/store-protocol.ts";
+import type { LocalLimiter, SharedLimits } from "../limiter/shared-limits.ts";
+import { BucketHashes } from "./bucket-hashes.ts";
+import type { Grant } from "./bucket-record.ts";
+import { Lease } from "./lease.ts";
+import { namesToWrite, pauseName, SHARED_SCOPES } from "./pause-names.ts";
+import type { RedisSession, SessionState } from "./session.ts";
+import { SharedBucket } from "./shared-bucket.ts";
+import { SharedPauses } from "./shared-pauses.ts";
+import { StoreError } from "./store-error.ts";
+
+/** Idle buckets are remembered up to this many, as knowing a record saves a trip to Redis. */
+const REMEMBERED_BUCKETS = 1_024;
+
+type Deferral = Omit<StoreInput & { type: "deferred" }, "type" | "ticket">;
+
+/** The limiter in this process decides first. This then claims each call that it lets go in Redis. */
+export class RedisLimits implements SharedLimits {
+  readonly #local: LocalLimiter;
+  readonly #session: RedisSession;
+  readonly #prefix: string;
+  readonly #hashes: BucketHashes;
+  readonly #pauses: SharedPauses;
+  readonly #leases = new Map<string, Lease>();
+  readonly #buckets = new Map<string, SharedBucket>();
+  #forgetBucketsAt = REMEMBERED_BUCKETS;
+  /** By ticket: claims that are not yet answered, and the bucket that each granted call is out on. */
+  readonly #pending = new Map<number, Claim>();
+  readonly #granted = new Map<number, SharedBucket>();
+  #awaitingPauses: Claim[] = [];
+  #announced: SessionState = "up";
+
+  constructor(local: LocalLimiter, session: RedisSession, prefix: string) {
+    this.#local = local;
+    this.#session = session;
+    this.#prefix = prefix;
+    this.#hashes = new BucketHashes(session, `${prefix}:routes`);
+    this.#pauses = new SharedPauses(session, `${prefix}:notices`, this.#hashes, (ok) =>
+      this.#onPausesRead(ok),
+    );
+    session.onChange(() => {
+      for (const lease of this.#leases.values()) lease.applyShare();
+    });
+  }
+
+  onDemand(route: LimitedRoute): void {
+    if (route.callback) return;
+    const usage = this.#local.usage(route.identity ?? "");
+    if (usage?.waiting && this.#session.state !== "down") this.#pauses.ensureFresh();
+    if (route.global && usage) this.#leaseOf(route.identity ?? "").attend();
+  }
+
+  handle(output: StoreOutput): void {
+    switch (output.type) {
+      case "claim":
+        return this.#claim(output);
+      case "release":
+        return this.#release(output);
+      case "invalid_request":
+        return this.#pauses.countInvalid();
+      case "hash":
+        if (!output.route.callback && this.#hashes.learn(output.route, output.hash))
+          this.#pauses.flush();
+        return;
+      case "speculation_failed":
+        return this.#hashes.forbidSpeculation(output.route);
+      case "paused":
+        if (output.route.callback) return;
+        for (const name of namesToWrite(output.scope, output.route, this.#bucketName(output)))
+          this.#pauses.add(name, performance.now() + output.forMs);
+    }
+  }
+
+  /** Writes what is left to say, and gives up this process's shares. */
+  async drain(): Promise<void> {
+    await Promise.all([
+      this.#pauses.drain(),
+      ...[...this.#buckets.values()].map((bucket) => bucket.drain()),
+      ...[...this.#leases.values()].map((lease) => lease.close()),
+    ]);
+  }
+
+  #claim(claim: Claim): void {
+    const { route, ticket } = claim;
+    // A callback must be answered in three seconds, and shares no limit with anything.
+    if (route.callback) return this.#local.feed({ type: "granted", ticket });
+    this.#pending.set(ticket, claim);
+    this.onDemand(route);
+    if (this.#session.state === "down") return void this.#grant(claim);
+    if (!this.#pauses.ensureFresh()) return void this.#awaitingPauses.push(claim);
+
+    const bucketName = this.#bucketName(claim);
+    for (const scope of this.#pauses.hasAny ? SHARED_SCOPES : []) {
+      const forMs = this.#pauses.pausedForMs(pauseName(scope, route, bucketName));
+      if (forMs) return this.#defer(claim, { pause: { scope, forMs } });
+    }
+    if (!claim.metered) return void this.#grant(claim);
+    const bucket = this.#sharedBucket(bucketName);
+    bucket.claim({
+      speculative: claim.speculative && this.#hashes.allowsSpeculation(route),
+      creditMs: claim.creditMs,
+      assumed: claim.assumed,
+      onGrant: (grant, place) => this.#onGrant(claim, bucket, grant, place),
+    });
+  }
+
+  /** Returns whether the call went out on this bucket. */
+  #onGrant(claim: Claim, bucket: SharedBucket, grant: Grant | undefined, place: number): boolean {
+    if (!this.#isPending(claim)) return false;
+    if (!grant) {
+      this.#goWithout([claim]);
+    } else if (place >= grant.granted) {
+      this.#defer(claim, { askInMs: grant.waitMs, sureWaitMs: grant.sureWaitMs });
+    } else {
+      return this.#grant(claim, bucket, place >= grant.certain);
+    }
+    return false;
+  }
+
+  #grant(claim: Claim, bucket?: SharedBucket, speculative = false): boolean {
+    const { route, ticket } = claim;
+    // The lease may have run out while the event loop was blocked.
+    if (route.global && this.#leaseOf(route.identity ?? "").applyShare() === 0) {
+      this.#defer(claim);
+      return false;
+    }
+    const { state, failure } = this.#session;
+    if (state !== this.#announced) {
+      this.#announced = state;
+      this.#local.notify(
+        ticket,
+        state === "down"
+          ? { type: "store_unavailable", reason: failure!.message }
+          : { type: "store_restored" },
+      );
+    }
+    this.#pending.delete(ticket);
+    if (bucket) this.#granted.set(ticket, bucket);
+    this.#local.feed({ type: "granted", ticket, ...(bucket && { speculative }) });
+    return true;
+  }
+
+  #defer(claim: Claim, why?: Deferral): void {
+    if (!this.#isPending(claim)) return;
+    this.#pending.delete(claim.ticket);
+    this.#local.feed({ type: "deferred", ticket: claim.ticket, ...why });
+    this.onDemand(claim.route);
+  }
+
+  #isPending(claim: Claim): boolean {
+    return this.#pending.get(claim.ticket) === claim;
+  }
+
+  /** Redis failed these calls. In an outage each is judged again, under the cautious share. */
+  #goWithout(claims: Claim[]): void {
+    if (this.#session.state === "down") return claims.forEach((claim) => this.#defer(claim));
+    const tickets = new Set(claims.map(({ ticket }) => ticket));
+    this.#fail((ticket) => tickets.has(ticket));
+  }
+
+  #fail(matches: (ticket: number, route: LimitedRoute) => boolean): void {
+    this.#local.fail(matches, () => new StoreError(this.#session.failure!.message));
+  }
+
+  /** Gives back a call's claim, with what its answer taught. */
+  #release(release: StoreOutput & { type: "release" }): void {
+    const { ticket, outcome, sentAtMs } = release;
+    const bucket = this.#granted.get(ticket);
+    this.#pending.delete(ticket);
+    this.#granted.delete(ticket);
+    bucket?.release();
+    // The answer's hash may have given the bucket another name.
+    if (bucket && outcome) this.#sharedBucket(this.#bucketName(release)).report(outcome, sentAtMs);
+  }
+
+  #onPausesRead(ok: boolean): void {
+    const claims = this.#awaitingPauses.filter((claim) => this.#isPending(claim));
+    this.#awaitingPauses = [];
+    if (!ok) return this.#goWithout(claims);
+    this.#local.feed({ type: "invalid_requests", log: this.#pauses.invalid });
+    // What was read may have changed any decision, so the limiter makes each one again.
+    for (const claim of claims) this.#defer(claim);
+  }
+
+  #leaseOf(name: string): Lease {
+    let lease = this.#leases.get(name);
+    if (lease) return lease;
+    lease = new Lease(this.#session, `${this.#prefix}:global:${name}`, {
+      usage: () => this.#local.usage(name),
+      setShare: (perSecond) => this.#local.feed({ type: "share", identity: name, perSecond }),
+      onEnd: () => this.#leases.delete(name),
+      onFailure: () => {
+        if (this.#session.state !== "down")
+          this.#fail((_, route) => route.global && (route.identity ?? "") === name);
+      },
+    });
+    this.#leases.set(name, lease);
+    return lease;
+  }
+
+  #bucketName({ route, major }: BucketAddress): string {
+    return `${route.identity ?? ""}:${this.#hashes.nameOf(route)}:${major}`;
+  }
+
+  #sharedBucket(name: string): SharedBucket {
+    let bucket = this.#buckets.get(name);
+    if (bucket) return bucket;
+    if (this.#buckets.size >= this.#forgetBucketsAt) {
+      for (const [key, { idle }] of this.#buckets) if (idle) this.#buckets.delete(key);
+      this.#forgetBucketsAt = 2 * this.#buckets.size + REMEMBERED_BUCKETS;
+    }
+    // Braces in a key would send every bucket of a route to one node of a cluster.
+    bucket = new SharedBucket(
+      this.#session,
+      `${this.#prefix}:bucket:${name.replaceAll(/[{}]/g, "")}`,
+    );
+    this.#buckets.set(name, bucket);
+    return bucket;
+  }
+}
