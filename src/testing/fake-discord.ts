@@ -1,16 +1,23 @@
-import { failure, type DiscordFailure } from "./answer.ts";
-import type { Call } from "./call.ts";
-import { selects } from "./catalog.ts";
-import type { HiddenLimit, Limit } from "./figures.ts";
-import type { CallTo, Handler, Message, Sketch, Target } from "./functions.ts";
-import type { Block } from "./limits.ts";
+import { failure, type DiscordFailure } from "./api/answer.ts";
+import type { Call } from "./api/call.ts";
+import { selects } from "./api/catalog.ts";
+import type { HiddenLimit, Limit } from "./limits/figures.ts";
+import type { CallTo, Handler, Member, Message, Sketch, Target } from "./functions.ts";
+import type { Interaction } from "./store/interactions.ts";
+import type { Block } from "./limits/limits.ts";
 import { listen } from "./listener.ts";
-import { FAULT_KINDS, type Fault, type Latency } from "./network.ts";
+import { FAULT_KINDS, type Fault, type Latency } from "./api/network.ts";
 import type { Frequency } from "./rules.ts";
-import { overlay } from "./samples.ts";
+import {
+  addGuild,
+  addMember,
+  addMessage,
+  addReaction,
+  type GuildSeed,
+  type SeededGuild,
+} from "./seeding.ts";
 import { Service, type FakeOptions, type Stats } from "./service.ts";
-import { requireOneOf, requirePositive } from "./settings.ts";
-import type { Interaction } from "./world.ts";
+import { requireOneOf, requirePositive } from "./api/settings.ts";
 
 export interface FakeDiscord {
   /** For `createClient({ baseUrl })`. It ends in `/api/v10`. */
@@ -33,7 +40,13 @@ export interface FakeDiscord {
   messages(channelId: string): Message[];
   /** Stores a message as if someone had posted it. */
   addMessage(channelId: string, fields?: Sketch<Message>): Message;
-  /** An interaction for the bot to answer, in this channel or a new one. */
+  /** Stores a guild with these members, roles and channels. The bot is a member too. */
+  addGuild(seed?: GuildSeed): SeededGuild;
+  /** Stores a member as if they had joined. */
+  addMember(guildId: string, fields?: Sketch<Member>): Member;
+  /** Stores a user's reaction to a stored message. A custom emoji is `name:id`. */
+  addReaction(messageId: string, emoji: string, userId: string): void;
+  /** An interaction for the bot to answer within 3 s, in this channel or a new one. */
   createInteraction(channelId?: string): Interaction;
   /** A new snowflake. */
   id(): string;
@@ -108,16 +121,15 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
       return service.overrides.add(select(name), respond, frequency);
     },
 
-    messages: (channelId) =>
-      [...service.world.messages.store.all(channelId)] as unknown as Message[],
-    addMessage(channelId, fields) {
-      const { messages } = service.world;
-      const message = messages.build({ ...fields, channel_id: channelId });
-      overlay(message, fields);
-      messages.store.put(message);
-      return message as unknown as Message;
+    messages(channelId) {
+      const { store } = service.world;
+      return store.list("message", channelId).map((row) => store.view(row) as unknown as Message);
     },
-    createInteraction: (channelId) => service.world.createInteraction(channelId),
+    addMessage: (channelId, fields) => addMessage(service.world.store, channelId, fields),
+    addGuild: (seed) => addGuild(service.world.store, seed),
+    addMember: (guildId, fields) => addMember(service.world.store, guildId, fields),
+    addReaction: (...reaction) => addReaction(service.world.store, ...reaction),
+    createInteraction: (channelId) => service.world.interactions.create({ channelId }),
     id: () => service.world.nextId(),
     revoke(token) {
       const { revoked } = service.world.credentials;

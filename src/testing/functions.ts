@@ -2,7 +2,7 @@ import type { createClient } from "../index.ts";
 import type { Method } from "../routing/endpoint.ts";
 import type { PlainBody } from "../client/body-types.ts";
 import type { CallOptions } from "../client/options.ts";
-import type { Call } from "./call.ts";
+import type { Call } from "./api/call.ts";
 
 type Client = ReturnType<typeof createClient>;
 
@@ -68,3 +68,6 @@ export type Handler<Name extends Target> = Name extends unknown
   : never;
 
 export type Message = ResultOf<"messages.get">;
+export type Member = ResultOf<"members.get">;
+export type Role = ResultOf<"roles.get">;
+export type GuildChannel = ResultOf<"channels.create">;

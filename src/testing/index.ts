@@ -1,10 +1,11 @@
-export type { DiscordFailure } from "./answer.ts";
-export type { Call, LimitKind, UploadedFile } from "./call.ts";
+export type { DiscordFailure } from "./api/answer.ts";
+export type { Call, LimitKind, UploadedFile } from "./api/call.ts";
 export { createFakeDiscord, type FakeDiscord } from "./fake-discord.ts";
-export type { HiddenLimit, Limit } from "./figures.ts";
+export type { HiddenLimit, Limit } from "./limits/figures.ts";
 export type { CallTo, FunctionName, Handler, Sketch, Target } from "./functions.ts";
-export type { Block } from "./limits.ts";
-export type { Fault, FaultKind, Latency } from "./network.ts";
+export type { Interaction } from "./store/interactions.ts";
+export type { Block } from "./limits/limits.ts";
+export type { Fault, FaultKind, Latency } from "./api/network.ts";
 export type { Frequency } from "./rules.ts";
+export type { GuildSeed, SeededGuild } from "./seeding.ts";
 export type { FakeOptions, Stats } from "./service.ts";
-export type { Interaction } from "./world.ts";

@@ -1,6 +1,6 @@
-import type { Call } from "./call.ts";
-import { selects, type KnownRoute, type Selection } from "./catalog.ts";
-import { requireOneOf, requirePositive } from "./settings.ts";
+import type { Call } from "./api/call.ts";
+import { selects, type KnownRoute, type Selection } from "./api/catalog.ts";
+import { requireOneOf, requirePositive } from "./api/settings.ts";
 
 /** Which of the matching calls something applies to. With no field, all of them. */
 export interface Frequency {

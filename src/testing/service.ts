@@ -8,16 +8,19 @@ import {
   fromResponse,
   json,
   type Answer,
-} from "./answer.ts";
-import { behave } from "./behaviours.ts";
-import type { Call, LimitKind } from "./call.ts";
-import { Catalog, nameOf, type KnownRoute } from "./catalog.ts";
-import { Limits, type LimitOptions } from "./limits.ts";
-import { deliver, strikesFirst, travel, wait, type Fault, type Latency } from "./network.ts";
-import { readBytes, readPayload, readQuery } from "./request.ts";
+} from "./api/answer.ts";
+import { behave, noteOverride } from "./behaviours/behave.ts";
+import type { Call, LimitKind } from "./api/call.ts";
+import { Catalog, nameOf, type KnownRoute } from "./api/catalog.ts";
+import { Limits, type LimitOptions } from "./limits/limits.ts";
+import { deliver, strikesFirst, travel, wait, type Fault, type Latency } from "./api/network.ts";
+import { Refusal } from "./api/refusal.ts";
+import { readBytes, readPayload, readQuery } from "./api/request.ts";
 import { Rules, seededRandom } from "./rules.ts";
-import { overlay } from "./samples.ts";
-import { World } from "./world.ts";
+import { sampleResult } from "./behaviours/sample-answers.ts";
+import { overlay } from "./api/samples.ts";
+import { validate } from "./validation/validate.ts";
+import { World } from "./store/world.ts";
 
 export interface FakeOptions extends LimitOptions {
   /** Default: none. */
@@ -26,9 +29,11 @@ export interface FakeOptions extends LimitOptions {
   seed?: number;
   /** Whether calls are kept in `calls`. Default true. */
   record?: boolean;
-  /** Whether messages, their files, nonces and interactions are remembered. Default true. */
+  /** Whether what calls create and change is remembered. Default true. */
   store?: boolean;
-  /** Milliseconds since 1970, for counters, ids and timestamps. Latency stays real time. */
+  /** Whether calls that Discord would refuse as invalid are refused. Default true. */
+  validate?: boolean;
+  /** Milliseconds since 1970, for counters, ids, timestamps and deadlines. Latency stays real time. */
   now?: () => number;
   /** On 127.0.0.1. Default: any that is free. */
   port?: number;
@@ -68,6 +73,7 @@ export class Service {
   readonly faults: Rules<Fault>;
   latency: Latency | undefined;
   readonly #record: boolean;
+  readonly #validate: boolean;
   readonly #jitter: () => number;
   readonly #onError: (error: unknown) => void;
 
@@ -82,6 +88,7 @@ export class Service {
     this.overrides = new Rules(seededRandom(seed ^ 0x5555_5555), this.now);
     this.latency = options.latency;
     this.#record = record;
+    this.#validate = options.validate ?? true;
     this.#onError = onError;
   }
 
@@ -93,7 +100,7 @@ export class Service {
     const { latency } = this;
     if (latency) await travel(latency, this.#jitter());
     call.arrivedAtMs = this.now();
-    call.interaction = this.world.isInteraction(call.params);
+    call.interaction = this.world.interactions.isIn(call.params);
     call.name = route && nameOf(route, call);
     this.stats.requests++;
     if (this.#record) this.calls.push(call);
@@ -154,7 +161,7 @@ export class Service {
     if (headers["transfer-encoding"] ?? Number(headers["content-length"])) {
       const type = headers["content-type"];
       // An upload that nobody could look at afterwards is not held in memory.
-      const seen = this.#record || this.world.store || this.overrides.covers(route);
+      const seen = this.#record || this.world.store.enabled || this.overrides.covers(route);
       const bytes = await readBytes(request, seen || !type?.startsWith("multipart/"));
       call.bytes = bytes;
       try {
@@ -186,19 +193,35 @@ export class Service {
 
     let answer: Answer;
     try {
-      const override = malformed ? undefined : this.overrides.take(call);
-      const overridden = override && (await this.#override(override, route, call));
-      answer = malformed ?? overridden ?? behave(this.world, route, call);
+      answer = malformed ?? (await this.#act(route, call));
     } catch (error) {
-      // Not a 5xx, which the client would retry.
-      this.#onError(error);
-      answer = failure({ status: 400, message: `The fake's handler threw: ${String(error)}` });
+      if (error instanceof Refusal) {
+        answer = failure(error.failure);
+      } else {
+        // Not a 5xx, which the client would retry.
+        this.#onError(error);
+        answer = failure({ status: 400, message: `The fake's handler threw: ${String(error)}` });
+      }
     }
     call.applied = answer.status < 300 && answer.status !== 202;
     // A handler's own 429 is sent as written. A shared one also shows the room in the bucket.
     if (answer.status !== 429 || answer.headers["x-ratelimit-scope"] === "shared")
       answer.headers = { ...verdict.headers, ...answer.headers };
     return answer;
+  }
+
+  /** A call is checked before any override sees it, so that a handler cannot hide a bad body. */
+  async #act(route: KnownRoute, call: Call): Promise<Answer> {
+    const { world } = this;
+    // An upload that was not held in memory cannot be checked.
+    const dropped =
+      call.bytes.length === 0 && call.headers["content-type"]?.startsWith("multipart/");
+    const body = this.#validate && !dropped ? validate(world, route, call) : call.body;
+    const override = this.overrides.take(call);
+    const overridden = override && (await this.#override(override, route, call));
+    if (!overridden) return behave(world, route, call, body);
+    if (overridden.status < 300) noteOverride(world, call, body);
+    return overridden;
   }
 
   async #override(override: Override, route: KnownRoute, call: Call): Promise<Answer | undefined> {
@@ -208,7 +231,7 @@ export class Service {
     if (given instanceof Uint8Array) return content("image/png", given);
     if (given instanceof Response) return fromResponse(given);
     if (route.operation.wire?.result === "text") return content("text/csv", given as string);
-    return json(overlay(this.world.result(route, call, given), given));
+    return json(overlay(sampleResult(this.world, route, call, given), given));
   }
 
   #tally(call: Call, { status, headers }: Answer): void {

@@ -15,7 +15,7 @@ const SAMPLE_MS = 20_000;
 /** By then the limiter's bounded tables are full, and its first buckets have expired. */
 const SETTLED_SECONDS = 120;
 const MAX_GROWTH = 1.1;
-const UPLOAD = JSON.stringify({ content: "u".repeat(300_000) });
+const UPLOAD = JSON.stringify({ content: "hi", padding: "u".repeat(300_000) });
 
 const { values } = parseArgs({
   options: { minutes: { type: "string", default: "10" }, "no-build": { type: "boolean" } },

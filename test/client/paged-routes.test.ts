@@ -105,7 +105,7 @@ test.each(Object.entries(LISTS))("%s.all yields each item once, each way", async
 });
 
 test.each(Object.keys(LISTS))("%s.all finds the one item of the fake's list", async (name) => {
-  const fake = await createFakeDiscord();
+  const fake = await createFakeDiscord({ store: false });
   onTestFinished(() => fake.close());
   fake.addMessage("1");
   expect(await walk(name, fake.baseUrl)).toEqual([expect.any(Object)]);

@@ -19,7 +19,7 @@ const cases = index.flatMap((entry) => {
   }));
 });
 
-const fake = await createFakeDiscord({ limits: false, store: false });
+const fake = await createFakeDiscord({ limits: false, store: false, validate: false });
 afterAll(() => fake.close());
 
 const store = memoryStore();

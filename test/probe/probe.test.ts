@@ -16,6 +16,12 @@ const callsOf = (fake, path) => fake.callsTo(`GET ${path}`).length;
 /** One of everything that the fake leaves out by default. */
 function furnish(fake) {
   const id = fake.id();
+  fake.addGuild({ id: GUILD_ID, channels: [{ name: "general" }] });
+  const commands = () => [{ id }];
+  fake.on("commands.list", commands);
+  fake.on("guildCommands.list", commands);
+  fake.on("bans.list", () => [{ user: { id } }]);
+  fake.on("threads.listMembers", () => [{ user_id: id }]);
   const poll = { answers: [{ answer_id: 1 }] };
   fake.on("messages.list", () => [{ id, reactions: [{ emoji: { id: null, name: "#️⃣" } }], poll }]);
   fake.on(`GET ${GUILD}/webhooks`, () => [{ id, type: 1, token: "hook-secret" }]);

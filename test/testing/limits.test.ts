@@ -1,6 +1,6 @@
 import { createFakeDiscord } from "routecord/testing";
 import { describe, expect, test } from "vitest";
-import { Counters, FixedWindow } from "../../src/testing/counters.ts";
+import { Counters, FixedWindow } from "../../src/testing/limits/counters.ts";
 import { startFake } from "./wire.ts";
 
 const POST = "POST /channels/1/messages";

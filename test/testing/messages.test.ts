@@ -30,10 +30,8 @@ test("a message can be read, edited and deleted, in its own channel only", async
   const { body: edited } = await send(`PATCH ${path}`, { content: "b" });
   expect(edited).toEqual({ ...created, content: "b", edited_timestamp });
   expect(fake.messages("1")).toEqual([edited]);
-  expect((await send(`PATCH ${path}`, { content: null, embeds: null })).body).toMatchObject({
-    content: "",
-    embeds: [],
-  });
+  expect((await send(`PATCH ${path}`, { content: null })).body.content).toBe("");
+  expect((await send(`PATCH ${path}`, { content: "c", embeds: null })).body.embeds).toEqual([]);
 
   expect((await send(`DELETE ${path}`)).status).toBe(204);
   for (const method of ["GET", "PATCH", "DELETE"]) {
@@ -81,7 +79,7 @@ test("files become attachments that can be downloaded, kept and dropped", async 
   const files = [new File([bytes], "画像 1.png", { type: "image/png" }), new File(["b"], "b.txt")];
   const { body } = await send(
     POST,
-    upload({ attachments: [{ id: 0, description: "d" }] }, ...files),
+    upload({ content: "a", attachments: [{ id: 0, description: "d" }] }, ...files),
   );
   const [image] = body.attachments;
   expect(image).toMatchObject({ filename: "画像 1.png", description: "d", size: 4 });
@@ -154,7 +152,9 @@ test("with recording and storing off, only the counts are kept", async () => {
 test("a forum post's message is stored under the thread's id, with its files", async () => {
   const { fake, send } = await startFake();
   const post = upload({ name: "a", message: { content: "hi" } }, new File(["x"], "a.txt"));
-  const { id } = (await send("POST /channels/1/threads", post)).body;
+  const { id, message } = (await send("POST /channels/1/threads", post)).body;
+  expect(fake.messages(id)).toEqual([message]);
+  expect(message).toMatchObject({ id, channel_id: id, attachments: [{ size: 1 }] });
   expect(fake.messages(id)).toMatchObject([
     { id, content: "hi", attachments: [{ filename: "a.txt" }] },
   ]);

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { legMs } from "../../src/testing/network.ts";
+import { legMs } from "../../src/testing/api/network.ts";
 import { startFake } from "./wire.ts";
 
 const POST = "POST /channels/1/messages";
@@ -28,7 +28,8 @@ test.each([
   let got = "nothing";
   const call = fetch(`${fake.baseUrl}/channels/1/messages`, {
     method: "POST",
-    headers: { authorization: "Bot a" },
+    headers: { authorization: "Bot a", "content-type": "application/json" },
+    body: JSON.stringify(hi),
   }).then(async (response) => {
     got = "headers";
     await response.text();

@@ -48,7 +48,7 @@ test("a recorded session with a message and a thread is answered figure for figu
   for (const [seconds, route, , ...recorded] of session) {
     at(seconds);
     const answer = await send(route, route.startsWith("PATCH") ? {} : undefined);
-    expect(figures(answer).slice(1), route).toEqual(recorded.slice(1));
+    expect(figures(answer), route).toEqual(recorded);
     hashes.push(answer.hash);
   }
   expect(grouping(hashes)).toEqual(grouping(session.map(([, , hash]) => hash)));

@@ -3,7 +3,7 @@ import {
   SlidingLog,
   TokenBucket,
   type Counter,
-} from "../../../src/testing/counters.ts";
+} from "../../../src/testing/limits/counters.ts";
 import { globalPerSecond, type Conditions, type Workload } from "./workloads.ts";
 
 /** What a client would score if it knew every counter beforehand, on a network with no jitter. */

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { finished } from "node:stream/promises";
-import type { Schemas, Shape } from "../route-index/schemas.ts";
+import type { Schemas, Shape } from "../../route-index/schemas.ts";
 import type { Call } from "./call.ts";
 import type { KnownRoute } from "./catalog.ts";
 
@@ -64,11 +64,11 @@ export function readQuery(
 function readScalar(text: string, shape: Shape | undefined): unknown {
   switch (shape?.kind) {
     case "boolean":
-      return /^(true|1)$/i.test(text);
+      return /^(true|false|1|0)$/i.test(text) ? /^(true|1)$/i.test(text) : text;
     case "integer":
     case "number":
     case "flags":
-      return Number(text);
+      return Number.isNaN(Number(text)) ? text : Number(text);
     case "enum":
       return shape.members.find(({ value }) => String(value) === text)?.value ?? text;
     default:

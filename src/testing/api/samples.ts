@@ -1,13 +1,8 @@
-import type { Field, Schemas, Shape } from "../route-index/schemas.ts";
-
-export type Fields = Record<string, unknown>;
+import type { Field, Schemas, Shape } from "../../route-index/schemas.ts";
+import { isFields, type Fields } from "./fields.ts";
 
 /** Ids that belong in an answer, by kind: `channel` for `/channels/{channel_id}`. */
 export type KnownIds = Record<string, string | undefined>;
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** Writes `given` over `filled`, in place, so that what a test says is sent even if it is wrong. */
 export function overlay(filled: unknown, given: unknown): unknown {

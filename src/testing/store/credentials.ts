@@ -1,19 +1,21 @@
-import { failure, type Answer } from "./answer.ts";
-import type { Call } from "./call.ts";
-import type { KnownRoute } from "./catalog.ts";
-
-/** "interaction:" in base64, which is how the token of every real interaction starts. */
-export const INTERACTION_PREFIX = "aW50ZXJhY3Rpb246";
+import { failure, type Answer } from "../api/answer.ts";
+import type { Call } from "../api/call.ts";
+import type { KnownRoute } from "../api/catalog.ts";
+import type { Store } from "./store.ts";
 
 const UNAUTHORIZED = { status: 401 };
 
 /** Any token is good until it is revoked. */
 export class Credentials {
   readonly revoked = new Set<string>();
-  readonly deletedWebhooks = new Set<string>();
+  readonly #store: Store;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
 
   refusal(route: KnownRoute, { headers, params }: Call): Answer | undefined {
-    if (params.webhook_id && this.deletedWebhooks.has(params.webhook_id)) {
+    if (params.webhook_id && this.#store.isGone("webhook", [params.webhook_id])) {
       return failure({ status: 404, code: 10015, message: "Unknown Webhook" });
     }
     const pathToken = params.webhook_token ?? params.interaction_token;

@@ -1,10 +1,15 @@
 import { createRequire } from "node:module";
 import { unescape } from "node:querystring";
-import { operationKey, type Alias, type Operation, type Schemas } from "../route-index/schemas.ts";
-import type { Route } from "../routing/endpoint.ts";
-import { matchPath } from "../routing/match.ts";
+import {
+  operationKey,
+  type Alias,
+  type Operation,
+  type Schemas,
+} from "../../route-index/schemas.ts";
+import type { Route } from "../../routing/endpoint.ts";
+import { matchPath } from "../../routing/match.ts";
 import type { Call } from "./call.ts";
-import { isFields } from "./samples.ts";
+import { isFields } from "./fields.ts";
 
 export interface KnownRoute extends Route {
   /** Method and path, with parameter names blanked. */

@@ -1,4 +1,5 @@
-import type { KnownRoute } from "./catalog.ts";
+import type { KnownRoute } from "../api/catalog.ts";
+import { DAY_MS } from "../api/constants.ts";
 import type { Rate } from "./counters.ts";
 import type { Subject } from "./grouping.ts";
 
@@ -32,7 +33,6 @@ export interface HiddenLimit extends Rate {
 
 const NO_HEADERS: Limit = { model: "no_headers" };
 const UNMETERED: Limit = { model: "global_only" };
-const DAY_MS = 86_400_000;
 
 /** One route speaks for its family. */
 const CAPTURED: Record<string, Limit> = {

@@ -1,6 +1,7 @@
-import type { Call } from "./call.ts";
-import type { KnownRoute } from "./catalog.ts";
-import { createdAtMs } from "./snowflakes.ts";
+import type { Call } from "../api/call.ts";
+import type { KnownRoute } from "../api/catalog.ts";
+import { DAY_MS } from "../api/constants.ts";
+import { createdAtMs } from "../api/snowflakes.ts";
 
 /** What a call is aimed at, where that gives one route a second bucket with a hash of its own. */
 export type Subject = "new message" | "old message" | "own member" | "thread";
@@ -13,7 +14,7 @@ export interface Facts {
 }
 
 const NEW_MS = 10_000;
-const OLD_MS = 14 * 86_400_000;
+const OLD_MS = 14 * DAY_MS;
 
 /** https://github.com/discord/discord-api-docs/issues/8082 */
 const ACROSS_CHANNELS = new Set([

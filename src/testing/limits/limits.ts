@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { cloudflarePage, tooManyRequests, wholeSeconds, type Answer } from "./answer.ts";
-import type { Call, LimitKind } from "./call.ts";
-import type { Catalog, KnownRoute } from "./catalog.ts";
+import { cloudflarePage, tooManyRequests, wholeSeconds, type Answer } from "../api/answer.ts";
+import type { Call, LimitKind } from "../api/call.ts";
+import type { Catalog, KnownRoute } from "../api/catalog.ts";
 import { Counters, FixedWindow, SlidingLog, TokenBucket, type Count } from "./counters.ts";
 import {
   defaultLimit,
@@ -19,7 +19,7 @@ import {
   type Facts,
   type Subject,
 } from "./grouping.ts";
-import { requireOneOf, requirePositive } from "./settings.ts";
+import { requireOneOf, requirePositive } from "../api/settings.ts";
 
 export interface LimitOptions {
   /** `false` lifts every limit that is not then set by hand. Default true. */

@@ -4,7 +4,7 @@ const DISCORD_EPOCH_MS = 1_420_070_400_000;
 export function snowflakes(now: () => number): () => string {
   let last = 0n;
   return () => {
-    const first = BigInt(Math.floor(now() - DISCORD_EPOCH_MS)) << 22n;
+    const first = BigInt(firstIdAt(now()));
     last = first > last ? first : last + 1n;
     return String(last);
   };
@@ -14,6 +14,6 @@ export function createdAtMs(id: string): number {
   return Math.floor(Number(id) / 2 ** 22) + DISCORD_EPOCH_MS;
 }
 
-export function compareIds(a: string, b: string): number {
-  return a.length - b.length || (a < b ? -1 : Number(a > b));
+export function firstIdAt(atMs: number): string {
+  return String(BigInt(Math.floor(atMs - DISCORD_EPOCH_MS)) << 22n);
 }

@@ -1,0 +1,181 @@
+import { empty, json, type Answer } from "../api/answer.ts";
+import { DAY_MS } from "../api/constants.ts";
+import type { Context } from "../store/context.ts";
+import { fieldsOf, idsOf, textOf, type Fields } from "../api/fields.ts";
+import { refuse } from "../api/refusal.ts";
+import { sampleResult } from "./sample-answers.ts";
+import { firstIdAt } from "../api/snowflakes.ts";
+import { idsIn } from "../store/resources.ts";
+import { sortable, type Row } from "../store/store.ts";
+import {
+  limitOf,
+  list,
+  page,
+  read,
+  remove,
+  rowOf,
+  show,
+  update,
+  views,
+  type Behaviour,
+  type Behaviours,
+} from "./generic.ts";
+
+/** Answers with a type of the route's own, which holds some of the stored fields. */
+function reshape({ world, route, call }: Context, value: unknown): Answer {
+  return json(sampleResult(world, route, call, value));
+}
+
+function counted({ store, call }: Context, guild: Row): Fields {
+  const counts = { approximate_member_count: store.count("member", guild.ids[0]!) };
+  return { ...store.view(guild), ...(call.query.with_counts === true && counts) };
+}
+
+const listGuilds: Behaviour = (context) => {
+  const { store } = context;
+  // A bot whose guilds were never said is in one.
+  const home = [store.homeGuildId];
+  if (store.count("guild", "") === 0 && !store.isGone("guild", home)) store.get("guild", home);
+  return reshape(
+    context,
+    page(context, "guild", "", 200).map((guild) => counted(context, guild)),
+  );
+};
+
+const listRoles = list("role", "guild_id");
+
+const reorderRoles: Behaviour = (context) => {
+  const { store, params, items } = context;
+  for (const { id, position } of items) {
+    store.update(store.get("role", [params.guild_id!, textOf(id)]), {
+      position: position ?? undefined,
+    });
+  }
+  return listRoles(context);
+};
+
+const countRoleMembers: Behaviour = ({ store, params: { guild_id } }) => {
+  const ids = store.list("role", guild_id!).map((role) => role.ids[1]!);
+  const counts = ids
+    .filter((id) => id !== guild_id)
+    .map((id) => [id, store.count("member", `${guild_id} role ${id}`)]);
+  return json(Object.fromEntries(counts));
+};
+
+/** The body, with the roles that it names made up if they were never seen. */
+function memberFields({ store, params, body }: Context): Fields {
+  for (const id of idsOf(body.roles)) {
+    if (!store.isGone("role", [params.guild_id!, id])) store.get("role", [params.guild_id!, id]);
+  }
+  return body;
+}
+
+function updateMember(context: Context): Row {
+  return context.store.update(rowOf(context, "member"), memberFields(context));
+}
+
+const updateOwnMember: Behaviour = (context) =>
+  reshape(context, context.store.view(updateMember(context)));
+
+const addMember: Behaviour = (context) => {
+  const { store, params } = context;
+  const ids = idsIn(params, "member", store);
+  if (store.find("member", ids)) return empty();
+  if (store.find("ban", ids)) refuse(403, 40007, "The user is banned from this guild.");
+  store.delete("ban", ids);
+  return show(context, store.add("member", ids, memberFields(context)), 201);
+};
+
+const setRole: Behaviour = (context) => {
+  const member = rowOf(context, "member");
+  const roleId = rowOf(context, "role").ids[1];
+  const others = idsOf(member.value.roles).filter((id) => id !== roleId);
+  context.store.update(member, {
+    roles: context.call.method === "PUT" ? [...others, roleId] : others,
+  });
+  return empty();
+};
+
+const searchMembers: Behaviour = (context) => {
+  const prefix = textOf(context.call.query.query).toLowerCase();
+  const limit = limitOf(context, 1);
+  // A member is listed under a username and a nickname, and so may be read twice.
+  const rows = context.store.list("member", `${context.params.guild_id} names`, {
+    from: prefix,
+    count: 2 * limit,
+  });
+  const found = [...new Set(rows)].filter(({ value }) =>
+    [fieldsOf(value.user).username, value.nick].some((name) =>
+      textOf(name).toLowerCase().startsWith(prefix),
+    ),
+  );
+  return json(views(context, found.slice(0, limit)));
+};
+
+/** Returns false for a user who was banned already. */
+function ban({ store, params, call, body }: Context, userId: string): boolean {
+  const ids = [params.guild_id!, userId];
+  if (store.find("ban", ids)?.madeUp === false) return false;
+  store.add("ban", ids, { reason: call.reason });
+  store.delete("member", ids);
+
+  const purgeMs =
+    Number(body.delete_message_seconds ?? 0) * 1000 ||
+    Number(body.delete_message_days ?? 0) * DAY_MS;
+  const from = purgeMs > 0 && sortable(firstIdAt(call.arrivedAtMs - purgeMs));
+  for (const message of from ? store.list("message", `by ${userId}`, { from }) : []) {
+    const channel = store.find("channel", [textOf(message.value.channel_id)]);
+    if (channel?.value.guild_id === params.guild_id) store.delete("message", message.ids);
+  }
+  return true;
+}
+
+const bulkBan: Behaviour = (context) => {
+  const result = { banned_users: [] as string[], failed_users: [] as string[] };
+  for (const id of new Set(idsOf(context.body.user_ids))) {
+    result[ban(context, id) ? "banned_users" : "failed_users"].push(id);
+  }
+  if (result.banned_users.length === 0) refuse(400, 500000, "Failed to ban users");
+  return json(result);
+};
+
+export const GUILDS: Behaviours = {
+  "GET /users/@me/guilds": listGuilds,
+  "DELETE /users/@me/guilds/{}": remove("guild"),
+  "GET /guilds/{}": (context) => json(counted(context, rowOf(context, "guild"))),
+  "PATCH /guilds/{}": update("guild"),
+  "GET /users/{}": read("user"),
+  "GET /users/@me": (context) => reshape(context, rowOf(context, "user").value),
+
+  "GET /guilds/{}/roles": listRoles,
+  "POST /guilds/{}/roles": (context) => {
+    const { store, params, body } = context;
+    return show(context, store.add("role", [params.guild_id!, store.nextId()], body));
+  },
+  "PATCH /guilds/{}/roles": reorderRoles,
+  "GET /guilds/{}/roles/member-counts": countRoleMembers,
+  "GET /guilds/{}/roles/{}": read("role"),
+  "PATCH /guilds/{}/roles/{}": update("role"),
+  "DELETE /guilds/{}/roles/{}": remove("role"),
+
+  "GET /guilds/{}/members": list("member", "guild_id", 1),
+  "GET /guilds/{}/members/search": searchMembers,
+  "GET /guilds/{}/members/{}": read("member"),
+  "PUT /guilds/{}/members/{}": addMember,
+  "PATCH /guilds/{}/members/{}": (context) => show(context, updateMember(context)),
+  "DELETE /guilds/{}/members/{}": remove("member"),
+  "PATCH /guilds/{}/members/@me": updateOwnMember,
+  "PATCH /guilds/{}/members/@me/nick": updateOwnMember,
+  "PUT /guilds/{}/members/{}/roles/{}": setRole,
+  "DELETE /guilds/{}/members/{}/roles/{}": setRole,
+
+  "GET /guilds/{}/bans": list("ban", "guild_id", 1000),
+  "GET /guilds/{}/bans/{}": read("ban"),
+  "PUT /guilds/{}/bans/{}": (context) => {
+    ban(context, context.params.user_id!);
+    return empty();
+  },
+  "DELETE /guilds/{}/bans/{}": remove("ban"),
+  "POST /guilds/{}/bulk-ban": bulkBan,
+  "POST /guilds/{}/bulk-ban/v2": bulkBan,
+};

@@ -1,0 +1,189 @@
+import { empty, json } from "../api/answer.ts";
+import { CALLBACK, CHANNEL, MESSAGE_FLAG } from "../api/constants.ts";
+import type { Context } from "../store/context.ts";
+import { fieldsOf, idsOf, type Fields } from "../api/fields.ts";
+import { refuse } from "../api/refusal.ts";
+import { sampleResult } from "./sample-answers.ts";
+import { after, END, sortable, type Row } from "../store/store.ts";
+import { limitOf, show, views, type Behaviour, type Behaviours } from "./generic.ts";
+import { openThread, wakeThread } from "./threads.ts";
+
+/** The path's message, or `@original` where the path names none. */
+export function messageOf({ world, store, call, params }: Context): Row {
+  const channel_id = world.channelOf(call);
+  let id = params.message_id;
+  id ??= call.interaction
+    ? (world.interactions.of(call).originalId ??= store.nextId())
+    : store.nextId();
+  const message = store.get("message", [id], { channel_id });
+  if (params.channel_id === undefined || message.value.channel_id === channel_id) return message;
+  // Where a made-up message is was only a guess.
+  if (message.madeUp) return store.update(message, { channel_id });
+  return refuse(404, 10008, "Unknown Message");
+}
+
+function post(context: Context, channelId: string, body: Fields, fixed?: Fields): Row {
+  wakeThread(context.store, channelId);
+  return context.world.messages.create(channelId, body, context.call, fixed);
+}
+
+const getMessage: Behaviour = (context) => show(context, messageOf(context));
+
+const editMessage: Behaviour = (context) =>
+  show(context, context.world.messages.edit(messageOf(context), context.body, context.call));
+
+const deleteMessage: Behaviour = (context) => {
+  context.store.delete("message", messageOf(context).ids);
+  return empty();
+};
+
+/** Newest first, whichever way the page was asked for. */
+const listMessages: Behaviour = (context) => {
+  const query = context.call.query as Record<string, string | undefined>;
+  const list = context.params.channel_id!;
+  const count = limitOf(context, 50);
+  let newer: Row[] = [];
+  if (query.around !== undefined) {
+    newer = context.store.list("message", list, {
+      from: sortable(query.around),
+      count: Math.ceil(count / 2),
+    });
+  } else if (query.before === undefined && query.after !== undefined) {
+    const rows = context.store.list("message", list, { from: after(query.after), count });
+    return json(views(context, rows.reverse()));
+  }
+  const bound = query.around ?? query.before;
+  const older = context.store.list("message", list, {
+    below: bound === undefined ? END : sortable(bound),
+    count: query.around === undefined ? count : Math.floor(count / 2),
+  });
+  return json(views(context, [...newer.reverse(), ...older]));
+};
+
+const bulkDelete: Behaviour = ({ store, params, body }) => {
+  for (const id of idsOf(body.messages)) {
+    const message = store.find("message", [id]);
+    const elsewhere = message && !message.madeUp && message.value.channel_id !== params.channel_id;
+    if (!elsewhere) store.delete("message", [id]);
+  }
+  return empty();
+};
+
+const executeWebhook: Behaviour = (context) => {
+  const { world, store, call, body } = context;
+  const originalId = call.interaction ? world.interactions.of(call).originalId : undefined;
+  const original = originalId === undefined ? undefined : store.find("message", [originalId]);
+  // The first follow-up after a deferral fills in the loading message.
+  if (original && Number(original.value.flags) & MESSAGE_FLAG.loading) {
+    return show(context, world.messages.edit(original, body, call));
+  }
+
+  const id = context.params.webhook_id!;
+  const username = body.username ?? store.find("webhook", [id])?.value.name ?? "webhook";
+  const author = call.interaction ? undefined : { id, username, discriminator: "0000", bot: true };
+  let channelId = world.channelOf(call)!;
+  const postId = body.thread_name ? store.nextId() : undefined;
+  if (postId) {
+    openThread(store, postId, channelId, {
+      ...body,
+      name: body.thread_name,
+      type: CHANNEL.publicThread,
+    });
+    channelId = postId;
+  }
+  // Only Create Message honours a nonce.
+  const message = post(
+    context,
+    channelId,
+    { ...body, nonce: undefined },
+    { id: postId, author, webhook_id: id },
+  );
+  return call.interaction || call.query.wait ? show(context, message) : empty();
+};
+
+const respond: Behaviour = ({ world, store, route, call, params, body }) => {
+  const interaction = world.interactions.of(call);
+  if (interaction.answer) refuse(400, 40060, "Interaction has already been acknowledged.");
+  const { channelId, messageId } = interaction;
+  const { type } = body;
+  const data = fieldsOf(body.data);
+  const loading = type === CALLBACK.deferredMessage;
+
+  let message: Row | undefined;
+  if (type === CALLBACK.update && messageId) {
+    message = world.messages.edit(
+      store.get("message", [messageId], { channel_id: channelId }),
+      data,
+      call,
+    );
+  } else if (loading) {
+    const flags = (Number(data.flags) & MESSAGE_FLAG.ephemeral) | MESSAGE_FLAG.loading;
+    message = world.messages.create(channelId, { flags }, call);
+  } else if (type === CALLBACK.message || type === CALLBACK.update) {
+    message = world.messages.create(channelId, data, call);
+  }
+  interaction.answer = body;
+  interaction.originalId = message?.ids[0] ?? messageId;
+
+  if (!call.query.with_response) return empty();
+  return json(
+    sampleResult(world, route, call, {
+      interaction: {
+        id: params.interaction_id,
+        type: interaction.type,
+        response_message_id: message?.ids[0],
+        response_message_loading: loading,
+        response_message_ephemeral: Boolean(Number(message?.value.flags) & MESSAGE_FLAG.ephemeral),
+      },
+      resource: message && !loading ? { type, message: store.view(message) } : undefined,
+    }),
+  );
+};
+
+/** A forum post's message shares the thread's id, and so does the message that a thread starts from. */
+const createThread: Behaviour = (context) => {
+  const { store, params, body } = context;
+  const starter = params.message_id === undefined ? undefined : messageOf(context);
+  const id = starter?.ids[0] ?? store.nextId();
+  const type =
+    body.type ?? (starter || body.message ? CHANNEL.publicThread : CHANNEL.privateThread);
+  const thread = openThread(store, id, params.channel_id!, { ...body, type });
+  const message = body.message ? post(context, id, fieldsOf(body.message), { id }) : undefined;
+  return json({ ...store.view(thread), message: message?.value }, 201);
+};
+
+/** These need more than a sample even when nothing is stored. */
+export const MESSAGES: Behaviours = {
+  "POST /channels/{}/messages": (context) =>
+    show(context, post(context, context.params.channel_id!, context.body)),
+  "GET /channels/{}/messages": listMessages,
+  "GET /channels/{}/messages/{}": getMessage,
+  "PATCH /channels/{}/messages/{}": editMessage,
+  "DELETE /channels/{}/messages/{}": deleteMessage,
+  "POST /channels/{}/messages/bulk-delete": bulkDelete,
+  "POST /channels/{}/messages/{}/crosspost": (context) => {
+    const message = messageOf(context);
+    const flags = Number(message.value.flags) | MESSAGE_FLAG.crossposted;
+    return show(context, context.store.update(message, { flags }));
+  },
+  "POST /channels/{}/polls/{}/expire": (context) => {
+    const message = messageOf(context);
+    const ended = { expiry: context.store.nextTimestamp(), results: { is_finalized: true } };
+    return show(
+      context,
+      context.store.update(message, { poll: { ...fieldsOf(message.value.poll), ...ended } }),
+    );
+  },
+  "POST /channels/{}/threads": createThread,
+  "POST /channels/{}/messages/{}/threads": createThread,
+
+  "POST /webhooks/{}/{}": executeWebhook,
+  "GET /webhooks/{}/{}/messages/{}": getMessage,
+  "PATCH /webhooks/{}/{}/messages/{}": editMessage,
+  "DELETE /webhooks/{}/{}/messages/{}": deleteMessage,
+
+  "POST /interactions/{}/{}/callback": respond,
+  "GET /webhooks/{}/{}/messages/@original": getMessage,
+  "PATCH /webhooks/{}/{}/messages/@original": editMessage,
+  "DELETE /webhooks/{}/{}/messages/@original": deleteMessage,
+};

@@ -1,0 +1,261 @@
+import { CHANNEL, COMMAND, isThreadType } from "../api/constants.ts";
+import { fieldsOf, idsOf, objectsOf, present, textOf, type Fields } from "../api/fields.ts";
+import { createdAtMs } from "../api/snowflakes.ts";
+import {
+  END,
+  sortable,
+  type Kind,
+  type Listing,
+  type Resource,
+  type Row,
+  type Store,
+} from "./store.ts";
+
+const user: Resource = {
+  type: "UserResponse",
+  params: ["user_id"],
+  defaults: { discriminator: "0" },
+  complete: (fields, [id], { botId }) => ({
+    ...(id === botId ? { username: "bot", bot: true } : { username: `user${id}` }),
+    ...fields,
+    id,
+  }),
+};
+
+const guild: Resource = {
+  type: "GuildResponse",
+  params: ["guild_id"],
+  unknown: [10004, "Unknown Guild"],
+  complete: (fields, [id]) => ({ ...fields, id }),
+  lists: ({ ids: [id] }) => [["", sortable(id!)]],
+  view: ({ ids: [id], value }, store) => ({ ...value, roles: values(store.list("role", id!)) }),
+  added({ ids: [id] }, store) {
+    const everyone = [id!, id!];
+    if (!store.find("role", everyone))
+      store.add("role", everyone, { name: "@everyone", position: 0 });
+    if (!store.find("member", [id!, store.botId])) store.add("member", [id!, store.botId], {});
+  },
+  // A bot that has left its last guild is in none, so none is made up for its list.
+  deleted(_, store) {
+    if (store.count("guild", "") === 0) store.delete("guild", [store.homeGuildId]);
+  },
+};
+
+const role: Resource = {
+  type: "GuildRoleResponse",
+  params: ["guild_id", "role_id"],
+  unknown: [10011, "Unknown Role"],
+  defaults: { name: "new role", position: 1, color: 0 },
+  complete(fields, [guildId, id], store, old) {
+    // `color` is the older name of `colors.primary_color`, and either sets both.
+    const primary = fields.colors !== old?.value.colors && fieldsOf(fields.colors).primary_color;
+    const color = typeof primary === "number" ? primary : fields.color;
+    const colors = { ...fieldsOf(fields.colors), primary_color: color };
+    const permissions =
+      fields.permissions ?? store.find("role", [guildId!, guildId!])?.value.permissions;
+    return { ...fields, id, color, colors, permissions };
+  },
+  lists: byParent,
+};
+
+const member: Resource = {
+  type: "GuildMemberResponse",
+  params: ["guild_id", "user_id"],
+  unknown: [10007, "Unknown Member"],
+  complete: (fields, [guildId, id], store) => ({
+    ...fields,
+    user: store.get("user", [id!]).value,
+    roles: [...new Set(idsOf(fields.roles))].filter((roleId) => roleId !== guildId),
+  }),
+  lists({ ids: [guildId, id], value }) {
+    const sort = sortable(id!);
+    const names = [fieldsOf(value.user).username, value.nick].filter(Boolean);
+    return [
+      [guildId!, sort],
+      ...idsOf(value.roles).map((roleId): Listing => [`${guildId} role ${roleId}`, sort]),
+      ...names.map((name): Listing => [`${guildId} names`, textOf(name).toLowerCase()]),
+    ];
+  },
+  // A deleted role is left out here, so that deleting one need not visit its members.
+  view: ({ ids: [guildId], value }, store) => ({
+    ...value,
+    roles: idsOf(value.roles).filter((roleId) => !store.isGone("role", [guildId!, roleId])),
+  }),
+};
+
+const ban: Resource = {
+  type: "GuildBanResponse",
+  params: ["guild_id", "user_id"],
+  unknown: [10026, "Unknown Ban"],
+  complete: (fields, [, id], store) => ({ ...fields, user: store.get("user", [id!]).value }),
+  lists: byParent,
+};
+
+/** Threads are channels too, and a channel holds its overwrites and forum tags. */
+const channel: Resource = {
+  type: "ChannelResponse",
+  params: ["channel_id"],
+  unknown: [10003, "Unknown Channel"],
+  defaults: {
+    type: CHANNEL.text,
+    nsfw: false,
+    rate_limit_per_user: 0,
+    parent_id: null,
+    topic: null,
+  },
+  complete(fields, [id], store) {
+    const guildId = textOf(fields.guild_id) || store.homeGuildId;
+    return {
+      ...fields,
+      id,
+      guild_id: guildId,
+      position: fields.position ?? store.count("channel", guildId),
+      permission_overwrites: objectsOf(fields.permission_overwrites).map(present),
+    };
+  },
+  lists({ ids: [id], value: { type, guild_id, parent_id, thread_metadata, recipients } }) {
+    const sort = sortable(id!);
+    if (type === CHANNEL.dm) return [[`dm ${textOf(objectsOf(recipients)[0]?.id)}`, sort]];
+    const parent = textOf(parent_id);
+    const child: Listing[] = parent ? [[`${parent} children`, sort]] : [];
+    if (!isThreadType(type)) return [[textOf(guild_id), sort], ...child];
+    const { archived, archive_timestamp } = fieldsOf(thread_metadata);
+    if (!archived)
+      return [[`${textOf(guild_id)} active`, sort], [`${parent} active`, sort], ...child];
+    const privacy = type === CHANNEL.privateThread ? "private" : "public";
+    return [[`${parent} ${privacy}`, sortableTime(archive_timestamp)], ...child];
+  },
+  view({ ids: [id], value }, store) {
+    const [last] = store.list("message", id!, { below: END, count: 1 });
+    const shown = { ...value, last_message_id: last?.ids[0] ?? null };
+    if (!isThreadType(value.type)) return shown;
+    // A forum post's first message has the thread's id, and is not counted.
+    const first = store.find("message", [id!])?.value.channel_id === id;
+    const message_count = store.count("message", id!) - Number(first);
+    return { ...shown, message_count, member_count: store.count("threadMember", id!) };
+  },
+  deleted({ ids: [id] }, store) {
+    store.deleteAll("message", id!);
+    store.deleteAll("webhook", id!);
+    for (const child of store.list("channel", `${id} children`)) {
+      if (isThreadType(child.value.type)) store.delete("channel", child.ids);
+      else store.update(child, { parent_id: null });
+    }
+  },
+};
+
+const threadMember: Resource = {
+  type: "ThreadMemberResponse",
+  params: ["channel_id", "user_id"],
+  unknown: [10007, "Unknown Member"],
+  complete: (fields, [id, user_id]) => ({ ...fields, id, user_id }),
+  lists: byParent,
+};
+
+const message: Resource = {
+  type: "MessageResponse",
+  params: ["message_id"],
+  unknown: [10008, "Unknown Message"],
+  defaults: { type: 0, content: "" },
+  complete: (fields, [id], store) => ({
+    ...fields,
+    id,
+    author: fields.author ?? store.get("user", [store.botId]).value,
+    timestamp: fields.timestamp ?? new Date(createdAtMs(id!) || 0).toISOString(),
+  }),
+  lists({ ids: [id], value, madeUp }) {
+    // Reacting to an unknown message must not put a blank one among those that a test expects.
+    if (madeUp && !value.edited_timestamp) return [];
+    const sort = sortable(id!);
+    return [
+      [textOf(value.channel_id), sort],
+      [`by ${textOf(fieldsOf(value.author).id)}`, sort],
+    ];
+  },
+  view({ ids, value }, store) {
+    const thread = ids[0] === value.channel_id ? undefined : store.find("channel", ids);
+    return isThreadType(thread?.value.type) ? { ...value, thread: store.view(thread!) } : value;
+  },
+  deleted: ({ ids }, store) => store.delete("pin", ids),
+};
+
+const pin: Resource = {
+  params: ["message_id"],
+  lists: ({ value }) => [[textOf(value.channel_id), sortableTime(value.pinned_at)]],
+  view: ({ ids, value }, store) => ({
+    pinned_at: value.pinned_at,
+    message: store.view(store.get("message", ids)),
+  }),
+};
+
+const reaction: Resource = {
+  params: ["message_id", "emoji", "user_id"],
+  lists: ({ ids: [messageId, emoji, userId] }) => [[`${messageId} ${emoji}`, sortable(userId!)]],
+  view: ({ ids: [, , userId] }, store) => store.get("user", [userId!]).value,
+};
+
+const webhook: Resource = {
+  type: "GuildIncomingWebhookResponse",
+  params: ["webhook_id"],
+  unknown: [10015, "Unknown Webhook"],
+  complete(fields, [id], store) {
+    // A webhook that was not created here posts to a channel with its own id.
+    const channelId = textOf(fields.channel_id) || id!;
+    const guild_id = store.find("channel", [channelId])?.value.guild_id ?? store.homeGuildId;
+    return { token: `webhook-token-${id}`, ...fields, id, channel_id: channelId, guild_id };
+  },
+  lists: ({ ids: [id], value }) => [
+    [textOf(value.channel_id), sortable(id!)],
+    [`guild ${textOf(value.guild_id)}`, sortable(id!)],
+  ],
+};
+
+/** A global command has "" for its guild. */
+const command: Resource = {
+  type: "ApplicationCommandResponse",
+  params: ["application_id", "guild_id", "command_id"],
+  unknown: [10063, "Unknown application command"],
+  defaults: { type: COMMAND.chatInput, description: "", nsfw: false },
+  complete: (fields, [application_id, guild_id, id]) => ({
+    ...(guild_id ? { guild_id } : { dm_permission: true, contexts: null, integration_types: [0] }),
+    ...fields,
+    id,
+    application_id,
+  }),
+  lists: ({ ids: [applicationId, guildId, id] }) => [
+    [`${applicationId} ${guildId}`, sortable(id!)],
+  ],
+};
+
+/** Everything that the fake remembers. */
+export const RESOURCES: Record<Kind, Resource> = {
+  user,
+  guild,
+  role,
+  member,
+  ban,
+  channel,
+  threadMember,
+  message,
+  pin,
+  reaction,
+  webhook,
+  command,
+};
+
+/** The ids by which a path names a row. A path with `@me` names no user, and means the bot. */
+export function idsIn(params: Record<string, string>, kind: Kind, { botId }: Store): string[] {
+  return RESOURCES[kind].params.map((name) => params[name] ?? (name === "user_id" ? botId : ""));
+}
+
+export function sortableTime(timestamp: unknown): string {
+  return sortable(Date.parse(textOf(timestamp)));
+}
+
+function byParent({ ids: [parentId, id] }: Row): Listing[] {
+  return [[parentId!, sortable(id!)]];
+}
+
+function values(rows: Row[]): Fields[] {
+  return rows.map(({ value }) => value);
+}

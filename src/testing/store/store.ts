@@ -1,0 +1,210 @@
+import type { Fields } from "../api/fields.ts";
+import { refuse } from "../api/refusal.ts";
+import type { Samples } from "../api/samples.ts";
+import { SortedSet } from "./sorted-set.ts";
+
+export type Kind =
+  | "user"
+  | "guild"
+  | "role"
+  | "member"
+  | "ban"
+  | "channel"
+  | "threadMember"
+  | "message"
+  | "pin"
+  | "reaction"
+  | "webhook"
+  | "command";
+
+/** One stored thing. A change replaces the row, so a value that was handed out stays as it was. */
+export interface Row {
+  readonly kind: Kind;
+  /** What identifies it, in the order of its resource's `params`. */
+  readonly ids: readonly string[];
+  readonly value: Fields;
+  /** Its id was asked for before anything created it, so its fields are guesses. */
+  readonly madeUp: boolean;
+}
+
+/** A list that a row is in, and the text by which that list is sorted. */
+export type Listing = [list: string, sort: string];
+
+/** All that the store knows of one kind. */
+export interface Resource {
+  /** Its type in `schemas.json`. Without one, its fields are stored as they come. */
+  type?: string;
+  /** The parameters of a path that identify it. */
+  params: string[];
+  /** Discord's code and message for one that is gone. */
+  unknown?: [code: number, message: string];
+  /** What a field starts as, and what a null resets it to. */
+  defaults?: Fields;
+  /** Completes the fields that are about to be stored. `old` is undefined for a new row. */
+  complete?(fields: Fields, ids: readonly string[], store: Store, old: Row | undefined): Fields;
+  lists?(row: Row): Listing[];
+  /** The row as Discord would send it, where that draws on other rows. */
+  view?(row: Row, store: Store): Fields;
+  added?(row: Row, store: Store): void;
+  deleted?(row: Row, store: Store): void;
+}
+
+export interface StoreSetting {
+  resources: Record<Kind, Resource>;
+  samples: Samples;
+  /** When false, rows are built for the answer and then dropped. */
+  enabled: boolean;
+  botId: string;
+  nextId: () => string;
+  now: () => number;
+}
+
+/** Which part of a list to read. With `below` it is read in falling order. */
+export interface Range {
+  from?: string;
+  below?: string;
+  count?: number;
+}
+
+/** Sorts after every id and timestamp. */
+export const END = "\uffff";
+
+/** Makes ids and numbers sort as text. */
+export function sortable(id: string | number): string {
+  return String(id).padStart(20, "0");
+}
+
+/** The `from` that starts just after this id. */
+export function after(id: string): string {
+  return sortable(id) + END;
+}
+
+/** Rows of every kind, by id and in sorted lists. */
+export class Store {
+  readonly enabled: boolean;
+  readonly botId: string;
+  /** The guild of a channel or webhook whose guild was never said. */
+  readonly homeGuildId: string;
+  readonly nextId: () => string;
+  readonly #setting: StoreSetting;
+  /** `null` marks an id that is known to name nothing. */
+  readonly #rows = new Map<string, Row | null>();
+  readonly #lists = new Map<string, SortedSet>();
+  #lastStampMs = -Infinity;
+
+  constructor(setting: StoreSetting) {
+    this.#setting = setting;
+    this.enabled = setting.enabled;
+    this.botId = setting.botId;
+    this.nextId = setting.nextId;
+    this.homeGuildId = setting.nextId();
+  }
+
+  /** Never the same twice, even on a stopped clock, since lists are paged by these. */
+  nextTimestamp(): string {
+    this.#lastStampMs = Math.max(Math.floor(this.#setting.now()), this.#lastStampMs + 1);
+    return new Date(this.#lastStampMs).toISOString();
+  }
+
+  find(kind: Kind, ids: readonly string[]): Row | undefined {
+    return this.#rows.get(keyOf(kind, ids)) ?? undefined;
+  }
+
+  isGone(kind: Kind, ids: readonly string[]): boolean {
+    return this.#rows.get(keyOf(kind, ids)) === null;
+  }
+
+  /** Answers 404 for a row that is gone. */
+  refuseIfGone(kind: Kind, ids: readonly string[]): void {
+    if (!this.isGone(kind, ids)) return;
+    refuse(404, ...(this.#setting.resources[kind].unknown ?? [0, "404: Not Found"]));
+  }
+
+  /** The stored row. One that was never seen is made up, with these fields. */
+  get(kind: Kind, ids: readonly string[], guess: Fields = {}): Row {
+    this.refuseIfGone(kind, ids);
+    return this.find(kind, ids) ?? this.add(kind, ids, guess, true);
+  }
+
+  /** Adds a row, in place of any with these ids. */
+  add(kind: Kind, ids: readonly string[], fields: Fields, madeUp = false): Row {
+    const row = this.build(kind, ids, fields, madeUp);
+    if (this.enabled) {
+      this.put(row);
+      this.#setting.resources[kind].added?.(row, this);
+    }
+    return row;
+  }
+
+  update(old: Row, fields: Fields): Row {
+    const row = this.build(old.kind, old.ids, fields, old.madeUp, old);
+    if (this.enabled) this.put(row);
+    return row;
+  }
+
+  /** From now on these ids are a 404, until something adds them. */
+  delete(kind: Kind, ids: readonly string[]): void {
+    if (!this.enabled) return;
+    const row = this.find(kind, ids);
+    this.#rows.set(keyOf(kind, ids), null);
+    if (!row) return;
+    this.#index(row, "delete");
+    this.#setting.resources[kind].deleted?.(row, this);
+  }
+
+  /** A whole row from some of its fields. Nothing is stored. */
+  build(kind: Kind, ids: readonly string[], given: Fields, madeUp = false, old?: Row): Row {
+    const { resources, samples } = this.#setting;
+    const resource = resources[kind];
+    const { type, defaults } = resource;
+    let value = { ...(old?.value ?? defaults) };
+    for (const [name, field] of Object.entries(given)) {
+      if (field !== undefined) value[name] = field ?? defaults?.[name] ?? null;
+    }
+    value = resource.complete?.(value, ids, this, old) ?? value;
+    if (type) value = samples.fill({ kind: "ref", name: type }, value, {}) as Fields;
+    return { kind, ids, value, madeUp };
+  }
+
+  /** Stores a row as it is, even when the store is not enabled. */
+  put(row: Row): void {
+    const old = this.find(row.kind, row.ids);
+    if (old) this.#index(old, "delete");
+    this.#rows.set(keyOf(row.kind, row.ids), row);
+    this.#index(row, "add");
+  }
+
+  view(row: Row): Fields {
+    return this.#setting.resources[row.kind].view?.(row, this) ?? row.value;
+  }
+
+  list(kind: Kind, list: string, { from = "", below, count = Infinity }: Range = {}): Row[] {
+    const set = this.#lists.get(`${kind} ${list}`);
+    const entries = (below === undefined ? set?.from(from, count) : set?.below(below, count)) ?? [];
+    return entries.map((entry) => this.#rows.get(entry.slice(entry.lastIndexOf("\0") + 1))!);
+  }
+
+  count(kind: Kind, list: string): number {
+    return this.#lists.get(`${kind} ${list}`)?.size ?? 0;
+  }
+
+  deleteAll(kind: Kind, list: string): void {
+    for (const { ids } of this.list(kind, list)) this.delete(kind, ids);
+  }
+
+  #index(row: Row, change: "add" | "delete"): void {
+    const key = keyOf(row.kind, row.ids);
+    for (const [list, sort] of this.#setting.resources[row.kind].lists?.(row) ?? []) {
+      const name = `${row.kind} ${list}`;
+      const set = this.#lists.get(name) ?? new SortedSet();
+      set[change](`${sort}\0${key}`);
+      if (set.size > 0) this.#lists.set(name, set);
+      else this.#lists.delete(name);
+    }
+  }
+}
+
+/** As JSON, which escapes the NUL that ends a list entry's sort text. */
+function keyOf(kind: Kind, ids: readonly string[]): string {
+  return kind + JSON.stringify(ids);
+}

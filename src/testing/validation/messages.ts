@@ -1,0 +1,211 @@
+// resources/message, unless a rule names another page.
+import { CALLBACK, CHANNEL, DAY_MS, isForumType, MESSAGE_FLAG } from "../api/constants.ts";
+import type { Context } from "../store/context.ts";
+import {
+  fieldsOf,
+  idsOf,
+  isFields,
+  lengthOf,
+  objectsOf,
+  present,
+  textOf,
+  type Fields,
+} from "../api/fields.ts";
+import { flagsAfter, keptAttachments } from "../store/messages.ts";
+import { refuse } from "../api/refusal.ts";
+import { createdAtMs } from "../api/snowflakes.ts";
+import { emojiKey, emojisOn } from "../store/reactions.ts";
+import type { Row } from "../store/store.ts";
+import { checkComponents, checkLayout } from "./components.ts";
+import {
+  badLength,
+  refuseIfAny,
+  repeats,
+  required,
+  type Check,
+  type Checks,
+  type Problem,
+} from "./problems.ts";
+
+const FORWARD = 1;
+/** The fields that Components V2 replaces. */
+const LEGACY_FIELDS = ["content", "embeds", "sticker_ids", "poll", "shared_client_theme"];
+
+/** Checks the message in a call's body, on whichever route carries one. */
+export function checkMessage(context: Context): void {
+  const { route, call, body } = context;
+  const place = route.operation.wire?.message;
+  if (!place || (place === "message" && !body.message)) return;
+  if (place === "data" && body.type !== CALLBACK.message && body.type !== CALLBACK.update) return;
+  const sent = place === true ? body : fieldsOf(body[place]);
+
+  const edits = call.method === "PATCH" || (place === "data" && body.type === CALLBACK.update);
+  const old = edits ? editedMessage(context) : undefined;
+  // An edit is judged by the message that it leaves. Of an unknown one, only what was sent is known.
+  const whole = !edits || old !== undefined;
+  const result = old
+    ? {
+        ...old.value,
+        ...sent,
+        flags: flagsAfter(old.value, sent),
+        attachments: keptAttachments(old.value, sent),
+      }
+    : sent;
+
+  const problems = [...checkText(sent), ...checkComponents(sent), ...checkFlag(result, whole)];
+  refuseIfAny(
+    problems.map((problem) => ({
+      ...problem,
+      path: place === true ? problem.path : [place, ...problem.path],
+    })),
+  );
+  if (whole && call.files.length === 0 && isEmpty(result))
+    refuse(400, 50006, "Cannot send an empty message");
+}
+
+function editedMessage({ world, store, params }: Context): Row | undefined {
+  const interaction = world.interactions.get(
+    params.interaction_token ?? params.webhook_token ?? "",
+  );
+  const id = params.message_id ?? interaction?.originalId ?? interaction?.messageId;
+  const message = id === undefined ? undefined : store.find("message", [id]);
+  return message?.madeUp ? undefined : message;
+}
+
+function holds(value: unknown): boolean {
+  if (typeof value === "string") return value.trim() !== "";
+  return Array.isArray(value) ? value.length > 0 : isFields(value);
+}
+
+function isEmpty(message: Fields): boolean {
+  const parts = [...LEGACY_FIELDS, "components", "attachments", "sticker_items"];
+  return (
+    fieldsOf(message.message_reference).type !== FORWARD &&
+    !parts.some((name) => holds(message[name]))
+  );
+}
+
+function* checkText({ content, embeds, allowed_mentions, poll }: Fields): Iterable<Problem> {
+  // The schema allows the 4,000 that only a person with Nitro can send.
+  if (lengthOf(content) > 2000) yield badLength(["content"], 0, 2000);
+
+  let size = 0;
+  for (const [position, embed] of objectsOf(embeds).entries()) {
+    const { title, description, footer, author, fields } = embed;
+    const texts = [title, description, fieldsOf(footer).text, fieldsOf(author).name];
+    for (const { name, value } of objectsOf(fields)) texts.push(name, value);
+    for (const text of texts) size += lengthOf(textOf(text).trim());
+    if (!Object.entries(embed).some(([name, part]) => name !== "type" && holds(part))) {
+      yield required(["embeds", position, "description"]);
+    }
+  }
+  if (size > 6000) {
+    yield {
+      path: ["embeds"],
+      code: "MAX_EMBED_SIZE_EXCEEDED",
+      message: "Embed size exceeds maximum size of 6000",
+    };
+  }
+
+  const mentions = fieldsOf(allowed_mentions);
+  for (const kind of idsOf(mentions.parse).filter((name) => holds(mentions[name]))) {
+    const message = `parse:["${kind}"] and ${kind}: [ids...] are mutually exclusive.`;
+    yield { path: ["allowed_mentions"], code: "MESSAGE_ALLOWED_MENTIONS_PARSE_EXCLUSIVE", message };
+  }
+
+  // resources/poll
+  for (const [position, { poll_media }] of objectsOf(fieldsOf(poll).answers).entries()) {
+    if (lengthOf(fieldsOf(poll_media).text) > 55)
+      yield badLength(["poll", "answers", position, "poll_media", "text"], 0, 55);
+  }
+}
+
+function* checkFlag(message: Fields, whole: boolean): Iterable<Problem> {
+  const v2 = Boolean(Number(message.flags) & MESSAGE_FLAG.componentsV2);
+  if (v2 || whole) yield* checkLayout(message, v2);
+  for (const name of v2 ? LEGACY_FIELDS.filter((field) => holds(message[field])) : []) {
+    yield {
+      path: [name],
+      code: "MESSAGE_CANNOT_USE_LEGACY_FIELDS_WITH_COMPONENTS_V2",
+      message: `The '${name}' field cannot be used when using MessageFlags.IS_COMPONENTS_V2`,
+    };
+  }
+}
+
+/** This has a code of its own, so it comes before the schema, which states the same bounds. */
+export function checkBulkDeleteSize({ route, body: { messages } }: Context): void {
+  if (route.key !== "POST /channels/{}/messages/bulk-delete" || !Array.isArray(messages)) return;
+  if (messages.length >= 2 && messages.length <= 100) return;
+  refuse(400, 50016, "You must provide at least 2 and fewer than 100 messages to delete.");
+}
+
+function* checkBulkDelete({ store, call, params, body }: Context): Iterable<Problem> {
+  if (store.find("channel", [params.channel_id!])?.value.type === CHANNEL.dm) {
+    refuse(403, 50003, "Cannot execute action on a DM channel");
+  }
+  const ids = idsOf(body.messages);
+  if (ids.some((id) => call.arrivedAtMs - createdAtMs(id) > 14 * DAY_MS)) {
+    refuse(400, 50034, "You can only bulk delete messages that are under 14 days old.");
+  }
+  for (const position of repeats(ids)) {
+    yield {
+      path: ["messages", position],
+      code: "SET_TYPE_ALREADY_CONTAINS_VALUE",
+      message: "The set already contains this value",
+    };
+  }
+}
+
+function* checkCreate({ store, params, body }: Context): Iterable<Problem> {
+  const type = store.find("channel", [params.channel_id!])?.value.type;
+  if (type === CHANNEL.category || isForumType(type))
+    refuse(400, 50008, "Cannot send messages in a non-text channel");
+  const { message_id, fail_if_not_exists } = fieldsOf(body.message_reference);
+  if (message_id && fail_if_not_exists !== false && store.isGone("message", [textOf(message_id)])) {
+    yield {
+      path: ["message_reference"],
+      code: "MESSAGE_REFERENCE_UNKNOWN_MESSAGE",
+      message: "Unknown message",
+    };
+  }
+}
+
+const checkAuthor: Check = (context) => {
+  const { content, embeds, components } = context.body;
+  const author = editedMessage(context)?.value.author;
+  if (
+    author &&
+    fieldsOf(author).id !== context.store.botId &&
+    Object.keys(present({ content, embeds, components })).length > 0
+  ) {
+    refuse(403, 50005, "Cannot edit a message authored by another user");
+  }
+};
+
+/** topics/opcodes-and-status-codes gives this limit, and the next. */
+const checkPin: Check = ({ store, params }) => {
+  if (store.count("pin", params.channel_id!) < 250 || store.find("pin", [params.message_id!]))
+    return;
+  refuse(400, 30003, "Maximum number of pins reached (250)");
+};
+
+const checkReaction: Check = ({ store, params }) => {
+  const emoji = params.emoji_name!;
+  // No standard emoji is written in ASCII alone, and a custom one is `name:id`.
+  if (/^[ -~]+$/.test(emoji) && !/:\d+>?$/.test(emoji)) refuse(400, 10014, "Unknown Emoji");
+  const message = store.find("message", [params.message_id!]);
+  const emojis = message ? emojisOn(message) : [];
+  if (emojis.length >= 20 && !emojis.includes(emojiKey(emoji)))
+    refuse(400, 30010, "Maximum number of reactions reached (20)");
+};
+
+export const MESSAGE_RULES: Checks = {
+  "POST /channels/{}/messages": checkCreate,
+  "PATCH /channels/{}/messages/{}": checkAuthor,
+  "POST /channels/{}/messages/bulk-delete": checkBulkDelete,
+  "PUT /channels/{}/messages/pins/{}": checkPin,
+  "PUT /channels/{}/pins/{}": checkPin,
+  "PUT /channels/{}/messages/{}/reactions/{}/@me": checkReaction,
+  "POST /interactions/{}/{}/callback": ({ body }) =>
+    body.type === CALLBACK.modal ? checkComponents(fieldsOf(body.data), ["data"]) : [],
+};

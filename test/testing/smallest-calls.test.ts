@@ -1,0 +1,80 @@
+import { expect, test } from "vitest";
+import schemas from "../../routes/schemas.json" with { type: "json" };
+import { startBot } from "./bot.ts";
+
+const resolve = (shape) => (shape.kind === "ref" ? resolve(schemas.types[shape.name]) : shape);
+
+const FORMATS = {
+  "date-time": "2026-10-02T00:00:00Z",
+  uri: "https://example.invalid/",
+  "data-uri": "data:image/png;base64,AAAA",
+  permissions: "0",
+};
+
+/** The least value that a shape allows. */
+function least(given, nextId) {
+  const shape = resolve(given);
+  const values = {
+    id: nextId,
+    string: () => FORMATS[shape.format] ?? "x".repeat(shape.min || 1),
+    integer: () => shape.min ?? 1,
+    number: () => shape.min ?? 1,
+    flags: () => 0,
+    bigint: () => "1",
+    boolean: () => true,
+    literal: () => shape.value,
+    enum: () => shape.members[0].value,
+    union: () => least(shape.members[0], nextId),
+    array: () => Array.from({ length: shape.min ?? 0 }, () => least(shape.items, nextId)),
+    file: () => new File(["bytes"], "a.png"),
+    object: () =>
+      Object.fromEntries(
+        Object.entries(shape.fields)
+          .filter(([, field]) => !field.optional)
+          .map(([name, field]) => [name, least(field, nextId)]),
+      ),
+  };
+  return values[shape.kind]?.() ?? {};
+}
+
+const hi = { content: "hi" };
+
+/** What Discord's docs require beyond the schema. */
+const ALSO_NEEDED = {
+  "bans.bulkCreate": { user_ids: ["1"] },
+  "bans.bulkCreateV2": { user_ids: ["1"] },
+  "commands.create": { description: "x" },
+  "guildCommands.create": { description: "x" },
+  "interactions.createFollowup": hi,
+  "lobbies.createMessage": hi,
+  "messages.create": hi,
+  "threads.create": { message: hi },
+  "webhooks.execute": hi,
+};
+
+test("every function's smallest valid call passes the fake's checks", async () => {
+  const { fake, bot } = await startBot();
+  const nextId = () => fake.id();
+  const signatures = Object.values(schemas.operations).flatMap((each) => [
+    each,
+    ...(each.aliases ?? []),
+  ]);
+  const refused = [];
+  for (const { name, params, body, query } of signatures) {
+    const [resource, verb] = name.split(".");
+    const call = bot[resource][verb];
+    const args = params.map((param) => {
+      if (param.name.endsWith("token")) return `token-${nextId()}`;
+      return /^emoji(_name)?$/.test(param.name) ? "👍" : least(param.shape, nextId);
+    });
+    if (body) args.push(Object.assign(least(body, nextId), ALSO_NEEDED[name]));
+    const bearer = call.route.auth.every((kind) => kind === "oauth2");
+    const options = {
+      ...(query && least(query, nextId)),
+      ...(bearer && { auth: { bearer: "b" } }),
+    };
+    await call(...args, options).catch((error) => refused.push(`${name}: ${error.message}`));
+  }
+  expect(refused).toEqual([]);
+  expect(fake.calls.filter(({ applied }) => applied)).toHaveLength(signatures.length);
+});
