@@ -10,7 +10,7 @@ import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
 import { nowSeconds, publicKey, signed } from "../interactions/signing.ts";
 import { createProject, type Project } from "../package/project.ts";
 import { startFake } from "./expectations.ts";
-import { startWorker } from "./workerd.ts";
+import { startWorker } from "./start-worker.ts";
 
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 

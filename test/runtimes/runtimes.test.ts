@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, inject, test, vi } from "vitest";
 import { createProject, type Project } from "../package/project.ts";
 import { succeed } from "../run.ts";
 import { expectEveryday, startFake } from "./expectations.ts";
-import { startWorker } from "./workerd.ts";
+import { startWorker } from "./start-worker.ts";
 
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 

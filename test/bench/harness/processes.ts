@@ -6,7 +6,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import type { Reply } from "./serve.ts";
 
-const root = fileURLToPath(new URL("../../../", import.meta.url));
+export const root = fileURLToPath(new URL("../../../", import.meta.url));
 
 export function buildPackage(): void {
   execSync("npm run --silent build", { cwd: root, stdio: "inherit" });
