@@ -1,9 +1,11 @@
 import { encodeMultipart, type FormPart, newBoundary } from "../http/multipart.ts";
 import type { Body } from "../http/transport.ts";
 import { ArgumentError } from "../errors/errors.ts";
-import { newNonce } from "./nonce.ts";
+import { plainOf, toJson } from "./json.ts";
+import { addNonce } from "./nonce.ts";
 import type { DefaultMentions } from "./options.ts";
 import type { CompiledEndpoint } from "../routing/compile.ts";
+import { CALL_OPTION_NAMES } from "../routing/endpoint.ts";
 import { encodeField } from "./query.ts";
 import { type Buffering, bufferStreams, type FilePart, filePart, isFile } from "./upload.ts";
 
@@ -16,17 +18,21 @@ export interface EncodedBody {
   readonly buffering?: Buffering;
   /** Discord will drop a second copy. */
   readonly hasNonce?: boolean;
-  /** A second copy would add something again, even on a route that is otherwise safe to repeat. */
+  /** See `appends`. */
   readonly appends?: boolean;
 }
 
 export const JSON_TYPE = "application/json";
 const NO_BODY: EncodedBody = {};
+const OPTION_NAMES = new Set(CALL_OPTION_NAMES);
 /** The interaction callbacks that carry a message. */
 const NEW_MESSAGE = 4;
 const UPDATE_MESSAGE = 7;
 
-/** Encodes at the call, so that later changes to the caller's object reach no attempt. */
+/**
+ * Encodes at the call, so that later changes to the caller's object reach no attempt. `given` has
+ * been through `plainOf`.
+ */
 export function encodeBody(
   compiled: CompiledEndpoint,
   given: unknown,
@@ -35,7 +41,7 @@ export function encodeBody(
   const { wire, key } = compiled;
   if (given === undefined && wire.body !== "object" && !wire.fields) return NO_BODY;
   if (compiled.route.method === "GET") throw new ArgumentError("body", "cannot go with a GET", key);
-  const plain = plainOf(given);
+  const plain = given ?? {};
   // A FormData, Blob, Map or the like has a tag, and would be sent as `{}`.
   if (typeof plain !== "object" || Symbol.toStringTag in (plain as object)) {
     throw new ArgumentError("body", "must be a plain object or an array", key);
@@ -43,23 +49,19 @@ export function encodeBody(
   if (Array.isArray(plain)) return { type: JSON_TYPE, body: toJson(key, plain) };
   // V8 is several times slower to add a field to an object made by spreading.
   const fields: Fields = Object.assign({}, plain, wire.fields);
+  refuseOptions(compiled, fields);
   if (wire.body === "form") return encodeForm(compiled, fields);
 
-  const hasNonce = !!wire.nonce && fields.enforce_nonce !== false;
-  if (hasNonce) {
-    fields.nonce ??= newNonce();
-    fields.enforce_nonce = true;
-  }
+  const hasNonce = !!wire.nonce && addNonce(fields);
   if (mentions && carriesMessage(compiled, fields))
     messageOf(compiled, fields).allowed_mentions ??= mentions;
 
   const { upload } = wire;
   const files =
     typeof upload === "object" ? takePart(key, upload, fields) : takeFiles(compiled, fields);
+  const isAppend = appends(compiled, fields, !!files?.length);
   if (!files?.length) {
-    // A DM is opened once however often it is asked for, but each group DM is new.
-    const appends = !!fields.access_tokens;
-    return { type: JSON_TYPE, body: toJson(key, fields), hasNonce, appends };
+    return { type: JSON_TYPE, body: toJson(key, fields), hasNonce, appends: isAppend };
   }
 
   const form: FormPart[] =
@@ -68,29 +70,28 @@ export function encodeBody(
       : [{ field: "payload_json", type: JSON_TYPE, content: toJson(key, fields) }];
   const boundary = newBoundary();
   const type = `multipart/form-data; boundary=${boundary}`;
-  const appends = typeof upload !== "object" && !messageOf(compiled, fields).attachments;
+  const encoded = { type, hasNonce, appends: isAppend };
   return files.some((file) => file.stream)
-    ? { type, hasNonce, appends, buffering: bufferStreams(key, form, files, boundary) }
-    : { type, hasNonce, appends, body: encodeMultipart([...form, ...files], boundary) };
+    ? { ...encoded, buffering: bufferStreams(key, form, files, boundary) }
+    : { ...encoded, body: encodeMultipart([...form, ...files], boundary) };
 }
 
-/** Builders say what they hold through `toJSON`. */
-function plainOf(given: unknown): unknown {
-  return (given as { toJSON?(): unknown } | undefined)?.toJSON?.() ?? given ?? {};
+/** Whether a second copy would add something again, even on a route that is safe to repeat. */
+export function appends({ wire }: CompiledEndpoint, fields: Fields, hasFiles: boolean): boolean {
+  // A DM is opened once however often it is asked for, but each group DM is new.
+  if (!hasFiles) return !!fields.access_tokens;
+  const message = typeof wire.message === "string" ? fields[wire.message] : fields;
+  return typeof wire.upload !== "object" && !(message as Fields | undefined)?.attachments;
 }
 
-function toJson(route: string, value: unknown): string {
-  try {
-    return JSON.stringify(value);
-  } catch {
-    // A replacer makes every body several times slower, so only one with a bigint gets it.
-    try {
-      return JSON.stringify(value, (_, item: unknown) =>
-        typeof item === "bigint" ? `${item}` : item,
-      );
-    } catch (cause) {
-      throw new ArgumentError("body", `cannot be sent as JSON (${String(cause)})`, route);
-    }
+/** Discord ignores a field that it does not know, so an option in the body would be lost. */
+function refuseOptions({ key, reasonInBody }: CompiledEndpoint, fields: Fields): void {
+  for (const name in fields) {
+    const value = fields[name];
+    if (!OPTION_NAMES.has(name) || value == null) continue;
+    // Where the body may have such a field, only a value that is plainly an option is refused.
+    if (reasonInBody && !(value instanceof AbortSignal || (value as Fields).bearer)) continue;
+    throw new ArgumentError(name, "goes in the options, the argument after the body", key);
   }
 }
 
@@ -119,7 +120,8 @@ function messageOf({ wire: { message } }: CompiledEndpoint, fields: Fields): Fie
 /** Moves `files` out of the body, and lists them in the message's `attachments`. */
 function takeFiles(compiled: CompiledEndpoint, fields: Fields): FilePart[] | undefined {
   const { wire, key } = compiled;
-  const nested = typeof wire.message === "string" && (fields[wire.message] as Fields | undefined);
+  const nested =
+    typeof wire.message === "string" && (plainOf(fields[wire.message]) as Fields | undefined);
   const given = fields.files ?? (nested ? nested.files : undefined);
   if (given == null) return undefined;
   // On a route not known to take uploads, `files` may be an ordinary field.
@@ -141,7 +143,7 @@ function takeFiles(compiled: CompiledEndpoint, fields: Fields): FilePart[] | und
   }
   const listed = message.attachments ?? [];
   if (!Array.isArray(listed)) throw new ArgumentError("attachments", "must be an array", key);
-  const attachments: (Fields | null)[] = [...listed];
+  const attachments = listed.map(plainOf) as (Fields | null)[];
   files.forEach(({ filename, description }, id) => {
     const at = attachments.findIndex((entry) => String(entry?.id) === String(id));
     attachments[at < 0 ? attachments.length : at] = {
@@ -174,6 +176,6 @@ function plainParts(route: string, fields: Fields): FormPart[] {
   return Object.entries(fields).flatMap(([field, value]) =>
     value == null
       ? []
-      : { field, content: typeof value === "string" ? value : toJson(route, value) },
+      : { field, content: typeof value === "string" ? value : toJson(route, value, field) },
   );
 }

@@ -1,6 +1,8 @@
 import type { Membership } from "../limiter/store.ts";
 import { encodeBody, JSON_TYPE } from "./body.ts";
 import { type UserCredentials, userCredentials } from "./bearer.ts";
+import { callHeaders } from "./call-headers.ts";
+import { plainOf } from "./json.ts";
 import { ANONYMOUS, type Credentials } from "../routing/credentials.ts";
 import { ArgumentError } from "../errors/errors.ts";
 import { parseResponse } from "./parse-response.ts";
@@ -40,7 +42,7 @@ export function headersOf({ authorization }: Credentials, type?: string): Record
 export function buildRequest(
   client: ClientContext,
   target: ResolvedPath,
-  body: unknown,
+  given: unknown,
   options: CallOptions,
   query: string,
 ): PreparedRequest {
@@ -58,6 +60,8 @@ export function buildRequest(
     ordered: options.ordered,
   };
   const auditReason = reason ? encodeReason(compiled, reason) : undefined;
+  const extraHeaders = options.headers && callHeaders(compiled.key, options.headers);
+  const body = plainOf(given);
   query += encodeQuery(compiled, options);
   if (dropsComponents(target, body) && !query.includes("&with_components=")) {
     query += "&with_components=true";
@@ -74,6 +78,7 @@ export function buildRequest(
     const own = (headers = headersOf(caller, type));
     if (auditReason) own["x-audit-log-reason"] = auditReason;
   }
+  if (extraHeaders) headers = { ...headers, ...extraHeaders };
   const request: PreparedRequest = {
     compiled,
     route: limitedRoute(target, body, caller, queueing),

@@ -3,6 +3,8 @@ import { DiscordError, type FieldError } from "../errors/errors.ts";
 const MAX_FIELDS_SHOWN = 10;
 const MAX_DEPTH = 32;
 const MAX_TEXT = 200;
+/** What any error may say of the request as a whole. */
+const SUMMARY_KEYS = ["message", "code", "error", "error_description", "error_uri"];
 
 /** Answers whose own text misleads, by status and code. */
 const HINTS: Readonly<Record<string, string>> = {
@@ -37,13 +39,13 @@ export function discordError(route: string, status: number, text: string): Disco
   let body = jsonOrText(text);
   const json = Object(body) as Record<string, unknown>;
   const code = codeOf(json);
-  const fields = flatten(json.errors, "", 0);
+  const fields = fieldErrors(status, body);
   // OAuth2 routes use the standard's fields.
   const said = [json.message, json.error, json.error_description].filter(
     (part) => typeof part === "string",
   );
   if (typeof body === "string") body = excerpt(text);
-  let message = `${status} ${said.join(": ") || excerpt(text) || "with no body"}`;
+  let message = `${status} ${said.join(": ") || (fields.length ? "Invalid request" : excerpt(text)) || "with no body"}`;
   const hint = HINTS[`${status} ${code}`];
   if (code) message += ` (code ${code}${hint ? `: ${hint}` : ""})`;
   for (const field of fields.slice(0, MAX_FIELDS_SHOWN)) {
@@ -63,13 +65,35 @@ function excerpt(text: string): string {
     .slice(0, MAX_TEXT);
 }
 
+/** The target-users routes, and versions before 8, put their complaints at the top of a 400. */
+function fieldErrors(status: number, body: unknown): FieldError[] {
+  if (typeof body !== "object" || !body) return [];
+  if (Array.isArray(body)) return flatten(body, "", 0);
+  return Object.entries(body).flatMap(([key, child]) => {
+    if (key === "errors") return flatten(child, "", 0);
+    const isSummary = SUMMARY_KEYS.includes(key) && typeof child !== "object";
+    return status === 400 && !isSummary ? flatten({ [key]: child }, "", 0) : [];
+  });
+}
+
+/** A complaint is `{ code, message }` or a bare string, alone or in a list. */
 function flatten(node: unknown, path: string, depth: number): FieldError[] {
-  if (typeof node !== "object" || !node || depth > MAX_DEPTH) return [];
-  const { code = "", message } = node as Partial<FieldError>;
-  if (typeof message === "string") return [{ path, code, message }];
-  return Object.entries(node).flatMap(([key, child]) => {
-    if (key === "_errors") return [child].flat().flatMap((leaf) => flatten(leaf, path, depth + 1));
+  if (typeof node === "string") return [{ path, code: "", message: node }];
+  if (typeof node !== "object" || !node) return [];
+  if (depth > MAX_DEPTH) return flatten("has errors nested too deeply to list", path, depth);
+  if (isComplaint(node)) {
+    const { code = "", message, ...others } = node;
+    return [{ path, code: String(code), message }, ...flatten(others, path, depth + 1)];
+  }
+  return Object.entries(node).flatMap(([key, child]: [string, unknown]) => {
+    const isListed = Array.isArray(node) && (typeof child === "string" || isComplaint(child));
+    if (isListed || key === "_errors") return flatten(child, path, depth + 1);
     const step = /^\d+$/.test(key) ? `[${key}]` : path ? `.${key}` : key;
     return flatten(child, path + step, depth + 1);
   });
+}
+
+function isComplaint(node: unknown): node is { code?: string | number; message: string } {
+  const { code, message } = Object(node) as Record<string, unknown>;
+  return typeof message === "string" && typeof code !== "object";
 }

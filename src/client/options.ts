@@ -67,6 +67,8 @@ export interface CallOptions {
   ordered?: boolean | undefined;
   /** Calls as a user instead of as the bot. */
   auth?: BearerAuth | undefined;
+  /** More request headers, as in `{ "X-GitHub-Event": "push" }`. None can replace the token. */
+  headers?: Readonly<Record<string, string | undefined>> | Headers | undefined;
   /** Query parameters that the route's types lack. */
   searchParams?:
     Readonly<Record<string, QueryValue | readonly QueryValue[]>> | URLSearchParams | undefined;

@@ -4,17 +4,22 @@ import type { PreparedRequest } from "./prepared-request.ts";
 
 /** A secret's field in a form, a query or JSON. */
 const SECRET_FIELD = /(?:token|secret|verifier|\bcode)(?:=|":")([^"&]+)/g;
+/** Any other header is the caller's, and may hold a key of theirs. */
+const PUBLIC_HEADER = /^(user-agent|accept-encoding|content-type|x-audit-log-reason)$/;
 /** Anything shorter is no real secret, and would be found inside ordinary words. */
 const SHORTEST_SECRET = 6;
 
 /** Every secret that one request holds. Sought only after a failure, so that a call pays nothing. */
 export function secretsOf(
-  { compiled, path, body }: PreparedRequest,
+  { compiled, path, headers, body }: PreparedRequest,
   authorization: string | undefined,
 ): string[] {
   const fields = `${path}&${typeof body === "string" ? body : ""}`.matchAll(SECRET_FIELD);
   return [
     authorization?.split(" ").at(-1),
+    ...Object.entries(headers).flatMap(([name, value]) =>
+      PUBLIC_HEADER.test(name) ? [] : [value, value.split(" ").at(-1)],
+    ),
     ...secretParams({ compiled, path }),
     ...Array.from(fields, (field) => field[1]),
   ].flatMap((secret = "") => (secret.length < SHORTEST_SECRET ? [] : [secret, decodeText(secret)]));

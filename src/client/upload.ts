@@ -42,23 +42,24 @@ export interface Buffering {
 }
 
 const MAX_STREAM_BYTES = 128 * 1024 * 1024;
+const NOT_A_FILE =
+  "must be a File, or { name, data } with bytes, a string, a Blob or a stream as data " +
+  "(discord.js calls it attachment)";
 
 export function isFile(value: unknown): boolean {
-  return value instanceof Blob || "data" in Object(value);
+  return value instanceof Blob || "data" in Object(value) || "attachment" in Object(value);
 }
 
 export function filePart(route: string, field: string, input: unknown): FilePart {
   const file = Object(input) as NamedFile;
   const data: unknown = input instanceof Blob ? input : file.data;
   const { name, description } = file;
+  const whole = data instanceof Blob ? data : copyBytes(data);
+  const stream = whole ? undefined : (data as Stream);
+  if (!whole && !stream?.[Symbol.asyncIterator]) throw new ArgumentError(field, NOT_A_FILE, route);
   if (typeof name !== "string" || !name) throw new ArgumentError(field, "needs a name", route);
   const type = file.contentType || (data instanceof Blob && data.type) || mediaTypeOf(name);
   if (!/^[ -~]+$/.test(type)) throw new ArgumentError(field, "has an invalid contentType", route);
-  const whole = data instanceof Blob ? data : copyBytes(data);
-  const stream = whole ? undefined : (data as Stream);
-  if (!whole && !stream?.[Symbol.asyncIterator]) {
-    throw new ArgumentError(field, "needs data: bytes, a string, a Blob or a stream", route);
-  }
   return { field, filename: name, type, description, stream, content: whole ? [whole] : [] };
 }
 

@@ -88,9 +88,13 @@ test.each([
   [413, `<html><head><title>Too large</title></head>${"<p>x</p>".repeat(9999)}`, "413 Too large"],
   [400, undefined, "400 with no body"],
   [400, null, "400 null"],
-  [400, { image: ["Too big"] }, '400 {"image":["Too big"]}'],
+  [400, { image: ["Too big"] }, "400 Invalid request\n  image: Too big"],
   [400, { error: "invalid_grant", error_description: "Bad code" }, "400 invalid_grant: Bad code"],
-  [400, `{"message":"Deep","errors":${'{"a":'.repeat(5000)}1${"}".repeat(5001)}`, "400 Deep"],
+  [
+    400,
+    `{"message":"Deep","errors":${'{"a":'.repeat(5000)}1${"}".repeat(5001)}`,
+    `400 Deep\n  ${"a.".repeat(32)}a: has errors nested too deeply to list`,
+  ],
   [
     403,
     { code: 10008, message: "Unknown" },

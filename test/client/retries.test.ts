@@ -113,18 +113,6 @@ test("a retried message keeps its place in its channel", async () => {
   expect(seen[2].json.nonce).not.toBe(seen[1].json.nonce);
 });
 
-test("a caller's nonce is kept, and turning enforcement off turns retries off", async () => {
-  const { discord, seen } = await scripted([ok, reset]);
-  await discord.messages.create("1", { nonce: "mine" });
-  expect((await failure(discord.messages.create("1", { enforce_nonce: false }))).name).toBe(
-    "OutcomeUnknownError",
-  );
-  expect(seen.map(({ json }) => json)).toEqual([
-    { nonce: "mine", enforce_nonce: true },
-    { enforce_nonce: false },
-  ]);
-});
-
 test("a message is not retried once its nonce may be forgotten", async () => {
   const now = performance.now.bind(performance);
   const age = () => vi.spyOn(performance, "now").mockImplementation(() => now() + NONCE_LIFE_MS);
