@@ -1,6 +1,7 @@
 import type { Attempt } from "../http/transport.ts";
 import { MAX_TIMER_MS } from "../limiter/timers.ts";
 import type { Ticket } from "../limiter/ticket.ts";
+import type { CallEvents } from "./events.ts";
 
 /** What `wait` rejects with when its time is up. */
 export const TIMED_OUT = Symbol("timed out");
@@ -10,6 +11,8 @@ export class CallControl {
   ticket: Ticket | undefined;
   /** The attempt that is out, until the limiter is told how it ended. */
   attempt: Attempt | undefined;
+  /** Only where the client has a listener. */
+  events: CallEvents | undefined;
   #cancelled: { readonly reason: unknown } | undefined;
   #interrupt: ((reason: unknown) => void) | undefined;
 

@@ -4,7 +4,7 @@ import {
   RoutecordError,
   TimeoutError,
 } from "../errors/errors.ts";
-import type { Ticket } from "../limiter/ticket.ts";
+import type { Denial, Ticket } from "../limiter/ticket.ts";
 import { type AttemptResult, NO_CONTENT } from "./attempt-result.ts";
 import { enqueueByToken } from "./bearer.ts";
 import { CallControl } from "./call-control.ts";
@@ -26,28 +26,32 @@ import { transmit } from "./transmit.ts";
 
 /**
  * Takes one request through the limiter and the transport, as often as is safe and allowed. Every
- * step follows an `await` here, so all of them run in the caller's async context.
- *
- * A queued call is this function, suspended, so each local variable adds to its size.
+ * step continues a promise made here, so all of them run in the caller's async context.
  */
-export async function send<Result>(
+export function send<Result>(
   context: SendContext,
   request: PreparedRequest<Result>,
 ): Promise<Result> {
   const control = request.control ?? new CallControl();
-  let events: CallEvents | undefined;
+  // A backlog waits here. An `await` would hold 300 bytes more for each call in it.
+  return firstTurn(context, request, control).then((denial) =>
+    sendInTurn(context, request, control, denial),
+  );
+}
+
+/** Sends, reads the answer, and either ends the call or waits for another turn. */
+async function sendInTurn<Result>(
+  context: SendContext,
+  request: PreparedRequest<Result>,
+  control: CallControl,
+  denial: Denial | undefined,
+): Promise<Result> {
+  const { events } = control;
   let history = NO_ATTEMPTS;
   try {
-    request.buffering?.body.catch(control.cancel.bind(control));
-    context.calls.add(control, request.signal, request.isHeld);
-    if (context.onEvent)
-      events = new CallEvents(context.onEvent, request.compiled.key, paramsOf(request));
-    const ticket = request.pendingIdentity
-      ? await enqueueByToken(context, request, control)
-      : context.calls.enqueue(control, request.route);
-
+    control.throwIfCancelled();
+    const ticket = control.ticket!;
     for (;;) {
-      const denial = await ticket.turn();
       events?.noticed(ticket.takeNotices());
       context.calls.throwIfEnded(control);
       if (denial) throw deniedError(request, denial, history);
@@ -66,11 +70,34 @@ export async function send<Result>(
 
       if (request.onAttempt) await request.onAttempt(attempt, next);
       if (next.type !== "retry") return finish(request, attempt, next);
+      denial = await ticket.turn();
     }
   } catch (thrown) {
-    throw fail(request, control, history, events, thrown);
+    throw await fail(request, control, history, thrown);
   } finally {
     context.calls.delete(control, request.signal);
+  }
+}
+
+/** Queues the call, and waits until it may leave or never will. What goes wrong cancels it. */
+function firstTurn(
+  context: SendContext,
+  request: PreparedRequest,
+  control: CallControl,
+): Promise<Denial | undefined> {
+  const { calls, onEvent } = context;
+  const cancel = (reason: unknown): Denial => {
+    control.cancel(reason);
+    return { type: "cancelled" };
+  };
+  request.buffering?.body.catch(cancel);
+  try {
+    calls.add(control, request.signal, request.isHeld);
+    if (onEvent) control.events = new CallEvents(onEvent, request.compiled.key, paramsOf(request));
+    if (!request.pendingIdentity) return calls.enqueue(control, request.route).turn();
+    return enqueueByToken(context, request, control).then((ticket) => ticket.turn(), cancel);
+  } catch (thrown) {
+    return Promise.resolve(cancel(thrown));
   }
 }
 
@@ -101,13 +128,12 @@ function finish<Result>(
 }
 
 /** Gives back all that a failed call holds, and returns what it rejects with. */
-function fail(
+async function fail(
   request: PreparedRequest,
   control: CallControl,
   history: History,
-  events: CallEvents | undefined,
   thrown: unknown,
-): unknown {
+): Promise<unknown> {
   const { compiled, signal, buffering } = request;
   control.cancel(thrown);
   if (buffering) buffering.stopped = true;
@@ -120,9 +146,10 @@ function fail(
       error = new OutcomeUnknownError(compiled.key, error);
     }
     addParams(error, request);
-    // An error made in a timer or a stream has no trace of the function that awaits this call.
+    // V8 finds the function that awaits this call only once `send`'s promise has adopted ours.
+    await Promise.resolve().then();
     if (error instanceof RoutecordError) Error.captureStackTrace?.(error, fail);
   }
-  events?.failed(error);
+  control.events?.failed(error);
   return error;
 }
