@@ -1,3 +1,4 @@
+import { configureBaseUrl, resetBaseUrl } from "../limiter/base-urls.ts";
 import { failure, type DiscordFailure } from "./api/answer.ts";
 import type { Call } from "./api/call.ts";
 import { selects } from "./api/catalog.ts";
@@ -65,11 +66,14 @@ export interface FakeDiscord {
   /** Drops every connection and refuses new ones, in real time. Resolves when it is over. */
   refuseConnections(outage: { forMs: number }): Promise<void>;
 
-  /** Forgets everything since it was created. A client keeps what it has learnt of limits. */
+  /** Forgets everything since it was created, and so does this process's limiter. */
   reset(): void;
   /** Drops every connection. Rejects with the first error that a handler threw, if one did. */
   close(): Promise<void>;
 }
+
+/** No header can lift a client's global limit, so the fake tells this process's limiter. */
+const LIFTED = { globalPerSecond: 1_000_000 };
 
 /** Starts a stand-in for Discord's REST API on a loopback port. */
 export async function createFakeDiscord(options: FakeOptions = {}): Promise<FakeDiscord> {
@@ -93,11 +97,16 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
     });
   });
 
+  const baseUrl = `${origin}/api/v10`;
+  // The port may have been another fake's, whose limits this process has learnt.
+  resetBaseUrl(baseUrl);
+  configureBaseUrl(baseUrl, options.limits === false ? LIFTED : undefined);
+
   const select = (name: Target | undefined) => name && service.catalog.select(name);
   const routeOf = (name: Target) => service.catalog.select(name).route;
 
   return {
-    baseUrl: `${origin}/api/v10`,
+    baseUrl,
     origin,
     get botId() {
       return service.world.botId;
@@ -153,9 +162,11 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
 
     reset() {
       listener.resume();
+      resetBaseUrl(baseUrl);
       service = new Service(options, origin, onError);
     },
     async close() {
+      configureBaseUrl(baseUrl, undefined);
       await listener.close();
       if (thrown) throw thrown.error;
     },

@@ -297,6 +297,17 @@ describe("limits that headers hide", () => {
     expect(seen).toEqual([204, 429, 204]);
   });
 
+  test("each guild has 200 command creates a day", async () => {
+    const { fake, send, statuses } = await startFake({ globalPerSecond: 1000 });
+    const command = { name: "a", description: "d" };
+    fake.setLimit("guildCommands.create", { model: "global_only" });
+    expect(await statuses(200, "POST /applications/1/guilds/2/commands", command)).not.toContain(
+      429,
+    );
+    expect((await send("POST /applications/1/guilds/2/commands", command)).body.code).toBe(30034);
+    expect((await send("POST /applications/1/guilds/3/commands", command)).status).toBe(201);
+  });
+
   test("a Cloudflare block has no sign of Discord, and may cover one route only", async () => {
     const { fake, send, at } = await startFake();
     fake.block({ forMs: 1000, on: "messages.create" });

@@ -22,7 +22,7 @@ import {
 import { requireOneOf, requirePositive } from "../api/settings.ts";
 
 export interface LimitOptions {
-  /** `false` lifts every limit that is not then set by hand. Default true. */
+  /** `false` lifts every limit that is not then set by hand, and the global one of this process's clients. Default true. */
   limits?: boolean;
   /** For each token, and for all calls without one. Default 50. */
   globalPerSecond?: number;
