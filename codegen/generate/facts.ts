@@ -1,22 +1,24 @@
 import { placeholdersOf } from "../../src/route-index/route-index.ts";
 import type { Schemas, Shape } from "../../src/route-index/schemas.ts";
-import type { Endpoint, ParamKind } from "../../src/routing/endpoint.ts";
+import { CALL_OPTION_NAMES, type Endpoint, type ParamKind } from "../../src/routing/endpoint.ts";
 import { inferEndpoint, kindOf } from "../../src/routing/infer.ts";
 import type { PlannedFunction } from "./plan.ts";
+import { isRelayed } from "./relayed-bodies.ts";
 import { casesOfBody } from "./type-usage.ts";
 
 /** Everything that the runtime is told of one function. */
 export function endpointOf(planned: PlannedFunction, schemas: Schemas): Endpoint {
-  const { route, wire, params, body, result, resultOptional } = planned;
+  const { route, wire, params, result, resultOptional } = planned;
   const inferred = inferEndpoint(route, wire, kindsOf(planned));
   const isFollowup = params.some(({ name }) => name === "interaction_token");
   const interaction = inferred.interaction ?? (isFollowup && "followup");
+  const optionNamesInBody = optionNamesIn(planned, schemas);
   return {
     route,
     kinds: inferred.kinds,
     idempotent: inferred.idempotent,
     owesResult: !!result && !resultOptional,
-    ...(body && casesOfBody(body, schemas).some(admitsReason) && { reasonInBody: true }),
+    ...(optionNamesInBody.length > 0 && { optionNamesInBody }),
     ...(interaction && { interaction }),
     ...(wire && { wire }),
   };
@@ -33,7 +35,15 @@ function kindsOf({ route, params }: PlannedFunction): Record<string, ParamKind> 
   );
 }
 
-function admitsReason(shape: Shape): boolean {
-  if (shape.kind !== "object") return shape.kind === "unknown" || shape.kind === "map";
-  return "reason" in shape.fields || Object.keys(shape.fields).length === 0;
+function optionNamesIn(planned: PlannedFunction, schemas: Schemas): string[] | "any" {
+  const cases = planned.body ? casesOfBody(planned.body, schemas) : [];
+  if (isRelayed(planned) || cases.some(takesAnyField)) return "any";
+  return CALL_OPTION_NAMES.filter((name) =>
+    cases.some((shape) => shape.kind === "object" && name in shape.fields),
+  );
+}
+
+function takesAnyField(shape: Shape): boolean {
+  if (shape.kind === "object") return Object.keys(shape.fields).length === 0;
+  return shape.kind === "unknown" || shape.kind === "map";
 }

@@ -1,6 +1,7 @@
 import type { Schemas, Shape } from "../../src/route-index/schemas.ts";
 import { shapesIn, shapesOf } from "../../src/route-index/shapes.ts";
 import type { PlannedResource } from "./plan.ts";
+import { isRelayed } from "./relayed-bodies.ts";
 
 /** How the planned functions use one named type. */
 export interface TypeUsage {
@@ -8,7 +9,7 @@ export interface TypeUsage {
   resource: string | undefined;
   sent: boolean;
   received: boolean;
-  /** It is a whole request body, or one of a body's cases. */
+  /** It is a whole request body, or one of a body's cases, and call options have no place in it. */
   body: boolean;
 }
 
@@ -44,7 +45,7 @@ export function findTypeUsage(
     }
   }
 
-  const bodies = functions.flatMap((planned) => planned.body ?? []);
+  const bodies = functions.filter((each) => !isRelayed(each)).flatMap((each) => each.body ?? []);
   follow(bodies, casesIn, (name) => {
     const usage = usages.get(name);
     if (!usage || usage.body) return false;

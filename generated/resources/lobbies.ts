@@ -385,7 +385,7 @@ export const lobbiesTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
-    reasonInBody: true,
+    optionNamesInBody: "any",
     call(
       lobbyId: LobbyId,
       messageId: MessageId,

@@ -97,7 +97,7 @@ export const partnerSdkTable = {
     kinds: ["snowflake", "snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
-    reasonInBody: true,
+    optionNamesInBody: "any",
     wire: { params: { user_id_1: "snowflake", user_id_2: "snowflake" } },
     call(
       userId1: UserId,

@@ -304,6 +304,7 @@ export const webhooksTable = {
     kinds: ["snowflake", "token"],
     idempotent: false,
     owesResult: false,
+    optionNamesInBody: "any",
     call(
       webhookId: WebhookId,
       webhookToken: string,
@@ -336,6 +337,7 @@ export const webhooksTable = {
     kinds: ["snowflake", "token"],
     idempotent: false,
     owesResult: true,
+    optionNamesInBody: "any",
     wire: { body: "object", result: "text" },
     call(
       webhookId: WebhookId,

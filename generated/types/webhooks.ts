@@ -120,7 +120,7 @@ export interface GithubUser {
   avatar_url: string;
 }
 
-export interface GithubWebhook extends NoCallOptions {
+export interface GithubWebhook {
   action?: string | null | undefined;
   ref?: string | null | undefined;
   ref_type?: string | null | undefined;
@@ -192,7 +192,7 @@ export interface IncomingWebhookRequestPartial extends NoCallOptions {
   files?: readonly FileInput[] | undefined;
 }
 
-export interface SlackWebhook extends NoCallOptions {
+export interface SlackWebhook {
   /** At most 2000 characters. */
   text?: string | null | undefined;
   username?: string | null | undefined;

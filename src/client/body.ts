@@ -85,12 +85,13 @@ export function appends({ wire }: CompiledEndpoint, fields: Fields, hasFiles: bo
 }
 
 /** Discord ignores a field that it does not know, so an option in the body would be lost. */
-function refuseOptions({ key, reasonInBody }: CompiledEndpoint, fields: Fields): void {
+function refuseOptions({ key, optionNamesInBody }: CompiledEndpoint, fields: Fields): void {
   for (const name in fields) {
     const value = fields[name];
     if (!OPTION_NAMES.has(name) || value == null) continue;
     // Where the body may have such a field, only a value that is plainly an option is refused.
-    if (reasonInBody && !(value instanceof AbortSignal || (value as Fields).bearer)) continue;
+    const mayBeField = optionNamesInBody === "any" || optionNamesInBody.includes(name);
+    if (mayBeField && !(value instanceof AbortSignal || (value as Fields).bearer)) continue;
     throw new ArgumentError(name, "goes in the options, the argument after the body", key);
   }
 }

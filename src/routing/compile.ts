@@ -18,7 +18,7 @@ export interface CompiledEndpoint extends Template {
   readonly isInteraction: boolean;
   readonly idempotent: boolean;
   readonly owesResult: boolean;
-  readonly reasonInBody: boolean;
+  readonly optionNamesInBody: readonly string[] | "any";
 }
 
 const cache = new WeakMap<Endpoint, CompiledEndpoint>();
@@ -46,6 +46,6 @@ function compileOnce(endpoint: Endpoint): CompiledEndpoint {
     isInteraction: !!interaction,
     idempotent: endpoint.idempotent,
     owesResult: endpoint.owesResult,
-    reasonInBody: !!endpoint.reasonInBody,
+    optionNamesInBody: endpoint.optionNamesInBody ?? [],
   };
 }

@@ -93,8 +93,8 @@ export interface Endpoint {
   readonly idempotent: boolean;
   /** The function promises a result, so knowing that the request took effect is not enough. */
   readonly owesResult: boolean;
-  /** The body has a field named `reason`, or may have. Elsewhere that is a misplaced option. */
-  readonly reasonInBody?: true;
+  /** The names of call options that are also fields of the body. Any other there is misplaced. */
+  readonly optionNamesInBody?: readonly string[] | "any";
   /** The call is an interaction's first answer, or a later use of its token. */
   readonly interaction?: "callback" | "followup";
   readonly wire?: RequestSpec;

@@ -19,7 +19,7 @@ export function inferEndpoint(
     idempotent: wire?.idempotent ?? (method !== "POST" && method !== "PATCH"),
     // With no schema, neither can be ruled out.
     owesResult: true,
-    reasonInBody: true,
+    optionNamesInBody: "any",
     ...(path.startsWith("/interactions/") && { interaction: "callback" }),
     ...(wire && { wire }),
   };

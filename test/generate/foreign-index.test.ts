@@ -103,6 +103,33 @@ test("a cut-down index with a new route compiles and runs", async () => {
   await discord.close();
 });
 
+test("a body keeps a field of its own that has an option's name, and no other option", async () => {
+  const project = await build(
+    [{ method: "POST", path: "/widgets" }],
+    {
+      ...NO_SCHEMAS,
+      operations: {
+        "POST /widgets": {
+          name: "widgets.create",
+          params: [],
+          body: { kind: "ref", name: "Widget" },
+        },
+      },
+      types: { Widget: { kind: "object", fields: { priority: { kind: "integer" } } } },
+    },
+    `import { createClient } from "./sdk/index.js";
+    await createClient().widgets.create({ priority: 1 });
+    // @ts-expect-error
+    await createClient().widgets.create({ priority: 1, reason: "why" });`,
+  );
+  expect(await project.errors()).toBe("");
+  const { discord, sent } = await clientOf(project);
+  await discord.widgets.create({ priority: 1 });
+  await expect(discord.widgets.create({ reason: "why" })).rejects.toThrow("goes in the options");
+  expect(sent).toEqual(['POST /widgets {"priority":1}']);
+  await discord.close();
+});
+
 test("every path gets a name of its own that JavaScript allows", async () => {
   const names = {
     "GET /widgets": "widgets.list",

@@ -19,7 +19,9 @@ test.each([
   ["webhooks.execute", { tokenAt: 1, majors: [0, 1], isInteraction: false, owesResult: false }],
   ["interactions.createFollowup", { isCallback: false, isInteraction: true, owesResult: true }],
   ["interactions.respond", { isCallback: true, isInteraction: true, majors: [0], tokenAt: 1 }],
-  ["bans.create", { reasonInBody: false }],
+  ["bans.create", { optionNamesInBody: [] }],
+  ["webhooks.executeGithub", { optionNamesInBody: "any" }],
+  ["webhooks.executeSlack", { optionNamesInBody: "any" }],
 ])("the generator states the facts of %s", (name, facts) => {
   expect(compile(endpointOf(name))).toMatchObject(facts);
 });
@@ -42,7 +44,7 @@ test("with no schema, a long segment may be a secret, a result owed and a reason
     kinds: ["secret"],
     tokenAt: -1,
     owesResult: true,
-    reasonInBody: true,
+    optionNamesInBody: "any",
   });
 });
 

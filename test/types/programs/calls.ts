@@ -1,5 +1,10 @@
 import { createClient } from "routecord";
-import type { CallOptions, InteractionCallbackResponse, MessageResponse } from "routecord";
+import type {
+  CallOptions,
+  GithubWebhook,
+  InteractionCallbackResponse,
+  MessageResponse,
+} from "routecord";
 import { exactly } from "./exactly.ts";
 
 const discord = createClient({ token: "token" });
@@ -37,6 +42,10 @@ await invites.create(id, why);
 // @ts-expect-error
 await channels.update(id, mixed);
 await bans.create(id, id, {}, why);
+
+// A relayed payload's fields are not ours to judge.
+declare const event: GithubWebhook & { reason: string };
+await webhooks.executeGithub(id, "token", event);
 
 // Optional fields take undefined, and arrays may be readonly.
 const embeds = [{ title: "a", fields: [{ name: "b", value: "c" }] }] as const;
