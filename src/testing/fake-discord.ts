@@ -2,6 +2,9 @@ import { configureBaseUrl, resetBaseUrl } from "../limiter/base-urls.ts";
 import { failure, type DiscordFailure } from "./api/answer.ts";
 import type { Call } from "./api/call.ts";
 import { selects } from "./api/catalog.ts";
+import type { Endpoint } from "./deliveries/endpoint.ts";
+import { createSigner } from "./deliveries/signer.ts";
+import { createUser, type FakeUser, type InteractOptions } from "./fake-user.ts";
 import type { HiddenLimit, Limit } from "./limits/figures.ts";
 import type { CallTo, Handler, Member, Message, Sketch, Target } from "./functions.ts";
 import type { Interaction } from "./store/interactions.ts";
@@ -26,6 +29,8 @@ export interface FakeDiscord {
   readonly origin: string;
   /** The id of the bot's user, and of its application. */
   readonly botId: string;
+  /** The application's, for `verifyInteraction`. It outlasts `reset()`. */
+  readonly publicKey: string;
   /** Every request, in order of arrival. */
   readonly calls: readonly Call[];
   readonly stats: Readonly<Stats>;
@@ -49,6 +54,8 @@ export interface FakeDiscord {
   addReaction(messageId: string, emoji: string, userId: string): void;
   /** An interaction for the bot to answer within 3 s, in this channel or a new one. */
   createInteraction(channelId?: string): Interaction;
+  /** A user whose commands, clicks and modals are signed and sent to this endpoint. */
+  interact(endpoint: Endpoint, options?: InteractOptions): FakeUser;
   /** A new snowflake. */
   id(): string;
   /** From now on this bot, bearer, webhook or interaction token gets a 401. Returns the undo. */
@@ -102,6 +109,7 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
   resetBaseUrl(baseUrl);
   configureBaseUrl(baseUrl, options.limits === false ? LIFTED : undefined);
 
+  const signer = createSigner();
   const select = (name: Target | undefined) => name && service.catalog.select(name);
   const routeOf = (name: Target) => service.catalog.select(name).route;
 
@@ -111,6 +119,7 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
     get botId() {
       return service.world.botId;
     },
+    publicKey: signer.publicKey,
     get calls() {
       return service.calls;
     },
@@ -139,6 +148,7 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
     addMember: (guildId, fields) => addMember(service.world.store, guildId, fields),
     addReaction: (...reaction) => addReaction(service.world.store, ...reaction),
     createInteraction: (channelId) => service.world.interactions.create({ channelId }),
+    interact: (endpoint, setting) => createUser(() => service, signer, endpoint, setting),
     id: () => service.world.nextId(),
     revoke(token) {
       const { revoked } = service.world.credentials;

@@ -1,5 +1,9 @@
 export type { DiscordFailure } from "./api/answer.ts";
 export type { Call, LimitKind, UploadedFile } from "./api/call.ts";
+export type { OptionValue } from "./deliveries/command-data.ts";
+export type { InputValues } from "./deliveries/component-data.ts";
+export type { Delivery } from "./deliveries/deliver.ts";
+export type { FakeUser, InteractOptions } from "./fake-user.ts";
 export { createFakeDiscord, type FakeDiscord } from "./fake-discord.ts";
 export type { HiddenLimit, Limit } from "./limits/figures.ts";
 export type { CallTo, FunctionName, Handler, Sketch, Target } from "./functions.ts";

@@ -73,7 +73,7 @@ export class Service {
   readonly faults: Rules<Fault>;
   latency: Latency | undefined;
   readonly #record: boolean;
-  readonly #validate: boolean;
+  readonly validates: boolean;
   readonly #jitter: () => number;
   readonly #onError: (error: unknown) => void;
 
@@ -88,7 +88,7 @@ export class Service {
     this.overrides = new Rules(seededRandom(seed ^ 0x5555_5555), this.now);
     this.latency = options.latency;
     this.#record = record;
-    this.#validate = options.validate ?? true;
+    this.validates = options.validate ?? true;
     this.#onError = onError;
   }
 
@@ -216,7 +216,7 @@ export class Service {
     // An upload that was not held in memory cannot be checked.
     const dropped =
       call.bytes.length === 0 && call.headers["content-type"]?.startsWith("multipart/");
-    const body = this.#validate && !dropped ? validate(world, route, call) : call.body;
+    const body = this.validates && !dropped ? validate(world, route, call) : call.body;
     const override = this.overrides.take(call);
     const overridden = override && (await this.#override(override, route, call));
     if (!overridden) return behave(world, route, call, body);

@@ -50,7 +50,7 @@ export class Messages {
       }),
       ...fixed,
       channel_id: channelId,
-      attachments: this.#attach(channelId, body, call.files),
+      attachments: this.attach(channelId, body, call.files),
     });
     if (nonce) this.#nonces.set(nonce, { message, untilMs: call.arrivedAtMs + NONCE_MS });
     return message;
@@ -65,12 +65,12 @@ export class Messages {
       edited_timestamp: new Date(call.arrivedAtMs).toISOString(),
       attachments: [
         ...keptAttachments(message.value, body),
-        ...this.#attach(channelId, body, call.files),
+        ...this.attach(channelId, body, call.files),
       ],
     });
   }
 
-  #attach(channelId: string, body: Fields, files: UploadedFile[]): Fields[] {
+  attach(channelId: string, body: Fields, files: UploadedFile[]): Fields[] {
     return files.map((file) => {
       const entry = listed(body, /\d+/.exec(file.field)?.[0]);
       const filename = typeof entry?.filename === "string" ? entry.filename : file.name;
@@ -122,7 +122,7 @@ function asStored(body: Fields, { arrivedAtMs }: Call): Fields {
 }
 
 /** A component with no id gets the lowest that is free. */
-function numbered(given: unknown): unknown {
+export function numbered(given: unknown): unknown {
   const components = structuredClone(given);
   const all = componentsIn({ components }).map(({ component }) => component);
   const taken = new Set(all.map(({ id }) => id));

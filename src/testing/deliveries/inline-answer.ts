@@ -1,0 +1,44 @@
+import { behave } from "../behaviours/behave.ts";
+import type { Call } from "../api/call.ts";
+import type { Interaction } from "../store/interactions.ts";
+import { Refusal } from "../api/refusal.ts";
+import { readPayload } from "../api/request.ts";
+import type { Backend } from "./backend.ts";
+import { validate } from "../validation/validate.ts";
+
+/**
+ * Takes the answer in an endpoint's response, if it has one, by the callback route's own rules.
+ * It crosses no socket, or it would race with the edit that follows a deferral.
+ */
+export async function takeInlineAnswer(
+  backend: Backend,
+  { id, token }: Interaction,
+  response: Response,
+): Promise<void> {
+  const bytes = Buffer.from(await response.arrayBuffer());
+  if (!response.ok) throw new Error(`The endpoint responded with the status ${response.status}`);
+  if (bytes.length === 0) return;
+
+  const type = response.headers.get("content-type") ?? "none";
+  const payload = await readPayload(bytes, type).catch((cause: unknown) => {
+    throw new Error(`The endpoint's response is not JSON: its content type is ${type}`, { cause });
+  });
+  const { world, catalog } = backend;
+  const { route } = catalog.select("interactions.respond");
+  const call = {
+    method: route.method,
+    params: { interaction_id: id, interaction_token: token },
+    query: {},
+    headers: {},
+    ...payload,
+    interaction: true,
+    arrivedAtMs: backend.now(),
+  } as Partial<Call> as Call;
+
+  try {
+    behave(world, route, call, backend.validates ? validate(world, route, call) : call.body);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    throw new Error(`Discord would refuse the endpoint's answer: ${JSON.stringify(error.failure)}`);
+  }
+}
