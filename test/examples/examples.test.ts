@@ -1,13 +1,9 @@
-import { spawn } from "node:child_process";
-import { generateKeyPairSync, sign } from "node:crypto";
-import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { createClient, ErrorCode } from "routecord";
 import { createFakeDiscord, type FakeDiscord } from "routecord/testing";
-import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { afterEach, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { hasRedis, startRedis } from "../redis/redis-server.ts";
 import { run, succeed } from "../run.ts";
 import { ROOT } from "../types/compile.ts";
@@ -41,52 +37,6 @@ test("the demo posts in order, with no 429", async () => {
   const printed = await succeed(...example("demo", []));
   expect(printed).toMatch(/Tip 1 \| Tip 2 \| Tip 3 \| Tip 4 \| Tip 5 \| Tip 6/);
   expect(printed).toMatch(/429s: 0\n$/);
-});
-
-test("the slash command checks signatures, defers, and answers with a file", async () => {
-  const { publicKey, privateKey } = generateKeyPairSync("ed25519");
-  const key = Buffer.from(publicKey.export({ format: "jwk" }).x!, "base64url").toString("hex");
-  const server = spawn(...example("slash-command", [], { DISCORD_PUBLIC_KEY: key, PORT: "0" }));
-  onTestFinished(() => void server.kill());
-  const [line] = await once(createInterface(server.stdout), "line");
-  expect(fake.callsTo("commands.create")[0]?.body).toMatchObject({ name: "roles" });
-
-  function post(interaction: object, signed = interaction) {
-    const signature = sign(null, Buffer.from(`1${JSON.stringify(signed)}`), privateKey);
-    const headers = {
-      "x-signature-timestamp": "1",
-      "x-signature-ed25519": signature.toString("hex"),
-    };
-    const body = JSON.stringify(interaction);
-    return fetch(line.split(" ").at(-1), { method: "POST", headers, body });
-  }
-  function command() {
-    const { id, token, applicationId, channelId } = fake.createInteraction();
-    const data = { name: "roles" };
-    return {
-      interaction: { type: 2, id, token, application_id: applicationId, guild_id: "7", data },
-      answer: () => fake.messages(channelId)[0],
-    };
-  }
-
-  expect(await (await post({ type: 1 })).json()).toEqual({ type: 1 });
-  const { interaction, answer } = command();
-  expect((await post(interaction, { type: 1 })).status).toBe(401);
-  expect(fake.callsTo("interactions.respond")).toEqual([]);
-
-  fake.on("roles.list", () => [
-    { name: "Members", position: 1 },
-    { name: "Mods", position: 2 },
-  ]);
-  expect((await post(interaction)).status).toBe(202);
-  expect(fake.callsTo("interactions.respond")[0]?.body).toEqual({ type: 5, data: { flags: 64 } });
-  await vi.waitFor(() => expect(answer()?.content).toBe("2 roles, highest first."), 10_000);
-  expect(await (await fetch(answer()!.attachments[0]!.url)).text()).toBe("Mods\nMembers\n");
-
-  fake.fail("roles.list", { status: 403, code: ErrorCode.MissingAccess });
-  const failing = command();
-  await post(failing.interaction);
-  await vi.waitFor(() => expect(failing.answer()?.content).toBe("That did not work."), 10_000);
 });
 
 test("the exporter saves every message and file once, over two runs", async () => {

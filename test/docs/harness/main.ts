@@ -21,5 +21,8 @@ globalThis.webhookToken = "webhook-token";
 globalThis.interactionId = interaction.id;
 globalThis.interactionToken = interaction.token;
 
-await import(process.argv[2]!);
+// A block that serves takes any free port, and exports its server so that the process can end.
+process.env.PORT = "0";
+const { server } = await import(process.argv[2]!);
+server?.unref();
 await fake.close();
