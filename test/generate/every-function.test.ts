@@ -30,7 +30,7 @@ const discord = createClient({
   store,
   limits: { globalPerSecond: 10_000 },
 });
-const submit = vi.spyOn(join.mock.results[0].value.scheduler, "submit");
+const enqueue = vi.spyOn(join.mock.results[0].value.scheduler, "enqueue");
 afterAll(() => discord.close());
 
 const resolve = (shape) => (shape.kind === "ref" ? resolve(schemas.types[shape.name]) : shape);
@@ -96,7 +96,7 @@ test.each(cases)("$name sends its method and path, under its bucket key", async 
     searchParams: { mark: name },
   };
   fake.reset();
-  submit.mockClear();
+  enqueue.mockClear();
   fake.on(`${entry.method} ${entry.path}`, () => null);
   await detached(...values, ...(signature.body ? [sample(signature.body)] : []), options);
 
@@ -111,8 +111,8 @@ test.each(cases)("$name sends its method and path, under its bucket key", async 
   const [id = "", token] = entry.major?.split("+").map(valueOf) ?? [];
   expect(call.bucket).toMatch(`${entry.family ?? key}:${id}`);
 
-  expect(submit).toHaveBeenCalledOnce();
-  const [[{ route }]] = submit.mock.calls;
+  expect(enqueue).toHaveBeenCalledOnce();
+  const [[route]] = enqueue.mock.calls;
   // Callbacks name no major, but each interaction's is limited alone. A token is never a key.
   const major = entry.path.startsWith("/interactions/") ? values[0] : id;
   expect(route).toMatchObject({
