@@ -10,6 +10,8 @@ import { createProject } from "../package/project.ts";
 import { bundleForWorkers } from "../runtimes/bundle.ts";
 import { printTable, writeResults } from "./harness/report.ts";
 
+const MOST_GZIPPED = 36_000;
+
 const PROGRAMS = {
   // This holds every function, as a client's resources cannot be shaken out.
   routecord: `import { createClient } from "routecord";
@@ -62,3 +64,7 @@ printTable(
   ]),
 );
 await writeResults("size", { sizes });
+if (sizes[0]!.gzipped >= MOST_GZIPPED) {
+  console.error(`MISSED: routecord must be under ${kB(MOST_GZIPPED)} kB gzipped`);
+  process.exitCode = 1;
+}

@@ -4,7 +4,7 @@ import { readGraph } from "./graph.ts";
 import { RULES } from "./rules.ts";
 
 /** Places that broke a rule before it was enforced. */
-const EXCUSED = /^(src\/limiter\/core\/\S+ ->|codegen\/spec\/\S+ ->|src\/redis\/)/;
+const EXCUSED = /^codegen\/spec\/\S+ ->/;
 
 const graph = readGraph(fileURLToPath(new URL("../..", import.meta.url)));
 for (const [rule, check] of Object.entries(RULES)) {

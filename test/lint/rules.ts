@@ -29,7 +29,14 @@ const LAYERS: Record<string, string[]> = {
 const CORE = "src/limiter/core/";
 
 /** Plain records and pure functions over them. Redis changes the limiter only through inputs. */
-const CORE_FOR_REDIS = ["protocol", "counter", "invalid-budget"].map((name) => `${CORE}${name}.ts`);
+const CORE_FOR_REDIS = [
+  "protocol",
+  "store-protocol",
+  "counter",
+  "invalid-budget",
+  "hashes",
+  "pause-scopes",
+].map((name) => `${CORE}${name}.ts`);
 
 /** The entry points that run on Workers, Deno and Bun as well as on Node. */
 const PORTABLE = [

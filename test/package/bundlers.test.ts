@@ -2,7 +2,7 @@ import { copyFileSync, mkdtempSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createFakeDiscord } from "routecord/testing";
 import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
-import { succeed } from "../run.ts";
+import { run } from "../run.ts";
 import { ROOT } from "../types/compile.ts";
 import { createProject, type Project } from "./project.ts";
 
@@ -32,7 +32,11 @@ test("the manual has a recipe for each module format", () => {
 
 test.each(recipes)("a bundle runs with no node_modules: %s", async (recipe) => {
   const esbuild = JSON.stringify(join(ROOT, "node_modules/.bin/esbuild"));
-  await succeed("sh", ["-c", recipe.replace("npx esbuild", esbuild)], project.options);
+  const command = `${recipe.replace("npx esbuild", esbuild)} --log-level=warning`;
+  expect(await run("sh", ["-c", command], project.options)).toMatchObject({
+    status: 0,
+    stderr: "",
+  });
   const bundle = /--outfile=(\S+)/.exec(recipe)![1]!;
   const elsewhere = join(mkdtempSync(join(directory, "deployed-")), bundle);
   copyFileSync(project.path(bundle), elsewhere);
