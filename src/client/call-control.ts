@@ -49,6 +49,8 @@ export class CallControl {
       let timer = setTimeout(onTimer, Math.min(timeoutMs, MAX_TIMER_MS));
       Promise.resolve(work).then((value) => {
         clearTimeout(timer);
+        // A table may hold a finished call a while longer, and it must not hold the answer.
+        this.#interrupt = undefined;
         resolve(value);
       }, stop);
       if (this.#cancelled) stop(this.#cancelled.reason);
