@@ -69,10 +69,10 @@ export function dropStaleWire(
     faults.push([
       "paging",
       [
-        ...lacks("query", query, [...paging.by, "limit"]),
-        ...lacks("answer", result, [paging.more, ...lookups.map(({ list }) => list)]),
+        ...lacks("query", query, [...paging.by, "limit", paging.byTime?.option]),
+        ...lacks("answer", result, [paging.more, paging.total, ...lookups.map(({ list }) => list)]),
         ...(item
-          ? lacks("item", item, [cursor, ...lookups.map(({ by }) => by)])
+          ? lacks("item", item, [cursor, paging.byTime?.cursor, ...lookups.map(({ by }) => by)])
           : ["the answer has no such list"]),
       ],
     ]);

@@ -33,7 +33,15 @@ export const joinRequestsTable = {
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
-    wire: { paging: { by: ["before", "after"], size: 100, items: "guild_join_requests" } },
+    wire: {
+      paging: {
+        by: ["before", "after"],
+        size: 100,
+        items: "guild_join_requests",
+        total: "total",
+        byTime: { option: "status", values: ["APPROVED", "REJECTED"], cursor: "reviewed_at" },
+      },
+    },
     call(
       guildId: GuildId,
       options?: JoinRequestsListOptions,

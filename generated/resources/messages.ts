@@ -224,6 +224,7 @@ export const messagesTable = {
         size: 25,
         items: "messages",
         more: "total_results",
+        total: "total_results",
         maxOffset: 9975,
       },
     },

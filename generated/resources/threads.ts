@@ -460,7 +460,14 @@ export const threadsTable = {
     idempotent: true,
     owesResult: true,
     wire: {
-      paging: { by: ["offset"], size: 25, items: "threads", more: "has_more", maxOffset: 9975 },
+      paging: {
+        by: ["offset"],
+        size: 25,
+        items: "threads",
+        more: "has_more",
+        total: "total_results",
+        maxOffset: 9975,
+      },
     },
     call(channelId: ChannelId, options?: ThreadsSearchOptions): Promise<ThreadSearchResponse> {
       return this.send([channelId], undefined, options);

@@ -1,13 +1,14 @@
 import { encodeMultipart, type FormPart, newBoundary } from "../http/multipart.ts";
 import type { Body } from "../http/transport.ts";
 import { ArgumentError } from "../errors/errors.ts";
+import { Buffering } from "./buffering.ts";
 import { plainOf, toJson } from "./json.ts";
 import { addNonce } from "./nonce.ts";
 import type { DefaultMentions } from "./options.ts";
 import type { CompiledEndpoint } from "../routing/compile.ts";
 import { CALL_OPTION_NAMES } from "../routing/endpoint.ts";
 import { encodeField } from "./query.ts";
-import { type Buffering, bufferStreams, type FilePart, filePart, isFile } from "./upload.ts";
+import { type FilePart, filePart, isFile } from "./upload.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -72,7 +73,7 @@ export function encodeBody(
   const type = `multipart/form-data; boundary=${boundary}`;
   const encoded = { type, hasNonce, appends: isAppend };
   return files.some((file) => file.stream)
-    ? { ...encoded, buffering: bufferStreams(key, form, files, boundary) }
+    ? { ...encoded, buffering: new Buffering(key, form, files, boundary) }
     : { ...encoded, body: encodeMultipart([...form, ...files], boundary) };
 }
 

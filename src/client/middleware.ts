@@ -50,13 +50,11 @@ export function withMiddleware(
       return result === undefined ? await inner : result;
     }
 
-    // Until it is sent, nothing else awaits the body's streams.
-    buffering?.body.catch(() => {});
     try {
       return await run(0);
     } finally {
       release?.();
-      if (buffering && !wasSent) buffering.stopped = true;
+      if (!wasSent) buffering?.stop();
     }
   };
 }

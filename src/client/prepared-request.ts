@@ -6,7 +6,7 @@ import type { CallControl } from "./call-control.ts";
 import type { EventListener } from "./events.ts";
 import type { OpenCalls } from "./open-calls.ts";
 import type { Repeat, Step } from "./retry.ts";
-import type { Buffering } from "./upload.ts";
+import type { Buffering } from "./buffering.ts";
 
 /**
  * What the calls of one client, or of one proxy, have in common. To send one call elsewhere, or by

@@ -10,6 +10,7 @@ export {
   ArgumentError,
   DiscordError,
   type FieldError,
+  IncompleteListError,
   NetworkError,
   OutcomeUnknownError,
   RateLimitError,

@@ -6,6 +6,7 @@ import {
 } from "../errors/errors.ts";
 import type { Denial, Ticket } from "../limiter/ticket.ts";
 import { type AttemptResult, NO_CONTENT } from "./attempt-result.ts";
+import { awaitStreams } from "./await-streams.ts";
 import { enqueueByToken } from "./bearer.ts";
 import { CallControl } from "./call-control.ts";
 import { deniedError, responseError } from "./call-errors.ts";
@@ -58,6 +59,10 @@ async function sendInTurn<Result>(
       if (isTooLate(request, history, performance.now())) {
         throw new TimeoutError(request.compiled.key, "too late to retry");
       }
+      if (request.buffering && !(await awaitStreams(request.buffering, request, control))) {
+        denial = await ticket.turn();
+        continue;
+      }
 
       events?.sent();
       const attempt = await transmit(context, request, control);
@@ -75,6 +80,7 @@ async function sendInTurn<Result>(
   } catch (thrown) {
     throw await fail(request, control, history, thrown);
   } finally {
+    request.buffering?.stop();
     context.calls.delete(control, request.signal);
   }
 }
@@ -134,9 +140,8 @@ async function fail(
   history: History,
   thrown: unknown,
 ): Promise<unknown> {
-  const { compiled, signal, buffering } = request;
+  const { compiled, signal } = request;
   control.cancel(thrown);
-  if (buffering) buffering.stopped = true;
   let error = thrown;
   const isAbort = signal?.aborted && thrown === signal.reason;
   if (!isAbort) {

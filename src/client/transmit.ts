@@ -9,7 +9,7 @@ import { jsonOrText } from "./discord-error.ts";
 import type { PreparedRequest, SendContext } from "./prepared-request.ts";
 
 /**
- * Makes one attempt: waits for the body and the token, sends them, and reads the answer. A failure
+ * Makes one attempt: waits for the token, sends the request, and reads the answer. A failure
  * of the network is a result. It throws only what no other attempt could mend.
  */
 export async function transmit(
@@ -38,7 +38,7 @@ export async function transmit(
   };
 
   try {
-    if (buffering) body = await control.wait(buffering.body, timeoutMs, buffering);
+    if (buffering) body = await buffering.body;
     if (bearer) {
       control.throwIfCancelled();
       const token = await control.wait(bearer(), timeoutMs);
@@ -52,7 +52,7 @@ export async function transmit(
   } catch (thrown) {
     attempt?.cancel();
     control.throwIfCancelled();
-    // The caller's own stream or bearer function has failed.
+    // The caller's own bearer function has failed.
     if (!attempt && thrown !== TIMED_OUT) throw thrown;
     if (thrown instanceof UnsendableRequest) {
       throw new ArgumentError(thrown.argument, thrown.message, compiled.key);

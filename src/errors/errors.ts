@@ -119,6 +119,11 @@ export class OutcomeUnknownError extends RoutecordError {
   }
 }
 
+/** `.all()` has yielded all that it can reach, and the list goes on, or may. */
+export class IncompleteListError extends RoutecordError {
+  override readonly name = "IncompleteListError";
+}
+
 /** An argument cannot be sent as it is. Its value is never quoted, since it may be a secret. */
 export class ArgumentError extends RoutecordError {
   override readonly name = "ArgumentError";

@@ -6,12 +6,17 @@ export async function readStream(
   const chunks: Uint8Array[] = [];
   let total = 0;
   for await (const chunk of stream) {
-    const bytes = copyBytes(chunk);
-    if (!bytes) throw new TypeError("the stream must yield bytes or strings");
+    const bytes = chunkBytes(chunk);
     onChunk((total += bytes.length));
     chunks.push(bytes);
   }
   return chunks;
+}
+
+export function chunkBytes(chunk: unknown): Uint8Array {
+  const bytes = copyBytes(chunk);
+  if (!bytes) throw new TypeError("the stream must yield bytes or strings");
+  return bytes;
 }
 
 /** A copy, since the owner may reuse its buffer before the last attempt is sent. */

@@ -65,6 +65,10 @@ export const WireSchema: v.GenericSchema<RequestSpec> = v.strictObject({
       items: text,
       cursor: text,
       more: text,
+      total: text,
+      byTime: v.exactOptional(
+        v.strictObject({ option: v.string(), values: v.array(v.string()), cursor: v.string() }),
+      ),
       lookups: v.exactOptional(
         v.record(v.string(), v.strictObject({ list: v.string(), by: v.string() })),
       ),

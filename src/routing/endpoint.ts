@@ -32,6 +32,14 @@ export interface Paging {
   readonly cursor?: string;
   /** The field of the answer that says whether more follow (`has_more`), or how many exist. */
   readonly more?: string;
+  /** The field of the answer that counts the whole list. */
+  readonly total?: string;
+  /** With one of these values in the query's `option`, the list is in the order of this time. */
+  readonly byTime?: {
+    readonly option: string;
+    readonly values: readonly string[];
+    readonly cursor: string;
+  };
   /** The largest offset that Discord accepts. */
   readonly maxOffset?: number;
   /** Fields that each item gains: the member of the answer's `list` whose id is the item's `by`. */

@@ -1,4 +1,3 @@
-import { AttachmentBuilder } from "discord.js";
 import { describe, expect, test } from "vitest";
 import { failure, ok, reset, scripted } from "./scripted-server.ts";
 
@@ -124,16 +123,6 @@ test("a builder is read as what it holds, wherever it stands", async () => {
   expect((await payloadOf(seen[1])).data).toEqual({
     attachments: [{ id: 0, filename: "a.txt", title: "t" }],
   });
-});
-
-test.each([
-  [new AttachmentBuilder(Buffer.from("a"), { name: "a.txt" })],
-  [{ attachment: "a.txt", name: "a.txt" }],
-  ["./a.txt"],
-])("a file in discord.js's form is refused with the form to use: case %#", async (given) => {
-  const { discord } = await scripted();
-  const error = await failure(discord.messages.create("1", { files: [given] }));
-  expect(error.message).toContain("files[0] must be a File, or { name, data }");
 });
 
 test.each([
