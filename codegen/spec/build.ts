@@ -1,6 +1,6 @@
 import { operationKey, SCHEMAS_VERSION, type Schemas } from "../../src/route-index/schemas.ts";
 import { signaturesOf } from "../../src/route-index/shapes.ts";
-import { checkGenerates, everyShapeOf } from "./generability.ts";
+import { checkGenerates } from "./generability.ts";
 import { checkCallsKept } from "./kept-calls.ts";
 import { renameClashingTypes } from "./names.ts";
 import { applyCorrections } from "./correct.ts";
@@ -16,7 +16,7 @@ import type { Output } from "./output.ts";
 import type { Problem } from "./problem.ts";
 import type { RouteData } from "./route-data.ts";
 import { gatherRoutes } from "./routes.ts";
-import { reachable, type Types } from "./shapes.ts";
+import { everyShapeOf, reachable, type Types } from "./shapes.ts";
 import { finishSignatures } from "./signatures.ts";
 import { nameUnions } from "./unions.ts";
 import type { UnofficialSource } from "./unofficial-source.ts";

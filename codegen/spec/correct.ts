@@ -6,7 +6,7 @@ import { matcher } from "./pattern.ts";
 import { stale, type Problem } from "./problem.ts";
 import {
   allFields,
-  become,
+  replaceShape,
   fieldsIn,
   layers,
   objectsIn,
@@ -130,7 +130,7 @@ function correctRoute({ route, operation }: Draft, correction: RouteFix, types: 
         const union = resolve(layer, types);
         const members = union?.kind === "union" ? union.members : [];
         const kept = members.find((member) => labelOf(member) === correction.member);
-        if (kept) become(layer, kept);
+        if (kept) replaceShape(layer, kept);
       }
       return;
     case "types":
@@ -147,7 +147,7 @@ function correctShape(field: Field, correction: ShapeFix, types: Types): void {
   switch (correction.fix) {
     case "replace":
       for (const shape of field.kind === "union" ? [field, ...field.members] : [field]) {
-        if (shape.kind === correction.was) become(shape, correction.with);
+        if (shape.kind === correction.was) replaceShape(shape, correction.with);
       }
       return;
     case "optional":
@@ -171,7 +171,7 @@ function correctShape(field: Field, correction: ShapeFix, types: Types): void {
 function addMember(field: Field, member: Shape): void {
   const { nullable: _null, optional: _absent, ...own } = field;
   const members = own.kind === "union" ? own.members : [own];
-  if (!members.map(labelOf).includes(labelOf(member))) become(field, unionOf([...members, member]));
+  if (!members.map(labelOf).includes(labelOf(member))) replaceShape(field, unionOf([...members, member]));
 }
 
 /** What a correction calls a union's member. */
@@ -197,6 +197,6 @@ function correctLayer(shape: Shape, correction: ShapeFix, types: Types): void {
   }
   if (fix === "dropMember" && shape.kind === "union") {
     const kept = shape.members.filter((member) => labelOf(member) !== correction.member);
-    if (kept.length < shape.members.length) become(shape, unionOf(kept));
+    if (kept.length < shape.members.length) replaceShape(shape, unionOf(kept));
   }
 }

@@ -1,15 +1,10 @@
 import { CALL_OPTION_NAMES } from "../../src/routing/endpoint.ts";
-import type { Shape, Signature } from "../../src/route-index/schemas.ts";
-import { shapesIn, shapesOf, signaturesOf } from "../../src/route-index/shapes.ts";
+import { shapesIn, signaturesOf } from "../../src/route-index/shapes.ts";
 import { memberKey } from "../../src/route-index/words.ts";
 import type { Draft } from "./operations.ts";
 import type { Problem } from "./problem.ts";
 import { annotationPlace } from "./routes.ts";
-import { allFields, become, variants, type Types } from "./shapes.ts";
-
-export function everyShapeOf(signature: Signature): Shape[] {
-  return Object.values(shapesOf(signature)).flat();
-}
+import { allFields, replaceShape, everyShapeOf, variants, type Types } from "./shapes.ts";
 
 /** Reports what would give no SDK, or a broken one, and leaves something safe in its place. */
 export function checkGenerates(drafts: Draft[], types: Types, problems: Problem[]): void {
@@ -125,7 +120,7 @@ function* blankDanglingRefs(drafts: Draft[], types: Types): Generator<Problem> {
         cause: `it refers to ${shape.name}, which is not a type`,
         fix: "Correct that name in annotations.json, corrections.json or userdoccers.json.",
       };
-      become(shape, { kind: "unknown" });
+      replaceShape(shape, { kind: "unknown" });
     }
   }
 }

@@ -2,7 +2,7 @@ import type { Annotations } from "../../src/route-index/annotations.ts";
 import type { Parameter, Shape } from "../../src/route-index/schemas.ts";
 import { matcher } from "./pattern.ts";
 import { stale, type Problem } from "./problem.ts";
-import { allFields, become, layers, resolve, unionOf, type Types } from "./shapes.ts";
+import { allFields, replaceShape, layers, resolve, unionOf, type Types } from "./shapes.ts";
 
 function idOf(kinds: string): Shape {
   return unionOf(
@@ -35,7 +35,7 @@ export function assignIdKinds(
       const rule = rules.find(({ fits, byPath }) => fits(byPath ? path : name));
       if (!rule) continue;
       unused.delete(rule);
-      become(id, idOf(rule.kinds));
+      replaceShape(id, idOf(rule.kinds));
     }
   }
   for (const { kinds, pattern } of unused) {
@@ -75,8 +75,8 @@ export function splitByType(
     types[name] = unionOf(
       members.map(({ value }) => {
         const own = structuredClone({ id, type });
-        become(own.id, idOf(kinds[value] ?? "any"));
-        become(own.type, { kind: "literal", value });
+        replaceShape(own.id, idOf(kinds[value] ?? "any"));
+        replaceShape(own.type, { kind: "literal", value });
         return { kind: "object", fields: { ...structuredClone(whole.fields), ...own } };
       }),
     );

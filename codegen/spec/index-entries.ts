@@ -3,7 +3,7 @@ import type { Annotations } from "../../src/route-index/annotations.ts";
 import type { IndexEntry } from "../../src/route-index/route-index.ts";
 import { matcher } from "./pattern.ts";
 import { stale, type Problem } from "./problem.ts";
-import type { KnownRoute } from "./routes.ts";
+import type { AnnotatedRoute } from "./routes.ts";
 import { variants } from "./shapes.ts";
 import { routeLabel } from "./source-route.ts";
 
@@ -13,7 +13,7 @@ const UNPLANNED: Rule = { coverage: "not_exercised", note: "The probe has no pla
 
 /** The rows of `index.json`, in bucketmap's field order. */
 export function indexEntries(
-  routes: KnownRoute[],
+  routes: AnnotatedRoute[],
   rules: Rule[],
   problems: Problem[],
 ): IndexEntry[] {
@@ -44,8 +44,8 @@ export function indexEntries(
 }
 
 /** For each route that the probe leaves out, the reason. */
-function explain(routes: KnownRoute[], rules: Rule[], problems: Problem[]): Map<KnownRoute, Rule> {
-  const leftOut = new Map<KnownRoute, Rule>();
+function explain(routes: AnnotatedRoute[], rules: Rule[], problems: Problem[]): Map<AnnotatedRoute, Rule> {
+  const leftOut = new Map<AnnotatedRoute, Rule>();
   for (const [at, rule] of rules.entries()) {
     for (const pattern of rule.routes ?? ["*"]) {
       const matches = matcher(pattern);
@@ -66,7 +66,7 @@ function explain(routes: KnownRoute[], rules: Rule[], problems: Problem[]): Map<
   return leftOut;
 }
 
-function hasItsQuery({ path, query }: KnownRoute): boolean {
+function hasItsQuery({ path, query }: AnnotatedRoute): boolean {
   const planned = stepFor(path)?.query ?? {};
   return variants(query, {})
     .flatMap(({ fields }) => Object.entries(fields))

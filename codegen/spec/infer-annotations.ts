@@ -6,8 +6,9 @@ import type { RequestSpec } from "../../src/routing/endpoint.ts";
 import { usualParameters } from "../generate/derive.ts";
 import type { Spec } from "./openapi.ts";
 import { matcher } from "./pattern.ts";
-import { allFields, variants, type Types } from "./shapes.ts";
+import { allFields, layers, variants, type Types } from "./shapes.ts";
 import { routeLabel, type SourceRoute } from "./source-route.ts";
+import { fieldAt } from "./wire.ts";
 
 /** Our annotations, with what can be inferred for the routes that `packaged` lacks. */
 export function inferAnnotations(
@@ -43,13 +44,17 @@ export function inferAnnotations(
 
 /** How files travel, and whether the client's default mentions apply. */
 function inferWire({ body, uploads = [] }: SourceRoute, types: Types): RequestSpec {
+  const has = (path: string): boolean => fieldAt(body, path, types) !== undefined;
+  const nested = (["data", "message"] as const).find((key) => has(`${key}.allowed_mentions`));
+  const message = nested ?? has("allowed_mentions");
   const fields = variants(body, types).flatMap((object) => Object.entries(object.fields));
-  const [plainPart] = fields.find(([, { kind }]) => kind === "file") ?? [];
-  const [part] = uploads;
+  const [own] = fields.find(([, field]) => layers(field).some(({ kind }) => kind === "file")) ?? [];
+  const part = uploads[0] ?? own;
+  // A body with no JSON form, such as a sticker's, is sent as plain form fields.
+  const named = part && { part, ...(uploads.length === 0 && { plain: true as const }) };
   return {
-    ...(fields.some(([name]) => name === "allowed_mentions") && { message: true }),
-    ...(plainPart && { upload: { part: plainPart, plain: true } }),
-    ...(part && { upload: part === "files" ? "attachments" : { part } }),
+    ...(message && { message }),
+    ...(named && { upload: part === "files" ? "attachments" : named }),
   };
 }
 

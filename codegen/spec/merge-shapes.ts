@@ -1,5 +1,5 @@
 import type { EnumMember, Field, Shape } from "../../src/route-index/schemas.ts";
-import { become, layers, resolve, variants, type ObjectShape, type Types } from "./shapes.ts";
+import { replaceShape, layers, resolve, variants, type ObjectShape, type Types } from "./shapes.ts";
 
 /**
  * Updates a packaged shape, and the `types` that it refers to, with what a user's file says of it.
@@ -37,7 +37,7 @@ function mergeContent(known: Field, next: Shape, types: Types): void {
     addToVariants(variants(target, types), next);
   } else if (target.kind !== "union" || !target.members.map(keyOf).includes(keyOf(next))) {
     const { description } = known;
-    become(known, next);
+    replaceShape(known, next);
     delete known.description;
     if (description) known.description = description;
   }

@@ -3,7 +3,7 @@ import { GLOBAL_NAMES, RUNTIME_NAMES } from "../../src/route-index/reserved-name
 import type { Schemas } from "../../src/route-index/schemas.ts";
 import { shapesIn, signaturesOf } from "../../src/route-index/shapes.ts";
 import { capitalize, pascalCase } from "../../src/route-index/words.ts";
-import { everyShapeOf } from "./generability.ts";
+import { everyShapeOf } from "./shapes.ts";
 
 /** Listed, not read from `globalThis`, so that every version of Node gives the same names. */
 const COMMON_GLOBALS = `Array Blob Boolean Date Error Event File Function Headers Map Number Partial

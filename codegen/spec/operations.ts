@@ -2,13 +2,13 @@ import { placeholdersOf } from "../../src/route-index/route-index.ts";
 import type { Operation, Parameter, Shape } from "../../src/route-index/schemas.ts";
 import { typeStemOf } from "./names.ts";
 import { stale, type Problem } from "./problem.ts";
-import { annotationPlace, type KnownRoute } from "./routes.ts";
-import { become, layers, resolve, variants, type Types } from "./shapes.ts";
+import { annotationPlace, type AnnotatedRoute } from "./routes.ts";
+import { replaceShape, layers, resolve, variants, type Types } from "./shapes.ts";
 import type { UnofficialSource } from "./unofficial-source.ts";
 
 /** A route and its function, while the function's types are still being worked on. */
 export interface Draft {
-  route: KnownRoute;
+  route: AnnotatedRoute;
   operation: Operation;
   /** The last refresh did not have the route. */
   isNew: boolean;
@@ -18,7 +18,7 @@ const FILES: Shape = { kind: "array", items: { kind: "file" } };
 
 /** Adds the route's inline body, query and result to `types`, named after its function. */
 export function draftOperation(
-  route: KnownRoute,
+  route: AnnotatedRoute,
   types: Types,
   unofficial: UnofficialSource,
   previous: Operation | undefined,
@@ -38,7 +38,7 @@ export function draftOperation(
   const query = described?.query ?? named(route.query, `${stem}Query`, types);
   const result = described?.result ?? route.result;
   const inline = result && layers(result).find(({ kind }) => kind === "object" || kind === "union");
-  if (inline) become(inline, define(`${stem}Response`, inline, types));
+  if (inline) replaceShape(inline, define(`${stem}Response`, inline, types));
   for (const { fields } of variants(body, types)) {
     for (const name of route.uploads ?? []) {
       fields[name] = {
@@ -92,7 +92,7 @@ const PATH_KINDS = new Set<Shape["kind"] | undefined>([
 ]);
 
 /** Where no stated type can go in a path, the parameter's name decides. */
-function parametersOf(route: KnownRoute, types: Types, problems: Problem[]): Parameter[] {
+function parametersOf(route: AnnotatedRoute, types: Types, problems: Problem[]): Parameter[] {
   const names = placeholdersOf(route.path);
   const stated = route.annotation.params ?? {};
   const fitsPath = (shape: Shape | undefined): boolean =>

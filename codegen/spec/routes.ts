@@ -9,7 +9,7 @@ import { stale, type Problem } from "./problem.ts";
 import { routeLabel, type SourceRoute } from "./source-route.ts";
 import type { UnofficialSource } from "./unofficial-source.ts";
 
-export interface KnownRoute extends SourceRoute {
+export interface AnnotatedRoute extends SourceRoute {
   annotation: RouteAnnotation;
   functionName: string;
   major: string | undefined;
@@ -26,7 +26,7 @@ export function gatherRoutes(
   annotations: Annotations,
   previous: Output | undefined,
   problems: Problem[],
-): KnownRoute[] {
+): AnnotatedRoute[] {
   const found = new Map<string, SourceRoute>();
   const candidates = [
     ...official,
@@ -37,7 +37,7 @@ export function gatherRoutes(
     if (!found.has(operationKey(route))) found.set(operationKey(route), { ...route, auth });
   }
 
-  const known = new Map<string, KnownRoute>();
+  const known = new Map<string, AnnotatedRoute>();
   const taken = new Set([
     ...Object.values(annotations.routes).map((annotation) => annotation.function),
     ...Object.values(previous?.schemas.operations ?? {}).map(({ name }) => name),

@@ -1,5 +1,5 @@
-import type { Field, Shape } from "../../src/route-index/schemas.ts";
-import { shapesIn } from "../../src/route-index/shapes.ts";
+import type { Field, Shape, Signature } from "../../src/route-index/schemas.ts";
+import { shapesIn, shapesOf } from "../../src/route-index/shapes.ts";
 
 export type Types = Record<string, Shape>;
 export type ObjectShape = Shape & { kind: "object" };
@@ -35,6 +35,10 @@ export function fieldsIn(shape: Shape, prefix: string): FieldPlace[] {
 
 export function allFields(types: Types): FieldPlace[] {
   return Object.entries(types).flatMap(([name, shape]) => fieldsIn(shape, name));
+}
+
+export function everyShapeOf(signature: Signature): Shape[] {
+  return Object.values(shapesOf(signature)).flat();
 }
 
 /** The names of the types that these shapes refer to, at any remove. */
@@ -77,7 +81,7 @@ export function unionOf(members: Shape[]): Shape {
 }
 
 /** Changes what a shape is, in place. Whether it may be null or left out stays. */
-export function become(shape: Field, next: Shape): void {
+export function replaceShape(shape: Field, next: Shape): void {
   const { optional, nullable } = shape;
   const replacement = structuredClone(next);
   for (const key of Object.keys(shape)) Reflect.deleteProperty(shape, key);

@@ -64,12 +64,12 @@ function aliasOf(
 ): Alias {
   const { function: name, summary, global, rename = {} } = annotation;
   const { params, body, query, result, resultOptional, wire } = structuredClone(first);
-  const complain = (cause: string): void => report(`alias ${name}`, cause);
+  const reportAlias = (cause: string): void => report(`alias ${name}`, cause);
   for (const from of Object.keys(rename)) {
-    if (!params.some((param) => param.name === from)) complain(`the path has no {${from}}`);
+    if (!params.some((param) => param.name === from)) reportAlias(`the path has no {${from}}`);
   }
-  const ownBody = aliasBody(body, annotation, types, complain);
-  const ownResult = aliasResult(result, annotation, types, complain);
+  const ownBody = aliasBody(body, annotation, types, reportAlias);
+  const ownResult = aliasResult(result, annotation, types, reportAlias);
   return {
     name,
     summary,
@@ -93,17 +93,17 @@ function aliasBody(
   body: Shape | undefined,
   annotation: AliasAnnotation,
   types: Types,
-  complain: (cause: string) => void,
+  reportAlias: (cause: string) => void,
 ): Shape | undefined {
   if (!annotation.omit) return body;
   const whole = resolve(annotation.body ? { kind: "ref", name: annotation.body } : body, types);
   if (whole?.kind !== "object") {
-    complain("the body is not one object, so nothing can be omitted");
+    reportAlias("the body is not one object, so nothing can be omitted");
     return body;
   }
   const fields = { ...whole.fields };
   for (const name of annotation.omit) {
-    if (!(name in fields)) complain(`the body has no field ${name}`);
+    if (!(name in fields)) reportAlias(`the body has no field ${name}`);
     delete fields[name];
   }
   return define(`${typeStemOf(annotation.function)}Request`, { kind: "object", fields }, types);
@@ -113,14 +113,14 @@ function aliasResult(
   result: Shape | undefined,
   annotation: AliasAnnotation,
   types: Types,
-  complain: (cause: string) => void,
+  reportAlias: (cause: string) => void,
 ): Shape | undefined {
   if (!annotation.alwaysGets) return result;
   const own = structuredClone(resolve(result, types));
   for (const name of annotation.alwaysGets) {
     const field = own?.kind === "object" ? own.fields[name] : undefined;
     if (field?.optional) delete field.optional;
-    else complain(`the result has no optional field ${name}`);
+    else reportAlias(`the result has no optional field ${name}`);
   }
   return own && define(`${typeStemOf(annotation.function)}Response`, own, types);
 }

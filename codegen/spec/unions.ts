@@ -3,7 +3,7 @@ import type { Annotations } from "../../src/route-index/annotations.ts";
 import type { Shape } from "../../src/route-index/schemas.ts";
 import { shapesIn } from "../../src/route-index/shapes.ts";
 import { stale, type Problem } from "./problem.ts";
-import { become, type Types } from "./shapes.ts";
+import { replaceShape, type Types } from "./shapes.ts";
 
 /** Replaces each union that the annotations name, in `types` and `inline`, by a ref to that name. */
 export function nameUnions(
@@ -35,6 +35,6 @@ export function nameUnions(
     else types[name] = union;
     // `generate --spec` starts from the packaged types, which have the union already.
     if (!isDeepStrictEqual(types[name], union)) continue;
-    for (const use of uses) become(use, { kind: "ref", name });
+    for (const use of uses) replaceShape(use, { kind: "ref", name });
   }
 }

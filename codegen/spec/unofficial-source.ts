@@ -7,7 +7,7 @@ export interface UnofficialSource {
   /** Every route that bots may call. */
   routes: Omit<SourceRoute, "source">[];
   /** The types of one route. Call it once for each route that the spec lacks. */
-  describe(route: { method: string; path: string }, context: DescribeContext): Description;
+  describe(route: { method: string; path: string }, context: DescribeContext): RouteTypes;
   /** The URL of a route's section, whether or not bots may call it. */
   docsOf(route: { method: string; path: string }): string | undefined;
   /** Flag bits, permissions and error codes. */
@@ -24,7 +24,7 @@ export interface DescribeContext {
   specTypes: Record<string, Shape>;
 }
 
-export interface Description {
+export interface RouteTypes {
   body?: Shape;
   bodyOptional?: true;
   query?: Shape;

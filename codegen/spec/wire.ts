@@ -5,7 +5,7 @@ import { define } from "./operations.ts";
 import { resolve, variants, type Types } from "./shapes.ts";
 
 /** The shape at a dotted path, in any variant of the value. */
-function fieldAt(shape: Shape | undefined, path: string, types: Types): Shape | undefined {
+export function fieldAt(shape: Shape | undefined, path: string, types: Types): Shape | undefined {
   const shapes = path
     .split(".")
     .reduce(

@@ -9,17 +9,17 @@ export function findValues(path: string, answer: unknown): [name: string, value:
 }
 
 function find({ items, field, having, where = {} }: Finder, answer: unknown): string | undefined {
-  const item = [items ? dig(answer, items) : answer]
+  const item = [items ? valueAt(answer, items) : answer]
     .flat()
     .find(
       (candidate) =>
-        dig(candidate, field) != null &&
-        (having === undefined || dig(candidate, having) != null) &&
+        valueAt(candidate, field) != null &&
+        (having === undefined || valueAt(candidate, having) != null) &&
         Object.entries(where).every(([name, values]) =>
-          values.includes(dig(candidate, name) as string),
+          values.includes(valueAt(candidate, name) as string),
         ),
     );
-  const value = dig(item, field) as string | number | Emoji | undefined;
+  const value = valueAt(item, field) as string | number | Emoji | undefined;
   if (typeof value !== "object") return value?.toString();
   // A custom emoji that was deleted has no name.
   return value.id ? `${value.name ?? "_"}:${value.id}` : (value.name ?? undefined);
@@ -30,6 +30,6 @@ interface Emoji {
   readonly name?: string | null;
 }
 
-function dig(value: unknown, path: string): unknown {
+function valueAt(value: unknown, path: string): unknown {
   return path.split(".").reduce((at, key) => (Object(at) as Record<string, unknown>)[key], value);
 }

@@ -19,7 +19,7 @@ export function hasHeadroom(snapshot: Snapshot, key: string): boolean {
  */
 export async function awaitHeadroom(
   client: Pick<BaseClient, "limits">,
-  relatives: readonly string[],
+  familyRoutes: readonly string[],
   major: string,
 ): Promise<boolean> {
   const { buckets, routes } = client.limits.inspect();
@@ -28,7 +28,7 @@ export async function awaitHeadroom(
   );
   const mayShare = ({ bucket }: BucketSnapshot): boolean => {
     const users = routes.filter((route) => route.bucket === bucket);
-    return users.length > 1 || users.some(({ key }) => relatives.includes(key));
+    return users.length > 1 || users.some(({ key }) => familyRoutes.includes(key));
   };
   const waits = low.map(({ resetInMs }) => resetInMs);
   if (low.some((bucket) => bucket.resetInMs > MAX_REFILL_WAIT_MS && mayShare(bucket))) return false;

@@ -72,8 +72,8 @@ async function measure(
   const read = (): Promise<unknown> => client.request("GET", path, undefined, { searchParams });
 
   const known = routes.find((route) => route.method === "GET" && route.path === step.path);
-  const relatives = routes.filter(({ family }) => family && family === known?.family).map(keyOf);
-  if (!(await awaitHeadroom(client, relatives, known ? majorValue(known, path) : ""))) {
+  const familyRoutes = routes.filter(({ family }) => family && family === known?.family).map(keyOf);
+  if (!(await awaitHeadroom(client, familyRoutes, known ? majorValue(known, path) : ""))) {
     return "not called: it may share a bucket that is nearly empty";
   }
   for (const [name, value] of findValues(step.path, await read())) values.set(name, value);

@@ -157,6 +157,11 @@ describe("a new route", () => {
       { message: true, upload: "attachments" },
     ],
     [
+      "a packaged body",
+      json(ref("CreateForumThreadRequest")).content,
+      { message: "message", upload: "attachments" },
+    ],
+    [
       "a form",
       {
         "multipart/form-data": {

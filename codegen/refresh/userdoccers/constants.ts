@@ -3,10 +3,10 @@ import type { Constants, Schemas, Shape } from "../../../src/route-index/schemas
 import { pascalCase } from "../../../src/route-index/words.ts";
 import { bare, contentOf } from "./content.ts";
 import type { Links } from "./links.ts";
-import { staleEntry, type Problem, type Settings } from "./settings.ts";
+import { staleEntry, type StaleEntry, type Settings } from "./settings.ts";
 
 type Member = [name: string, value: number];
-type Report = (problem: Problem) => void;
+type Report = (problem: StaleEntry) => void;
 
 // JavaScript's `&` and `|` work on 32 signed bits, so a higher flag would test as never set.
 const HIGHEST_NUMBER_BIT = 30;

@@ -1,5 +1,5 @@
 import type { Shape } from "../../../src/route-index/schemas.ts";
-import type { DescribeContext, Description } from "../../spec/unofficial-source.ts";
+import type { DescribeContext, RouteTypes } from "../../spec/unofficial-source.ts";
 import { contentOf } from "./content.ts";
 import { subsections } from "./links.ts";
 import { UNKNOWN } from "./notation.ts";
@@ -13,7 +13,7 @@ export function describeRoute(
   tables: Tables,
   correction: Partial<Settings["routes"][string]>,
   path: string,
-): Description {
+): RouteTypes {
   const scope: Scope = { specTypes, added: {} };
   const { page } = route;
   const ownTable = (

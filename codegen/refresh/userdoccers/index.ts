@@ -7,7 +7,7 @@ import { Links } from "./links.ts";
 import { UNKNOWN } from "./notation.ts";
 import { readPages } from "./pages.ts";
 import { readBotRoute, routeAnchor } from "./routes.ts";
-import { readSettings, staleEntry, type Problem } from "./settings.ts";
+import { readSettings, staleEntry, type StaleEntry } from "./settings.ts";
 import { Tables } from "./tables.ts";
 
 const SITE = "https://docs.discord.food";
@@ -35,9 +35,9 @@ export async function readUserdoccers(
     }),
   );
 
-  const problems: Problem[] = [];
-  const report = (problem: Problem): void => {
-    const isSame = ({ place, message }: Problem): boolean =>
+  const problems: StaleEntry[] = [];
+  const report = (problem: StaleEntry): void => {
+    const isSame = ({ place, message }: StaleEntry): boolean =>
       place === problem.place && message === problem.message;
     if (!problems.some(isSame)) problems.push(problem);
   };

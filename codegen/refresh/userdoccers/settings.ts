@@ -50,12 +50,12 @@ const SettingsSchema = v.strictObject({
 /** `routes/userdoccers.json`: what we add to the pages. Types are in the pages' own notation. */
 export type Settings = v.InferOutput<typeof SettingsSchema>;
 
-export interface Problem {
+export interface StaleEntry {
   place: string;
   message: string;
 }
 
-export function staleEntry(path: string, cause: string): Problem {
+export function staleEntry(path: string, cause: string): StaleEntry {
   return { place: `userdoccers.json ${path}`, message: `${cause}: correct or remove the entry` };
 }
 

@@ -4,7 +4,7 @@ import { bare, contentOf, LINK, type Row } from "./content.ts";
 import { subjectOf, subsections, tableUnder, type Links } from "./links.ts";
 import { readType, unionOf, UNKNOWN, withBounds } from "./notation.ts";
 import type { Page, Section } from "./pages.ts";
-import { staleEntry, type Problem, type Settings } from "./settings.ts";
+import { staleEntry, type StaleEntry, type Settings } from "./settings.ts";
 
 /** One route's view of the types: those that exist already, and those that it adds. */
 export interface Scope {
@@ -28,9 +28,9 @@ export class Tables {
   readonly #taken = new Set<string>();
   readonly #links: Links;
   readonly #settings: Settings;
-  readonly #report: (problem: Problem) => void;
+  readonly #report: (problem: StaleEntry) => void;
 
-  constructor(links: Links, settings: Settings, report: (problem: Problem) => void) {
+  constructor(links: Links, settings: Settings, report: (problem: StaleEntry) => void) {
     this.#links = links;
     this.#settings = settings;
     this.#report = report;
