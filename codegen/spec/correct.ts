@@ -171,7 +171,8 @@ function correctShape(field: Field, correction: ShapeFix, types: Types): void {
 function addMember(field: Field, member: Shape): void {
   const { nullable: _null, optional: _absent, ...own } = field;
   const members = own.kind === "union" ? own.members : [own];
-  if (!members.map(labelOf).includes(labelOf(member))) replaceShape(field, unionOf([...members, member]));
+  if (!members.map(labelOf).includes(labelOf(member)))
+    replaceShape(field, unionOf([...members, member]));
 }
 
 /** What a correction calls a union's member. */

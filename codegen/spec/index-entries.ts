@@ -44,7 +44,11 @@ export function indexEntries(
 }
 
 /** For each route that the probe leaves out, the reason. */
-function explain(routes: AnnotatedRoute[], rules: Rule[], problems: Problem[]): Map<AnnotatedRoute, Rule> {
+function explain(
+  routes: AnnotatedRoute[],
+  rules: Rule[],
+  problems: Problem[],
+): Map<AnnotatedRoute, Rule> {
   const leftOut = new Map<AnnotatedRoute, Rule>();
   for (const [at, rule] of rules.entries()) {
     for (const pattern of rule.routes ?? ["*"]) {
