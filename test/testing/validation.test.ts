@@ -311,6 +311,18 @@ test.each([
   ],
   // The rest.
   [
+    "a text channel's long topic",
+    "POST /guilds/1/channels",
+    { name: "a", topic: x(1025) },
+    "topic",
+  ],
+  [
+    "a forum's long topic",
+    "POST /guilds/1/channels",
+    { name: "a", type: 15, topic: x(1025) },
+    "ok",
+  ],
+  [
     "a timeout of 28 days",
     "PATCH /guilds/1/members/2",
     { communication_disabled_until: "2026-10-29T00:00:00Z" },

@@ -2,9 +2,9 @@
 // are from topics/opcodes-and-status-codes.
 import { CHANNEL, isForumType } from "../api/constants.ts";
 import type { Context } from "../store/context.ts";
-import { fieldsOf, textOf } from "../api/fields.ts";
+import { fieldsOf, lengthOf, textOf } from "../api/fields.ts";
 import { refuse } from "../api/refusal.ts";
-import type { Check, Checks, Problem } from "./problems.ts";
+import { badLength, type Check, type Checks, type Problem } from "./problems.ts";
 
 /** topics/threads: what cannot be done in an archived thread. */
 const NEEDS_ACTIVE = new Set([
@@ -21,6 +21,17 @@ export function checkArchived({ store, route, params, body }: Context): void {
   if (!NEEDS_ACTIVE.has(route.key) || body.archived != null) return;
   const metadata = store.find("channel", [params.channel_id!])?.value.thread_metadata;
   if (fieldsOf(metadata).archived) refuse(400, 50083, "Thread is archived");
+}
+
+function* checkChannel(context: Context): Iterable<Problem> {
+  const { store, params, body } = context;
+  const stored = store.find("channel", [params.channel_id ?? ""]);
+  const known = params.channel_id === undefined || stored?.madeUp === false;
+  // The schema allows the 4,096 characters that only a forum's topic can have.
+  if (known && !isForumType(body.type ?? stored?.value.type) && lengthOf(body.topic) > 1024) {
+    yield badLength(["topic"], 0, 1024);
+  }
+  yield* checkParent(context);
 }
 
 function* checkParent({ store, params, body }: Context): Iterable<Problem> {
@@ -89,10 +100,10 @@ export const CHANNEL_RULES: Checks = {
     if (context.store.count("channel", context.params.guild_id!) >= 500) {
       refuse(400, 30013, "Maximum number of guild channels reached (500)");
     }
-    return checkParent(context);
+    return checkChannel(context);
   },
   "PATCH /guilds/{}/channels": checkReorder,
-  "PATCH /channels/{}": checkParent,
+  "PATCH /channels/{}": checkChannel,
   "POST /channels/{}/messages/{}/threads": ({ world, params }) => {
     if (world.isThread(params.message_id!))
       refuse(400, 160004, "A thread has already been created for this message");

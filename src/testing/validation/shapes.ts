@@ -40,7 +40,7 @@ export function readValue(given: Shape, value: unknown, path: Path, reading: Rea
   if (shape.kind === "union") return readUnion(shape.members, value, path, reading);
   if (value === null) return void reading.problems.push(required(path));
   const text = typeof value === "string" || typeof value === "number" ? String(value) : undefined;
-  const shown = text ?? JSON.stringify(value);
+  const shown = (): string => text ?? JSON.stringify(value);
 
   switch (shape.kind) {
     case "object":
@@ -63,7 +63,7 @@ export function readValue(given: Shape, value: unknown, path: Path, reading: Rea
       );
     case "string":
       if (text === undefined)
-        return fail("STRING_TYPE_CONVERT", `Could not interpret "${shown}" as string.`);
+        return fail("STRING_TYPE_CONVERT", `Could not interpret "${shown()}" as string.`);
       if (min !== undefined || text.length > (max ?? Infinity)) checkLength(lengthOf(text));
       return checkFormat(shape.format, text, fail);
     case "id":
@@ -71,7 +71,7 @@ export function readValue(given: Shape, value: unknown, path: Path, reading: Rea
       if (text !== undefined && /^\d+$/.test(text)) return text;
       return fail(
         "NUMBER_TYPE_COERCE",
-        `Value "${shown}" is not ${shape.kind === "id" ? "snowflake" : "int"}.`,
+        `Value "${shown()}" is not ${shape.kind === "id" ? "snowflake" : "int"}.`,
       );
     case "integer":
     case "flags":
@@ -79,7 +79,7 @@ export function readValue(given: Shape, value: unknown, path: Path, reading: Rea
       const number = text ? Number(text) : NaN;
       const type = shape.kind === "number" ? "float" : "int";
       if (!(type === "int" ? Number.isInteger(number) : Number.isFinite(number))) {
-        return fail("NUMBER_TYPE_COERCE", `Value "${shown}" is not ${type}.`);
+        return fail("NUMBER_TYPE_COERCE", `Value "${shown()}" is not ${type}.`);
       }
       if (number < (min ?? -Infinity))
         fail("NUMBER_TYPE_MIN", `${type} value should be greater than or equal to ${min}.`);
@@ -92,7 +92,7 @@ export function readValue(given: Shape, value: unknown, path: Path, reading: Rea
     case "literal":
     case "enum": {
       const choices = choicesOf(shape);
-      const choice = choices.find((each) => String(each) === shown);
+      const choice = choices.find((each) => String(each) === shown());
       const open = shape.kind === "enum" && (shape.open || (given.kind === "ref" && given.open));
       return (
         choice ??
