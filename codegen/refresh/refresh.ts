@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { replaceFiles } from "../../src/route-index/replace-files.ts";
 import { build } from "../spec/build.ts";
 import { formatChanges } from "../spec/change.ts";
@@ -41,9 +42,10 @@ export async function refresh(options: RefreshOptions, urls: SourceUrls): Promis
     dataFile("userdoccers.json", options.annotations),
   );
 
-  const problems: Problem[] = [];
-  const spec = readSpec(json, problems);
-  const output = build({ spec, unofficial: userdoccers, data, previous }, problems);
+  const found: Problem[] = [];
+  const spec = readSpec(json, found);
+  const output = build({ spec, unofficial: userdoccers, data, previous }, found);
+  const problems = found.filter((problem) => !isBorrowed(problem, options.annotations));
   const changes = previous
     ? formatChanges(changesBetween(previous, output))
     : "There is no earlier index.";
@@ -76,4 +78,11 @@ export async function refresh(options: RefreshOptions, urls: SourceUrls): Promis
     true,
     `Wrote ${output.index.length} routes and ${Object.keys(output.schemas.types).length} types to ${out}.`,
   );
+}
+
+/** Other annotations may borrow our descriptions, and need not have every field that those name. */
+function isBorrowed({ place }: Problem, annotationsFile: string | undefined): boolean {
+  const name = "descriptions.json";
+  if (annotationsFile === undefined || !place.startsWith(name)) return false;
+  return !existsSync(join(dirname(annotationsFile), name));
 }

@@ -108,7 +108,6 @@ export async function createProject() {
   };
   mkdirSync(path("pages", "resources"), { recursive: true });
   writeFileSync(path("pages", "resources", "gadget.mdx"), PAGE);
-  writeFileSync(path("descriptions.json"), '{ "version": 1, "descriptions": [] }');
   writeFileSync(path("userdoccers.json"), '{ "version": 1 }');
 
   const project = {
