@@ -38,8 +38,8 @@ let connector: ReturnType<typeof buildConnector> | undefined;
  */
 export function withConnection(origin: string, use: (connection: Client) => void): void {
   // Under fake timers undici's immediate never comes, and only a new connection does without it.
-  let immediatesRun = false;
-  setImmediate(() => (immediatesRun = true));
+  let immediatesRun = setImmediate === realSetImmediate;
+  if (!immediatesRun) setImmediate(() => (immediatesRun = true));
   realSetImmediate(() => use(takeConnection(origin, immediatesRun)));
 }
 
