@@ -104,6 +104,7 @@ function listed({ attachments }: Fields, id: unknown): Fields | undefined {
 /** Adds what Discord adds to the parts of a message that were sent. */
 function asStored(body: Fields, { arrivedAtMs }: Call): Fields {
   const { embeds, components, poll } = body;
+  if (!embeds && !components && !poll) return body;
   return {
     ...body,
     embeds: embeds && objectsOf(embeds).map((embed) => ({ ...embed, type: "rich" })),
