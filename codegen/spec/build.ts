@@ -5,6 +5,7 @@ import { checkCallsKept } from "./kept-calls.ts";
 import { renameClashingTypes } from "./names.ts";
 import { applyCorrections } from "./correct.ts";
 import { describeFields } from "./descriptions.ts";
+import { assignLanes } from "./order.ts";
 import { linkDocs } from "./docs-links.ts";
 import { assignIdKinds, splitByType } from "./id-kinds.ts";
 import { indexEntries } from "./index-entries.ts";
@@ -73,6 +74,7 @@ export function build({ spec, unofficial, data, previous }: Inputs, problems: Pr
   );
   const payloads = addInteractionPayloads(data.payloads, { operations, types }, problems);
   describeFields(data.descriptions, types, problems);
+  assignLanes(data.order, drafts, problems);
   linkDocs(drafts, data.docsLinks, unofficial);
   checkGenerates(drafts, types, problems);
 

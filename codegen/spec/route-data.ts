@@ -6,6 +6,7 @@ import { readCorrections, type Correction } from "../../src/route-index/correcti
 import { readDescriptions, type Descriptions } from "./descriptions.ts";
 import { readDocsLinks, type DocsLinks } from "./docs-links.ts";
 import { readInteractionPayloads, type InteractionPayloads } from "./interactions.ts";
+import { readOrder, type OrderRules } from "./order.ts";
 
 /** The files in `routes/` that say what no source does. */
 export interface RouteData {
@@ -13,6 +14,7 @@ export interface RouteData {
   corrections: Correction[];
   descriptions: Descriptions;
   docsLinks: DocsLinks;
+  order: OrderRules;
   payloads: InteractionPayloads;
 }
 
@@ -27,6 +29,7 @@ export function readRouteData(annotationsFile = join(ROUTES, "annotations.json")
     corrections: readCorrections(beside("corrections.json")),
     descriptions: readDescriptions(beside("descriptions.json")),
     docsLinks: readDocsLinks(beside("docs-links.json")),
+    order: readOrder(beside("order.json")),
     payloads: readInteractionPayloads(beside("interactions.json")),
   };
 }

@@ -66,6 +66,7 @@ export const applicationAssetsTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
+    wire: { order: [] },
     call(
       applicationId: ApplicationId,
       body: WithBuilders<ApplicationAssetCreateUploadUrlsRequest>,

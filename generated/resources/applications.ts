@@ -45,6 +45,7 @@ export const applicationsTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
+    wire: { order: [] },
     call<const T>(
       applicationId: ApplicationId,
       body: WithBuildersOrWider<ApplicationCreateQuickLinkRequest, T>,
@@ -158,7 +159,7 @@ export const applicationsTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", order: [{ lane: "/applications/@me" }] },
     call<const T>(
       applicationId: ApplicationId,
       body?: WithBuildersOrWider<ApplicationFormPartial, T>,
@@ -190,7 +191,7 @@ export const applicationsTable = {
     kinds: [],
     idempotent: false,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", order: [{ lane: "/applications/@me" }] },
     call<const T>(
       body?: WithBuildersOrWider<ApplicationFormPartial, T>,
       options?: CallOptions,
@@ -220,7 +221,7 @@ export const applicationsTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
-    wire: { upload: { part: "file", plain: true } },
+    wire: { upload: { part: "file", plain: true }, order: [] },
     call(
       applicationId: ApplicationId,
       body: WithBuilders<ApplicationUploadAttachmentRequest>,

@@ -34,6 +34,7 @@ export const bansTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
+    wire: { order: [{ lane: "/guilds/{0}/members/{each}", each: "user_ids" }] },
     call(
       guildId: GuildId,
       body: WithBuilders<BulkBanUsersRequest>,
@@ -65,6 +66,7 @@ export const bansTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
+    wire: { order: [{ lane: "/guilds/{0}/members/{each}", each: "user_ids" }] },
     call(
       guildId: GuildId,
       body: WithBuilders<BulkBanUsersRequest>,
@@ -94,7 +96,7 @@ export const bansTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
-    wire: { body: "object" },
+    wire: { body: "object", order: [{ lane: "/guilds/{0}/members/{1}" }] },
     call(
       guildId: GuildId,
       userId: UserId,
@@ -125,7 +127,7 @@ export const bansTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
-    wire: { body: "object" },
+    wire: { body: "object", order: [{ lane: "/guilds/{0}/members/{1}" }] },
     call(guildId: GuildId, userId: UserId, options?: CallOptions): Promise<void> {
       return this.send([guildId, userId], undefined, options);
     },

@@ -133,6 +133,9 @@ export const channelsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: {
+      order: [{ lane: "own" }, { lane: "/channels/{0} permission_overwrites", shared: true }],
+    },
     call(channelId: ChannelId, overwriteId: RoleId | UserId, options?: CallOptions): Promise<void> {
       return this.send([channelId, overwriteId], undefined, options);
     },
@@ -267,6 +270,14 @@ export const channelsTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: false,
+    wire: {
+      order: [
+        { lane: "own" },
+        { lane: "/channels/{each} position", each: "items" },
+        { lane: "/channels/{each} parent_id", each: "items" },
+        { lane: "/channels/{each} permission_overwrites", each: "items" },
+      ],
+    },
     call(
       guildId: GuildId,
       body: WithBuilders<ChannelReorderRequest>,
@@ -298,7 +309,10 @@ export const channelsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
-    wire: { body: "object" },
+    wire: {
+      body: "object",
+      order: [{ lane: "own" }, { lane: "/channels/{0} permission_overwrites", shared: true }],
+    },
     call(
       channelId: ChannelId,
       overwriteId: RoleId | UserId,
@@ -418,7 +432,17 @@ export const channelsTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
-    wire: { body: "object", hidden: "rename" },
+    wire: {
+      body: "object",
+      order: [
+        { lane: "/channels/{0} {each}", each: "fields" },
+        { lane: "/channels/{0} open", when: ["archived", "locked"] },
+        { lane: "/channels/{0}/messages", when: ["archived", "locked"] },
+        { lane: "/channels/{0} open", shared: true },
+        { lane: "/channels/{0}", shared: true, unless: ["name", "topic"] },
+      ],
+      hidden: "rename",
+    },
     call(
       channelId: ChannelId,
       body?: WithBuilders<ChannelUpdateRequest>,

@@ -66,6 +66,7 @@ export const commandsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: { order: [{ lane: "own" }, { lane: "/applications/{0}/commands", shared: true }] },
     call(applicationId: ApplicationId, commandId: CommandId, options?: CallOptions): Promise<void> {
       return this.send([applicationId, commandId], undefined, options);
     },
@@ -185,7 +186,10 @@ export const commandsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: false,
     owesResult: true,
-    wire: { body: "object" },
+    wire: {
+      body: "object",
+      order: [{ lane: "own" }, { lane: "/applications/{0}/commands", shared: true }],
+    },
     call(
       applicationId: ApplicationId,
       commandId: CommandId,

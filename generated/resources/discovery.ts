@@ -211,7 +211,7 @@ export const discoveryTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", order: [{ lane: "own" }, { lane: "/guilds/{0}", shared: true }] },
     call(
       guildId: GuildId,
       body?: WithBuilders<DiscoveryUpdateMetadataRequest>,

@@ -65,6 +65,7 @@ export const entitlementsTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
+    wire: { order: [] },
     call(
       applicationId: ApplicationId,
       body: WithBuilders<CreateEntitlementRequestData>,

@@ -35,6 +35,7 @@ export const explicitMediaTable = {
     kinds: [],
     idempotent: false,
     owesResult: false,
+    wire: { order: [] },
     call(body: WithBuilders<ExplicitMediaBulkScanRequest>, options?: CallOptions): Promise<void> {
       return this.send([], body, options);
     },
@@ -63,6 +64,7 @@ export const explicitMediaTable = {
     kinds: [],
     idempotent: false,
     owesResult: false,
+    wire: { order: [] },
     call(
       body: WithBuilders<ExplicitMediaReportFalsePositiveRequest>,
       options?: CallOptions,
@@ -94,6 +96,7 @@ export const explicitMediaTable = {
     kinds: [],
     idempotent: false,
     owesResult: false,
+    wire: { order: [] },
     call(
       body: WithBuilders<ExplicitMediaReportSentFalsePositiveRequest>,
       options?: CallOptions,
@@ -124,6 +127,7 @@ export const explicitMediaTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: false,
+    wire: { order: [] },
     call(
       channelId: ChannelId,
       body: WithBuilders<ExplicitMediaScanRequest>,

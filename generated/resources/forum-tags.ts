@@ -31,6 +31,7 @@ export const forumTagsTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
+    wire: { order: [{ lane: "/channels/{0} available_tags" }] },
     call(
       channelId: ChannelId,
       body: WithBuilders<ForumTagCreateRequest>,
@@ -62,6 +63,7 @@ export const forumTagsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
+    wire: { order: [{ lane: "/channels/{0} available_tags" }] },
     call(
       channelId: ChannelId,
       forumTagId: ForumTagId,
@@ -93,6 +95,7 @@ export const forumTagsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
+    wire: { order: [{ lane: "/channels/{0} available_tags" }] },
     call(
       channelId: ChannelId,
       forumTagId: ForumTagId,

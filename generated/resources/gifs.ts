@@ -29,6 +29,7 @@ export const gifsTable = {
     kinds: [],
     idempotent: false,
     owesResult: false,
+    wire: { order: [] },
     call(body: WithBuilders<GifTrackSelectionRequest>, options?: CallOptions): Promise<void> {
       return this.send([], body, options);
     },

@@ -40,6 +40,7 @@ export const guildCommandsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: false,
     owesResult: true,
+    wire: { order: [{ lane: "/applications/{0}/guilds/{1}/commands" }] },
     call(
       applicationId: ApplicationId,
       guildId: GuildId,
@@ -72,6 +73,12 @@ export const guildCommandsTable = {
     kinds: ["snowflake", "snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: {
+      order: [
+        { lane: "/applications/{0}/guilds/{1}/commands/{2}" },
+        { lane: "/applications/{0}/guilds/{1}/commands", shared: true },
+      ],
+    },
     call(
       applicationId: ApplicationId,
       guildId: GuildId,
@@ -230,7 +237,7 @@ export const guildCommandsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
-    wire: { result: "list" },
+    wire: { result: "list", order: [{ lane: "/applications/{0}/guilds/{1}/commands" }] },
     call(
       applicationId: ApplicationId,
       guildId: GuildId,
@@ -266,7 +273,13 @@ export const guildCommandsTable = {
     kinds: ["snowflake", "snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
-    wire: { body: "object" },
+    wire: {
+      body: "object",
+      order: [
+        { lane: "/applications/{0}/guilds/{1}/commands/{2}" },
+        { lane: "/applications/{0}/guilds/{1}/commands", shared: true },
+      ],
+    },
     call(
       applicationId: ApplicationId,
       guildId: GuildId,
@@ -300,7 +313,13 @@ export const guildCommandsTable = {
     kinds: ["snowflake", "snowflake", "snowflake"],
     idempotent: false,
     owesResult: true,
-    wire: { body: "object" },
+    wire: {
+      body: "object",
+      order: [
+        { lane: "/applications/{0}/guilds/{1}/commands/{2}" },
+        { lane: "/applications/{0}/guilds/{1}/commands", shared: true },
+      ],
+    },
     call(
       applicationId: ApplicationId,
       guildId: GuildId,

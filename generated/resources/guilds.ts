@@ -614,7 +614,7 @@ export const guildsTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", order: [{ lane: "own" }, { lane: "/guilds/{0}", shared: true }] },
     call(
       guildId: GuildId,
       body?: WithBuilders<GuildUpdateMemberVerificationRequest>,
@@ -645,7 +645,7 @@ export const guildsTable = {
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", order: [{ lane: "own" }, { lane: "/guilds/{0}", shared: true }] },
     call(
       guildId: GuildId,
       body?: WithBuilders<UpdateGuildOnboardingRequest>,
@@ -676,7 +676,7 @@ export const guildsTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", order: [{ lane: "own" }, { lane: "/guilds/{0}", shared: true }] },
     call(
       guildId: GuildId,
       body?: WithBuilders<WelcomeScreenPatchRequestPartial>,

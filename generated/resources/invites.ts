@@ -37,6 +37,7 @@ export const invitesTable = {
     kinds: ["text", "snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: { order: [{ lane: "own" }, { lane: "/invites/{0}", shared: true }] },
     call(code: string, userId: UserId, options?: CallOptions): Promise<void> {
       return this.send([code, userId], undefined, options);
     },
@@ -62,6 +63,7 @@ export const invitesTable = {
     kinds: ["text"],
     idempotent: false,
     owesResult: false,
+    wire: { order: [{ lane: "/invites/{0}" }] },
     call(
       code: string,
       body: WithBuilders<InviteTargetUsersRequest>,
@@ -92,7 +94,7 @@ export const invitesTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: false,
-    wire: { body: "object", upload: { part: "target_users_file" } },
+    wire: { body: "object", upload: { part: "target_users_file" }, order: [] },
     call(
       channelId: ChannelId,
       body?: WithBuilders<InviteCreateRequest>,
@@ -122,6 +124,7 @@ export const invitesTable = {
     kinds: ["text"],
     idempotent: true,
     owesResult: true,
+    wire: { order: [{ lane: "/invites/{0}" }] },
     call(code: string, options?: CallOptions): Promise<InviteResponse> {
       return this.send([code], undefined, options);
     },
@@ -305,6 +308,7 @@ export const invitesTable = {
     kinds: ["text", "snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: { order: [{ lane: "own" }, { lane: "/invites/{0}", shared: true }] },
     call(code: string, userId: UserId, options?: CallOptions): Promise<void> {
       return this.send([code, userId], undefined, options);
     },
@@ -330,6 +334,7 @@ export const invitesTable = {
     kinds: ["text"],
     idempotent: false,
     owesResult: false,
+    wire: { order: [{ lane: "/invites/{0}" }] },
     call(
       code: string,
       body: WithBuilders<InviteTargetUsersRequest>,
@@ -359,7 +364,7 @@ export const invitesTable = {
     kinds: ["text"],
     idempotent: true,
     owesResult: false,
-    wire: { upload: { part: "target_users_file", plain: true } },
+    wire: { upload: { part: "target_users_file", plain: true }, order: [{ lane: "/invites/{0}" }] },
     call(
       code: string,
       body: WithBuilders<InviteSetTargetUsersRequest>,

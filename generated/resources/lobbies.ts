@@ -43,7 +43,7 @@ export const lobbiesTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", order: [{ lane: "own" }, { lane: "/lobbies/{0}", shared: true }] },
     call(
       lobbyId: LobbyId,
       userId: UserId,
@@ -74,7 +74,7 @@ export const lobbiesTable = {
     kinds: [],
     idempotent: false,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", order: [] },
     call(body?: WithBuilders<LobbyCreateRequest>, options?: CallOptions): Promise<LobbyResponse> {
       return this.send([], body, options);
     },
@@ -101,6 +101,7 @@ export const lobbiesTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: false,
     owesResult: true,
+    wire: { order: [{ lane: "own" }, { lane: "/lobbies/{0}", shared: true }] },
     call(
       lobbyId: LobbyId,
       userId: UserId,
@@ -132,7 +133,12 @@ export const lobbiesTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
-    wire: { body: "object", message: true, nonce: true },
+    wire: {
+      body: "object",
+      message: true,
+      nonce: true,
+      order: [{ lane: "own" }, { lane: "/lobbies/{0}", shared: true }],
+    },
     call(
       lobbyId: LobbyId,
       body?: WithBuilders<SDKMessageRequest>,
@@ -195,6 +201,7 @@ export const lobbiesTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
+    wire: { order: [{ lane: "/lobbies/{0}/members/@me" }, { lane: "/lobbies/{0}", shared: true }] },
     call(lobbyId: LobbyId, options?: CallOptions): Promise<LobbyGuildInviteResponse> {
       return this.send([lobbyId], undefined, options);
     },
@@ -272,6 +279,7 @@ export const lobbiesTable = {
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: { order: [{ lane: "/lobbies/{0}/members/@me" }, { lane: "/lobbies/{0}", shared: true }] },
     call(lobbyId: LobbyId, options?: CallOptions): Promise<void> {
       return this.send([lobbyId], undefined, options);
     },
@@ -299,7 +307,7 @@ export const lobbiesTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", order: [{ lane: "/lobbies/{0}" }] },
     call(
       lobbyId: LobbyId,
       body?: WithBuilders<LobbyLinkChannelRequest>,
@@ -358,6 +366,7 @@ export const lobbiesTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: { order: [{ lane: "own" }, { lane: "/lobbies/{0}", shared: true }] },
     call(lobbyId: LobbyId, userId: UserId, options?: CallOptions): Promise<void> {
       return this.send([lobbyId, userId], undefined, options);
     },
@@ -447,7 +456,7 @@ export const lobbiesTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
-    wire: { result: "list" },
+    wire: { result: "list", order: [{ lane: "/lobbies/{0}" }] },
     call(
       lobbyId: LobbyId,
       body: WithBuilders<LobbyUpdateMembersRequest>,

@@ -46,6 +46,16 @@ export const membersTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: {
+      order: [
+        { lane: "own" },
+        { lane: "/guilds/{0}/members/{1} nick" },
+        { lane: "/guilds/{0}/members/{1} roles" },
+        { lane: "/guilds/{0}/members/{1} mute" },
+        { lane: "/guilds/{0}/members/{1} deaf" },
+        { lane: "/guilds/{0}/members/{1} flags" },
+      ],
+    },
     call(
       guildId: GuildId,
       userId: UserId,
@@ -77,6 +87,12 @@ export const membersTable = {
     kinds: ["snowflake", "snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: {
+      order: [
+        { lane: "/guilds/{0}/members/{1} roles" },
+        { lane: "/guilds/{0}/prune", shared: true },
+      ],
+    },
     call(guildId: GuildId, userId: UserId, roleId: RoleId, options?: CallOptions): Promise<void> {
       return this.send([guildId, userId, roleId], undefined, options);
     },
@@ -249,6 +265,12 @@ export const membersTable = {
     kinds: ["snowflake", "snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: {
+      order: [
+        { lane: "/guilds/{0}/members/{1} roles" },
+        { lane: "/guilds/{0}/prune", shared: true },
+      ],
+    },
     call(guildId: GuildId, userId: UserId, roleId: RoleId, options?: CallOptions): Promise<void> {
       return this.send([guildId, userId, roleId], undefined, options);
     },
@@ -299,7 +321,14 @@ export const membersTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: false,
     owesResult: false,
-    wire: { body: "object" },
+    wire: {
+      body: "object",
+      order: [
+        { lane: "/guilds/{0}/members/{1} {each}", each: "fields" },
+        { lane: "/guilds/{0}/members/{1}", shared: true, when: ["communication_disabled_until"] },
+        { lane: "/guilds/{0}/prune", shared: true, when: ["roles"] },
+      ],
+    },
     call(
       guildId: GuildId,
       userId: UserId,
@@ -331,7 +360,7 @@ export const membersTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", order: [{ lane: "/guilds/{0}/members/@me" }] },
     call<const T>(
       guildId: GuildId,
       body?: WithBuildersOrWider<MemberUpdateCurrentRequest, T>,
@@ -367,7 +396,7 @@ export const membersTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", order: [{ lane: "/guilds/{0}/members/@me" }] },
     call(
       guildId: GuildId,
       body?: WithBuilders<MemberUpdateCurrentNickRequest>,

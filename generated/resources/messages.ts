@@ -38,6 +38,12 @@ export const messagesTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: false,
+    wire: {
+      order: [
+        { lane: "/channels/{0}/messages/{each}", each: "messages" },
+        { lane: "/channels/{0} open", shared: true },
+      ],
+    },
     call(
       channelId: ChannelId,
       body: WithBuilders<MessageBulkDeleteRequest>,
@@ -129,7 +135,10 @@ export const messagesTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
-    wire: { hidden: "message_age" },
+    wire: {
+      order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }],
+      hidden: "message_age",
+    },
     call(channelId: ChannelId, messageId: MessageId, options?: CallOptions): Promise<void> {
       return this.send([channelId, messageId], undefined, options);
     },
@@ -257,7 +266,12 @@ export const messagesTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: false,
     owesResult: true,
-    wire: { body: "object", message: true, upload: "attachments" },
+    wire: {
+      body: "object",
+      message: true,
+      upload: "attachments",
+      order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }],
+    },
     call(
       channelId: ChannelId,
       messageId: MessageId,

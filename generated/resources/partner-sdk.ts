@@ -130,6 +130,7 @@ export const partnerSdkTable = {
     kinds: [],
     idempotent: false,
     owesResult: false,
+    wire: { order: [] },
     call(
       body: WithBuilders<PartnerSdkUnmergeAccountRequest>,
       options?: CallOptions,
@@ -159,6 +160,7 @@ export const partnerSdkTable = {
     kinds: [],
     idempotent: false,
     owesResult: false,
+    wire: { order: [] },
     call(
       body: WithBuilders<PartnerSdkUnmergeAccountAsBotRequest>,
       options?: CallOptions,

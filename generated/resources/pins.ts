@@ -33,6 +33,13 @@ export const pinsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: {
+      order: [
+        { lane: "/channels/{0}/messages/{1}" },
+        { lane: "/channels/{0}/pins" },
+        { lane: "/channels/{0} open", shared: true },
+      ],
+    },
     call(channelId: ChannelId, messageId: MessageId, options?: CallOptions): Promise<void> {
       return this.send([channelId, messageId], undefined, options);
     },
@@ -63,6 +70,13 @@ export const pinsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: {
+      order: [
+        { lane: "/channels/{0}/messages/{1}" },
+        { lane: "/channels/{0}/pins" },
+        { lane: "/channels/{0} open", shared: true },
+      ],
+    },
     call(channelId: ChannelId, messageId: MessageId, options?: CallOptions): Promise<void> {
       return this.send([channelId, messageId], undefined, options);
     },
@@ -152,6 +166,9 @@ export const pinsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: {
+      order: [{ lane: "/channels/{0}/messages/{1}" }, { lane: "/channels/{0} open", shared: true }],
+    },
     call(channelId: ChannelId, messageId: MessageId, options?: CallOptions): Promise<void> {
       return this.send([channelId, messageId], undefined, options);
     },
@@ -182,6 +199,9 @@ export const pinsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: {
+      order: [{ lane: "/channels/{0}/messages/{1}" }, { lane: "/channels/{0} open", shared: true }],
+    },
     call(channelId: ChannelId, messageId: MessageId, options?: CallOptions): Promise<void> {
       return this.send([channelId, messageId], undefined, options);
     },

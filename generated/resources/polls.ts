@@ -29,6 +29,9 @@ export const pollsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: false,
     owesResult: true,
+    wire: {
+      order: [{ lane: "/channels/{0}/messages/{1}" }, { lane: "/channels/{0} open", shared: true }],
+    },
     call(
       channelId: ChannelId,
       messageId: MessageId,

@@ -31,7 +31,10 @@ export const reactionsTable = {
     kinds: ["snowflake", "snowflake", "emoji"],
     idempotent: true,
     owesResult: false,
-    wire: { lane: "reactions" },
+    wire: {
+      lane: "reactions",
+      order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }],
+    },
     call(
       channelId: ChannelId,
       messageId: MessageId,
@@ -64,7 +67,10 @@ export const reactionsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
-    wire: { lane: "reactions" },
+    wire: {
+      lane: "reactions",
+      order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }],
+    },
     call(channelId: ChannelId, messageId: MessageId, options?: CallOptions): Promise<void> {
       return this.send([channelId, messageId], undefined, options);
     },
@@ -92,7 +98,10 @@ export const reactionsTable = {
     kinds: ["snowflake", "snowflake", "emoji"],
     idempotent: true,
     owesResult: false,
-    wire: { lane: "reactions" },
+    wire: {
+      lane: "reactions",
+      order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }],
+    },
     call(
       channelId: ChannelId,
       messageId: MessageId,
@@ -165,7 +174,10 @@ export const reactionsTable = {
     kinds: ["snowflake", "snowflake", "emoji"],
     idempotent: true,
     owesResult: false,
-    wire: { lane: "reactions" },
+    wire: {
+      lane: "reactions",
+      order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }],
+    },
     call(
       channelId: ChannelId,
       messageId: MessageId,
@@ -200,7 +212,10 @@ export const reactionsTable = {
     kinds: ["snowflake", "snowflake", "emoji", "text"],
     idempotent: true,
     owesResult: false,
-    wire: { lane: "reactions" },
+    wire: {
+      lane: "reactions",
+      order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }],
+    },
     call(
       channelId: ChannelId,
       messageId: MessageId,
@@ -234,7 +249,10 @@ export const reactionsTable = {
     kinds: ["snowflake", "snowflake", "emoji", "snowflake"],
     idempotent: true,
     owesResult: false,
-    wire: { lane: "reactions" },
+    wire: {
+      lane: "reactions",
+      order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }],
+    },
     call(
       channelId: ChannelId,
       messageId: MessageId,
@@ -270,7 +288,10 @@ export const reactionsTable = {
     kinds: ["snowflake", "snowflake", "emoji", "text", "snowflake"],
     idempotent: true,
     owesResult: false,
-    wire: { lane: "reactions" },
+    wire: {
+      lane: "reactions",
+      order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }],
+    },
     call(
       channelId: ChannelId,
       messageId: MessageId,

@@ -69,6 +69,7 @@ export const rolesTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: { order: [{ lane: "own" }, { lane: "/guilds/{0}/roles", shared: true }] },
     call(guildId: GuildId, roleId: RoleId, options?: CallOptions): Promise<void> {
       return this.send([guildId, roleId], undefined, options);
     },

@@ -33,6 +33,7 @@ export const stageInstancesTable = {
     kinds: [],
     idempotent: false,
     owesResult: true,
+    wire: { order: [{ lane: "/stage-instances/{each}", each: "channel_id" }] },
     call(
       body: WithBuilders<StageInstanceCreateRequest>,
       options?: CallOptions,

@@ -42,6 +42,7 @@ export const threadsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: { order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }] },
     call(channelId: ChannelId, userId: UserId, options?: CallOptions): Promise<void> {
       return this.send([channelId, userId], undefined, options);
     },
@@ -101,6 +102,9 @@ export const threadsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: false,
     owesResult: true,
+    wire: {
+      order: [{ lane: "own" }, { lane: "/channels/{1} open" }, { lane: "/channels/{1}/messages" }],
+    },
     call(
       channelId: ChannelId,
       messageId: MessageId,
@@ -160,6 +164,7 @@ export const threadsTable = {
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: { order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }] },
     call(channelId: ChannelId, options?: CallOptions): Promise<void> {
       return this.send([channelId], undefined, options);
     },
@@ -185,6 +190,7 @@ export const threadsTable = {
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: { order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }] },
     call(channelId: ChannelId, options?: CallOptions): Promise<void> {
       return this.send([channelId], undefined, options);
     },
@@ -432,6 +438,7 @@ export const threadsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: { order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }] },
     call(channelId: ChannelId, userId: UserId, options?: CallOptions): Promise<void> {
       return this.send([channelId, userId], undefined, options);
     },

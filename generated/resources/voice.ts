@@ -173,7 +173,10 @@ export const voiceTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: false,
     owesResult: false,
-    wire: { body: "object" },
+    wire: {
+      body: "object",
+      order: [{ lane: "own" }, { lane: "/guilds/{0}/members/{1} channel_id" }],
+    },
     call(
       guildId: GuildId,
       userId: UserId,

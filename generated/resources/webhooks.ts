@@ -149,6 +149,7 @@ export const webhooksTable = {
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: { order: [{ lane: "/webhooks/{0}", everyIdentity: true }] },
     call(webhookId: WebhookId, options?: CallOptions): Promise<void> {
       return this.send([webhookId], undefined, options);
     },
@@ -176,6 +177,12 @@ export const webhooksTable = {
     kinds: ["snowflake", "token", "snowflake"],
     idempotent: true,
     owesResult: false,
+    wire: {
+      order: [
+        { lane: "/webhooks/{0}/messages/{2}" },
+        { lane: "/webhooks/{0}", shared: true, everyIdentity: true },
+      ],
+    },
     call(
       webhookId: WebhookId,
       webhookToken: string,
@@ -239,6 +246,7 @@ export const webhooksTable = {
     kinds: ["snowflake", "token"],
     idempotent: true,
     owesResult: false,
+    wire: { order: [{ lane: "/webhooks/{0}", everyIdentity: true }] },
     call(webhookId: WebhookId, webhookToken: string, options?: CallOptions): Promise<void> {
       return this.send([webhookId, webhookToken], undefined, options);
     },
@@ -270,7 +278,12 @@ export const webhooksTable = {
     kinds: ["snowflake", "token"],
     idempotent: false,
     owesResult: false,
-    wire: { body: "object", message: true, upload: "attachments" },
+    wire: {
+      body: "object",
+      message: true,
+      upload: "attachments",
+      order: [{ lane: "own" }, { lane: "/webhooks/{0}", shared: true, everyIdentity: true }],
+    },
     call: function (
       this: Sender,
       webhookId: WebhookId,
@@ -305,6 +318,9 @@ export const webhooksTable = {
     idempotent: false,
     owesResult: false,
     optionNamesInBody: "any",
+    wire: {
+      order: [{ lane: "own" }, { lane: "/webhooks/{0}", shared: true, everyIdentity: true }],
+    },
     call(
       webhookId: WebhookId,
       webhookToken: string,
@@ -338,7 +354,11 @@ export const webhooksTable = {
     idempotent: false,
     owesResult: true,
     optionNamesInBody: "any",
-    wire: { body: "object", result: "text" },
+    wire: {
+      body: "object",
+      result: "text",
+      order: [{ lane: "own" }, { lane: "/webhooks/{0}", shared: true, everyIdentity: true }],
+    },
     call(
       webhookId: WebhookId,
       webhookToken: string,
@@ -540,7 +560,7 @@ export const webhooksTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", order: [{ lane: "/webhooks/{0}", everyIdentity: true }] },
     call<const T>(
       webhookId: WebhookId,
       body?: WithBuildersOrWider<WebhookUpdateRequest, T>,
@@ -572,7 +592,15 @@ export const webhooksTable = {
     kinds: ["snowflake", "token", "snowflake"],
     idempotent: false,
     owesResult: true,
-    wire: { body: "object", message: true, upload: "attachments" },
+    wire: {
+      body: "object",
+      message: true,
+      upload: "attachments",
+      order: [
+        { lane: "/webhooks/{0}/messages/{2}" },
+        { lane: "/webhooks/{0}", shared: true, everyIdentity: true },
+      ],
+    },
     call(
       webhookId: WebhookId,
       webhookToken: string,
@@ -639,7 +667,7 @@ export const webhooksTable = {
     kinds: ["snowflake", "token"],
     idempotent: false,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", order: [{ lane: "/webhooks/{0}", everyIdentity: true }] },
     call<const T>(
       webhookId: WebhookId,
       webhookToken: string,

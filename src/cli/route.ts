@@ -23,7 +23,7 @@ const MODELS: Record<Model, string> = {
 };
 
 const HIDDEN = {
-  rename: "a change of name or topic has a limit and a lane of its own",
+  rename: "a change of name or topic has a limit of its own",
   message_age: "the message's age picks one of three buckets",
 };
 
@@ -49,7 +49,7 @@ function factsOf(method: string, url: string) {
   const target = locate(method, url);
   const { key, route, wire } = target.compiled;
   const queueing = { limits: DEFAULT_LIMITS, maxWaitMs: Infinity };
-  const { major, global, lane } = limitedRoute(target, undefined, ANONYMOUS, queueing);
+  const { major, global, lane, moreLanes } = limitedRoute(target, undefined, ANONYMOUS, queueing);
   const { model, family } = route;
   const relatives = routes.filter((other) => family && other.family === family && other !== route);
   return {
@@ -62,7 +62,7 @@ function factsOf(method: string, url: string) {
     family,
     sharesWith: relatives.map((other) => `${other.method} ${other.path}`),
     global,
-    lane,
+    lane: lane ?? moreLanes?.at(-1)?.name,
     hidden: wire.hidden,
     auth: target.indexed ? route.auth : undefined,
   };

@@ -31,6 +31,7 @@ export interface PreparedRequest<Result = unknown> {
   readonly body: Body | undefined;
   readonly repeat: Repeat;
   readonly retries: number;
+  readonly rateLimitRetries?: number | undefined;
   readonly timeoutMs: number;
   /**
    * Reads a success. Throwing marks its body as broken, like one that was cut short. Without it,

@@ -26,6 +26,8 @@ export interface RetryRules {
   readonly route: { readonly maxWaitMs?: number | undefined };
   readonly repeat: Repeat;
   readonly retries: number;
+  /** How many 429s it waits out. Default 5. */
+  readonly rateLimitRetries?: number | undefined;
   /** Without one the caller wants answers as they come, a "not ready" included. */
   readonly parse?: unknown;
 }
@@ -81,7 +83,8 @@ export function nextStep(
   if (attempt.outcome.type === "throttled") {
     const { retryAfterMs: inMs, cloudflare } = attempt.outcome;
     if (cloudflare === "untimed" || inMs > maxWaitMs) return FAIL;
-    if (count(history, "rate_limit") >= MAX_RATE_LIMIT_RETRIES) return FAIL;
+    if (count(history, "rate_limit") >= (rules.rateLimitRetries ?? MAX_RATE_LIMIT_RETRIES))
+      return FAIL;
     return { type: "retry", why: "rate_limit", inMs };
   }
 

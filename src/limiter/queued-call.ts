@@ -1,4 +1,4 @@
-import type { Input, Notice, Outcome } from "./core/protocol.ts";
+import type { Input, Notice, Outcome, PauseAhead } from "./core/protocol.ts";
 import { continueJob } from "./current-job.ts";
 import type { Denial, Ticket } from "./ticket.ts";
 
@@ -10,6 +10,7 @@ const NO_NOTICES: readonly Notice[] = [];
 export interface CallHost {
   /** `isLast`: the call is over, so forget it. */
   report(call: QueuedCall, input: Input, isLast: boolean): void;
+  pauseOf(id: number): PauseAhead | undefined;
   /** The call has its turn or its denial. */
   onDecided?: ((call: QueuedCall) => void) | undefined;
 }
@@ -69,6 +70,10 @@ export class QueuedCall implements Ticket {
 
   fail(unsent: boolean, retryInMs?: number): void {
     this.#endAttempt({ type: "abandoned", ticket: this.id, unsent, retryInMs, failed: true });
+  }
+
+  pause(): PauseAhead | undefined {
+    return this.#host.pauseOf(this.id);
   }
 
   addNotice(notice: Notice): void {

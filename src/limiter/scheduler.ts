@@ -1,4 +1,4 @@
-import { estimateWaitMs, inspect, usageOf } from "./core/inspect.ts";
+import { estimateWaitMs, inspect, pauseOf, usageOf } from "./core/inspect.ts";
 import type { Input, LimitedRoute, Output } from "./core/protocol.ts";
 import { createLimiter, step, wakeAfter } from "./core/step.ts";
 import type { StoreInput, StoreOutput } from "./core/store-protocol.ts";
@@ -69,6 +69,7 @@ export function createScheduler({ share, onDecided }: SchedulerOptions = {}): Lo
 
   const host: CallHost = {
     onDecided,
+    pauseOf: (id) => pauseOf(limiter, id),
     report(call, input, isLast) {
       const route = store && routeOf(call.id);
       if (isLast) calls.delete(call.id);

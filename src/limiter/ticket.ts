@@ -1,4 +1,4 @@
-import type { Notice, Outcome, Refuse } from "./core/protocol.ts";
+import type { Notice, Outcome, PauseAhead, Refuse } from "./core/protocol.ts";
 
 /** Why a call gets no turn. In each case the ticket is over, and this attempt was not sent. */
 export type Denial =
@@ -26,6 +26,8 @@ export interface Ticket {
   abandon(unsent?: boolean, retryInMs?: number): void;
   /** As `abandon`, where the network or a timeout was the cause. Several of these are an outage. */
   fail(unsent: boolean, retryInMs?: number): void;
+  /** The rate-limit pause that the call now waits out, if there is one. */
+  pause(): PauseAhead | undefined;
   /** This turn tests an outage for other calls too, so its failure should cost no retry. */
   readonly isProbe: boolean;
   /** What the limiter has learnt through this call since it was last asked. */

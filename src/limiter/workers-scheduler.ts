@@ -206,6 +206,7 @@ export function createWorkersScheduler(): Scheduler {
         endAttempt(retryInMs, (queued) => queued.abandon(unsent, retryInMs)),
       fail: (unsent, retryInMs) =>
         endAttempt(retryInMs, (queued) => queued.fail(unsent, retryInMs)),
+      pause: () => call.queued?.pause(),
       get isProbe() {
         return !!call.queued?.isProbe;
       },

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { RawResponse } from "../http/transport.ts";
 import type { LimitedRoute } from "../limiter/core/protocol.ts";
 import { jsonOrText } from "../client/discord-error.ts";
+import { readsBody } from "../routing/lanes.ts";
 import { limitedRoute, type Queueing } from "../routing/limited-route.ts";
 import type { OrderedRequest, BodyOrder } from "./body-order.ts";
 import { BodyReader, type Budget } from "./body.ts";
@@ -82,7 +83,7 @@ export class ProxyRequest implements OrderedRequest {
     const { compiled } = target;
     const { bytes } = this.#body;
     const method = this.#request.method!;
-    if (bytes && compiled.wire.hidden === "rename") {
+    if (bytes && readsBody(compiled)) {
       route = this.#limit(target, headers, jsonOrText(bytes.toString()));
     }
     // An edit that uploads may add its files a second time.

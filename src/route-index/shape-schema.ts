@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { RequestSpec } from "../routing/endpoint.ts";
+import type { LaneRule, RequestSpec } from "../routing/endpoint.ts";
 import type { Field } from "./schemas.ts";
 
 const flag = v.exactOptional(v.literal(true));
@@ -44,6 +44,15 @@ export const ShapeSchema: v.GenericSchema<Field> = v.variant("kind", [
   shapeOf("ref", { name: v.string(), open: flag }),
 ]);
 
+export const LaneRuleSchema: v.GenericSchema<LaneRule> = v.strictObject({
+  lane: v.string(),
+  shared: flag,
+  everyIdentity: flag,
+  each: text,
+  when: v.exactOptional(v.array(v.string())),
+  unless: v.exactOptional(v.array(v.string())),
+});
+
 export const WireSchema: v.GenericSchema<RequestSpec> = v.strictObject({
   params: v.exactOptional(v.record(v.string(), v.picklist(["snowflake", "text"]))),
   body: v.exactOptional(v.picklist(["form", "object"])),
@@ -57,6 +66,7 @@ export const WireSchema: v.GenericSchema<RequestSpec> = v.strictObject({
   nonce: flag,
   idempotent: v.exactOptional(v.boolean()),
   lane: v.exactOptional(v.union([v.string(), v.literal(false)])),
+  order: v.exactOptional(v.array(LaneRuleSchema)),
   hidden: v.exactOptional(v.picklist(["rename", "message_age"])),
   paging: v.exactOptional(
     v.strictObject({

@@ -46,6 +46,24 @@ export interface Paging {
   readonly lookups?: Readonly<Record<string, { readonly list: string; readonly by: string }>>;
 }
 
+/** One lane that a write is in. Writes in one lane keep the order of their calls. */
+export interface LaneRule {
+  /** A name in which `{0}` stands for the path's first parameter, or `own` for the usual lane. */
+  readonly lane: string;
+  /** Calls that share the lane go together, and keep their order only with its other calls. */
+  readonly shared?: true;
+  /** Calls keep their order whichever token they are made with. */
+  readonly everyIdentity?: true;
+  /**
+   * One lane for each value of `{each}`: the names of the body's `fields`, the ids of its `items`,
+   * or else the ids in the field of this name.
+   */
+  readonly each?: string;
+  /** Only if the body has one of these fields, or none of those. */
+  readonly when?: readonly string[];
+  readonly unless?: readonly string[];
+}
+
 /** What the runtime must know to put a call on the wire. Most routes need none of it. */
 export interface RequestSpec {
   /**
@@ -78,9 +96,11 @@ export interface RequestSpec {
   readonly idempotent?: boolean;
   /** A name puts the call in a lane apart from other writes to its resource; `false` in none. */
   readonly lane?: string | false;
+  /** Replaces the usual lane, which is the path up to its second parameter. */
+  readonly order?: readonly LaneRule[];
   /**
-   * A limit that the headers hide. `rename`: a body with `name` or `topic` has a limit and a lane
-   * of its own. `message_age`: the last parameter's age picks the bucket.
+   * A limit that the headers hide. `rename`: a body with `name` or `topic` has a limit of its own.
+   * `message_age`: the last parameter's age picks the bucket.
    */
   readonly hidden?: "rename" | "message_age";
   readonly paging?: Paging;

@@ -1,11 +1,14 @@
 import type { LimitedRoute, Limits } from "../limiter/core/protocol.ts";
 import { ANONYMOUS, type Credentials } from "./credentials.ts";
 import { snowflakeTime } from "../helpers/snowflake.ts";
+import { hasAny, lanesOf, NO_LANES, readsBody } from "./lanes.ts";
 import { majorOf, maskTokens } from "./major.ts";
-import { fillPath, type ResolvedPath } from "./path.ts";
+import type { ResolvedPath } from "./path.ts";
 
 /** `interaction:` in base64. */
 const INTERACTION_PREFIX = "aW50ZXJhY3Rpb246";
+const RENAMES = ["name", "topic"];
+const NO_FIELDS = {};
 const NEW_MESSAGE_MS = 10_000;
 const OLD_MESSAGE_MS = 14 * 24 * 3_600_000;
 
@@ -24,7 +27,7 @@ export function isInteraction({ compiled, values }: ResolvedPath): boolean {
 }
 
 /**
- * What the limiter is told of a call. `body` is only read where `wire.hidden` is `rename`, and
+ * What the limiter is told of a call. `body` is only read where `readsBody` says so, and
  * `caller` is ignored where the path holds a token.
  */
 export function limitedRoute(
@@ -44,16 +47,12 @@ export function limitedRoute(
     credential = interaction ? undefined : `${values[0]}/${values[tokenAt]}`;
   }
 
-  const { name, topic } = wire.hidden === "rename" ? Object(body) : NO_FIELDS;
-  const sublimit = name === undefined && topic === undefined ? undefined : "rename";
-  let lane: string | undefined;
-  if (route.method !== "GET" && ordered !== false && wire.lane !== false) {
+  const fields = readsBody(compiled) ? fieldsOf(body) : NO_FIELDS;
+  const sublimit = wire.hidden === "rename" && hasAny(fields, RENAMES) ? "rename" : undefined;
+  let lanes = NO_LANES;
+  if (route.method !== "GET" && ordered !== false) {
     // An interaction's answer and its follow-ups have only the token in common.
-    if (interaction) lane = values[tokenAt];
-    else if (values.length < 2 && tokenAt < 0) lane = target.path;
-    else lane = fillPath(compiled, values, Math.min(values.length, 2));
-    const laneName = sublimit ?? wire.lane;
-    if (laneName) lane += ` ${laneName}`;
+    lanes = interaction ? { lane: values[tokenAt] } : lanesOf(target, values, fields, sublimit);
   }
 
   return {
@@ -73,7 +72,8 @@ export function limitedRoute(
     resource: resourceOf(compiled.majors, tokenAt, values),
     callback: compiled.isCallback,
     repeatable: compiled.idempotent || !!wire.nonce,
-    lane,
+    lane: lanes.lane,
+    moreLanes: lanes.moreLanes,
     sublimit,
     priority,
     maxWaitMs,
@@ -81,7 +81,11 @@ export function limitedRoute(
   };
 }
 
-const NO_FIELDS = {};
+/** Builders say what they hold through `toJSON`. */
+function fieldsOf(body: unknown): Record<string, unknown> {
+  const plain = (body as { toJSON?(): unknown } | undefined)?.toJSON?.() ?? body;
+  return typeof plain === "object" && plain ? (plain as Record<string, unknown>) : NO_FIELDS;
+}
 
 /** The first value that is neither the major nor a token: the message, the member, the invite. */
 function resourceOf(

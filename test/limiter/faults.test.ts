@@ -1,13 +1,11 @@
 import { createClient, memoryStore } from "routecord";
-import { createFakeDiscord } from "routecord/testing";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { failure, ok, reply, scripted, stall } from "../client/scripted-server.ts";
+import { onFake, times } from "./on-fake.ts";
 
 const [A, B] = ["1200000000000000001", "1200000000000000002"];
 const DISCORD_EPOCH_MS = 1_420_070_400_000;
 
-const times = (count, make) =>
-  Promise.all(Array.from({ length: count }, (_, index) => make(index)));
 const counted = (limit, remaining, resetAfter, bucket = "h") => ({
   "x-ratelimit-limit": limit,
   "x-ratelimit-remaining": remaining,
@@ -16,21 +14,6 @@ const counted = (limit, remaining, resetAfter, bucket = "h") => ({
 });
 const tooMany = (seconds, scope, headers = {}) =>
   reply(429, { retry_after: seconds }, { "x-ratelimit-scope": scope, ...headers });
-
-async function onFake(fakeOptions = {}, options = {}) {
-  const fake = await createFakeDiscord(fakeOptions);
-  const discord = createClient({
-    token: "t",
-    baseUrl: fake.baseUrl,
-    store: memoryStore(),
-    ...options,
-  });
-  onTestFinished(async () => {
-    await discord.close();
-    await fake.close();
-  });
-  return { fake, discord };
-}
 
 /** An answer that is given only when the test says so. */
 function held() {

@@ -19,27 +19,27 @@ test.each([
   ["messages.update", ["1", "2"], "/channels/1/messages/2"],
   ["messages.delete", ["1", "2"], "/channels/1/messages/2"],
   ["reactions.add", ["1", "2", "👍"], "/channels/1/messages/2 reactions"],
-  ["members.addRole", ["1", "2", "3"], "/guilds/1/members/2"],
+  ["members.addRole", ["1", "2", "3"], "/guilds/1/members/2 roles"],
   ["webhooks.execute", ["1", HOOK_TOKEN], `/webhooks/1/${print}`],
   ["interactions.createFollowup", ["1", HOOK_TOKEN], print],
   ["interactions.respond", ["7", HOOK_TOKEN], print],
   ["users.createDm", [], undefined],
-])("a lane is a write's path up to its second parameter (%#)", (name, params, lane) => {
+])("a write's lane names what it changes (%#)", (name, params, lane) => {
   expect(routeOf(name, params).lane).toBe(lane);
   expect(routeOf(name, params, undefined, { ordered: false }).lane).toBeUndefined();
 });
 
-test("a rename has a sublimit and a lane of its own, under the same key", () => {
+test("a rename has a sublimit, and a lane for each field, under the same key", () => {
   const key = "PATCH /channels/{channel_id}";
   expect(routeOf("channels.update", ["1"], { topic: null })).toMatchObject({
     key,
     sublimit: "rename",
-    lane: "/channels/1 rename",
+    lane: "/channels/1 topic",
   });
   expect(routeOf("channels.update", ["1"], { nsfw: true })).toMatchObject({
     key,
     sublimit: undefined,
-    lane: "/channels/1",
+    lane: "/channels/1 nsfw",
   });
 });
 

@@ -9,8 +9,8 @@ import {
   waitingCalls,
 } from "./calls.ts";
 import { jobOf, joinJob } from "./jobs.ts";
-import { joinLanes } from "./lanes.ts";
-import { lanePauseMs, pauseAheadMs } from "./max-wait.ts";
+import { joinLanes, leadersAhead } from "./lanes.ts";
+import { pauseAhead } from "./max-wait.ts";
 import type { Input } from "./protocol.ts";
 import { enqueue, maxWaitOf } from "./queues.ts";
 import { Call, type Limiter, Pause } from "./state.ts";
@@ -37,26 +37,26 @@ export function admit(limiter: Limiter, input: Input & { type: "submit" | "retry
   joinJob(call, limiter.nowMs);
   if (isRetry) call.place = 0;
   limiter.calls.set(ticket, call);
-  if (startWaiting(limiter, call, lanePauseMs(limiter, identity, route))) joinLanes(limiter, call);
+  if (startWaiting(limiter, call, leadersAhead(limiter, identity, route))) joinLanes(limiter, call);
 }
 
 /** Has a call that was out wait again, in its old place. */
 export function waitAgain(limiter: Limiter, call: Call, backoffMs: number): void {
   call.attempt = undefined;
-  if (!startWaiting(limiter, call, 0)) return;
+  if (!startWaiting(limiter, call, [])) return;
   const backoff = backoffMs > 0 ? new Pause(undefined, undefined, limiter.nowMs) : undefined;
   if (backoff) backoff.untilMs += backoffMs;
   enqueue(limiter, call, backoff);
 }
 
 /** Counts a call as waiting, unless it must be rejected at once. */
-function startWaiting(limiter: Limiter, call: Call, lanePauseMs: number): boolean {
+function startWaiting(limiter: Limiter, call: Call, leaders: readonly Call[]): boolean {
   const { identity, route } = call;
   const { leastMaxWaitMs } = identity;
   countWaiting(limiter, call, 1);
   if (!rejectIfHopeless(limiter, call)) {
     if (route.maxWaitMs === undefined) return true;
-    const pauseMs = Math.max(lanePauseMs, pauseAheadMs(limiter, identity, route));
+    const pauseMs = pauseAhead(limiter, identity, route, leaders).ms;
     if (pauseMs <= maxWaitOf(call)) return true;
     reject(limiter, call, "wait_too_long", pauseMs);
   }

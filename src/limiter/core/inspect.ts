@@ -2,8 +2,9 @@ import { bucketsOf, findBucket } from "./buckets.ts";
 import { type Counter, MAX_IN_FLIGHT, roomAtMs } from "./counter.ts";
 import { GLOBAL_WINDOW_MS, occupied } from "./global-window.ts";
 import { countInvalid } from "./invalid-budget.ts";
-import { lanePauseMs, pauseAheadMs } from "./max-wait.ts";
-import type { BucketSnapshot, LimitedRoute, Snapshot } from "./protocol.ts";
+import { leadersAhead, leadersOf } from "./lanes.ts";
+import { pauseAhead } from "./max-wait.ts";
+import type { BucketSnapshot, LimitedRoute, PauseAhead, Snapshot } from "./protocol.ts";
 import { type Bucket, Identity, type Limiter } from "./state.ts";
 import type { Usage } from "./store-protocol.ts";
 
@@ -11,10 +12,7 @@ import type { Usage } from "./store-protocol.ts";
 export function estimateWaitMs(limiter: Limiter, nowMs: number, route: LimitedRoute): number {
   if (nowMs > limiter.nowMs) limiter.nowMs = nowMs;
   const identity = limiter.identities.get(route.identity ?? "") ?? new Identity("", limiter.limits);
-  let waitMs = Math.max(
-    pauseAheadMs(limiter, identity, route),
-    lanePauseMs(limiter, identity, route),
-  );
+  let waitMs = pauseAhead(limiter, identity, route, leadersAhead(limiter, identity, route)).ms;
 
   const state = limiter.routes.get(route.key);
   const bucket = state && findBucket(state.group, identity, route.major);
@@ -28,6 +26,14 @@ export function estimateWaitMs(limiter: Limiter, nowMs: number, route: LimitedRo
   const ahead = route.global ? (identity.others.queues.get(route.key)?.size ?? 0) : 0;
   const seconds = Math.floor(ahead / (identity.share || identity.limits.globalPerSecond));
   return Math.ceil(waitMs + seconds * GLOBAL_WINDOW_MS);
+}
+
+/** Undefined for a call that is out, or that waits only for other calls. */
+export function pauseOf(limiter: Limiter, ticket: number): PauseAhead | undefined {
+  const call = limiter.calls.get(ticket);
+  if (!call || call.attempt) return undefined;
+  const pause = pauseAhead(limiter, call.identity, call.route, leadersOf(call));
+  return pause.ms > 0 ? pause : undefined;
 }
 
 /** When the call in this place of a bucket's queue can go, as far as the counter knows. */

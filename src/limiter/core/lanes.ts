@@ -1,12 +1,11 @@
 import { lentPlace } from "./jobs.ts";
+import type { LaneUse, LimitedRoute } from "./protocol.ts";
 import { dequeue, enqueue, lowerMaxWait, maxWaitOf } from "./queues.ts";
-import type { Call, Lane, LaneEntry, Limiter } from "./state.ts";
+import type { Call, Identity, Lane, LaneEntry, Limiter } from "./state.ts";
 
 /** Puts a new call in its lanes, and in its queue unless one of them holds it back. */
 export function joinLanes(limiter: Limiter, call: Call): void {
-  const { lane, moreLanes = [] } = call.route;
-  if (lane !== undefined) join(limiter, call, lane, false);
-  for (const { name, shared } of moreLanes) join(limiter, call, name, shared);
+  for (const use of laneUses(call.route)) join(limiter, call, use);
   if (isClear(call)) enqueue(limiter, call);
   else lendRank(limiter, call);
 }
@@ -16,7 +15,10 @@ export function leaveLanes(limiter: Limiter, call: Call): void {
   for (let entry = call.lanes; entry; entry = entry.next) {
     const { lane, ahead, behind } = entry;
     link(lane, ahead, behind);
-    if (--lane.size === 0) call.identity.lanes.delete(lane.name);
+    if (--lane.size === 0) {
+      const { lanes } = limiter.lanes.get(lane.name) === lane ? limiter : call.identity;
+      lanes.delete(lane.name);
+    }
     for (let next = behind; next && !next.clear && mayGo(next); next = next.behind) {
       next.clear = true;
       if (isClear(next.call)) enqueue(limiter, next.call);
@@ -27,6 +29,18 @@ export function leaveLanes(limiter: Limiter, call: Call): void {
 /** The calls at the front of the lanes that hold this call back. */
 export function leadersOf(call: Call): Call[] {
   return entriesOf(call).flatMap(({ clear, lane }) => (clear ? [] : lane.first!.call));
+}
+
+/** The same for a call that is yet to be submitted. */
+export function leadersAhead(limiter: Limiter, identity: Identity, route: LimitedRoute): Call[] {
+  return laneUses(route).flatMap(({ name, shared, everyIdentity }) => {
+    const { first, last } = (everyIdentity ? limiter : identity).lanes.get(name) ?? {};
+    return !first || (shared && last!.shared && last!.clear) ? [] : first.call;
+  });
+}
+
+function laneUses({ lane, moreLanes = [] }: LimitedRoute): readonly LaneUse[] {
+  return lane === undefined ? moreLanes : [{ name: lane }, ...moreLanes];
 }
 
 export function entriesOf(call: Call): LaneEntry[] {
@@ -52,8 +66,12 @@ function link(lane: Lane, ahead: LaneEntry | undefined, behind: LaneEntry | unde
   else lane.last = ahead;
 }
 
-function join(limiter: Limiter, call: Call, name: string, shared: boolean): void {
-  const { lanes } = call.identity;
+function join(
+  limiter: Limiter,
+  call: Call,
+  { name, shared = false, everyIdentity }: LaneUse,
+): void {
+  const { lanes } = everyIdentity ? limiter : call.identity;
   const leastMaxWaitMs = maxWaitOf(call);
   let lane = lanes.get(name);
   if (!lane) {

@@ -5,7 +5,7 @@ import { holdMs } from "./global-window.ts";
 import { itemsOf } from "./heap.ts";
 import { entriesOf, leadersOf } from "./lanes.ts";
 import { isOutage } from "./pause-scopes.ts";
-import type { LimitedRoute } from "./protocol.ts";
+import type { LimitedRoute, PauseAhead } from "./protocol.ts";
 import { maxWaitOf, overdueAtMs, pausesOn } from "./queues.ts";
 import { globalWaitMs } from "./route-queues.ts";
 import { type Call, type Identity, type Limiter, Pause, type WaitQueue } from "./state.ts";
@@ -30,23 +30,26 @@ function queuePauseMs(limiter: Limiter, queue: WaitQueue, route: LimitedRoute): 
   return sureWaitMs(queue.counter, limiter.nowMs, speculative);
 }
 
-/** The longest pause that a new call is sure to meet, wherever it comes from. */
-export function pauseAheadMs(limiter: Limiter, identity: Identity, route: LimitedRoute): number {
+/** The longest pause that a call on this route is sure to meet, itself or through its lanes' `leaders`. */
+export function pauseAhead(
+  limiter: Limiter,
+  identity: Identity,
+  route: LimitedRoute,
+  leaders: readonly Call[],
+): PauseAhead {
   const group =
     limiter.routes.get(route.key)?.group ?? limiter.groupsByName.get(route.family ?? route.key);
   const bucket = group && findBucket(group, identity, route.major);
-  let pauseMs = Math.max(0, identityPauseMs(limiter, identity, route.global));
-  if (bucket) pauseMs = Math.max(pauseMs, queuePauseMs(limiter, bucket, route));
-  for (const pause of pausesOn(limiter, route))
-    pauseMs = Math.max(pauseMs, queuePauseMs(limiter, pause, route));
-  return pauseMs;
-}
-
-/** The pause that the first call of a lane sits through, and so would a new call in that lane. */
-export function lanePauseMs(limiter: Limiter, identity: Identity, route: LimitedRoute): number {
-  const leader = identity.lanes.get(route.lane!)?.first?.call;
-  if (!leader?.queue || leader.attempt) return 0;
-  return queuePauseMs(limiter, leader.queue, leader.route);
+  let ms = Math.max(0, identityPauseMs(limiter, identity, route.global));
+  let kind: PauseAhead["kind"] = "global";
+  const consider = (queue: WaitQueue | undefined, on: LimitedRoute): void => {
+    const queueMs = queue ? queuePauseMs(limiter, queue, on) : 0;
+    if (queueMs > ms) [ms, kind] = [queueMs, queue instanceof Pause ? "hidden" : "bucket"];
+  };
+  consider(bucket, route);
+  for (const pause of pausesOn(limiter, route)) consider(pause, route);
+  for (const leader of leaders) if (!leader.attempt) consider(leader.queue, leader.route);
+  return { ms, kind, limit: bucket?.counter.limit };
 }
 
 /**

@@ -48,14 +48,18 @@ export interface LimitedRoute {
   readonly priority?: number | undefined;
   /** The longest single rate-limit pause, or outage, that the call sits through. Default: any. */
   readonly maxWaitMs?: number | undefined;
+  /** Replaces `maxWaitMs` in an outage. */
+  readonly maxOutageMs?: number | undefined;
   /** Replaces the limiter's own limits for this call's identity. */
   readonly limits?: Limits | undefined;
 }
 
-/** Calls that share a lane go together, but keep their order with the lane's other calls. */
 export interface LaneUse {
   readonly name: string;
-  readonly shared: boolean;
+  /** Calls that share a lane go together, but keep their order with the lane's other calls. */
+  readonly shared?: boolean | undefined;
+  /** The lane is the same one for all identities. */
+  readonly everyIdentity?: boolean | undefined;
 }
 
 /** What one response said of its bucket. A counter that did not arrive keeps its value. */
@@ -169,6 +173,15 @@ export type Output =
   | Refuse
   | { readonly type: "note"; readonly notice: Notice }
   | { readonly type: "wake"; readonly inMs: number };
+
+/** The longest rate-limit pause that a waiting call is sure to sit through. */
+export interface PauseAhead {
+  readonly ms: number;
+  /** Whose it is: the identity's, the bucket's, or a limit's that the headers do not show. */
+  readonly kind: "global" | "bucket" | "hidden";
+  /** The bucket's limit, where that is known. */
+  readonly limit: number | undefined;
+}
 
 /** A read-only view of a limiter. */
 export interface Snapshot {

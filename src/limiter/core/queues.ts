@@ -80,7 +80,7 @@ function enterPause(limiter: Limiter, call: Call, pause: Pause): void {
 
 /** When a call will have spent its `maxWaitMs` in an outage. */
 export function overdueAtMs(call: Call, outage: Pause): number {
-  return Math.max(call.queuedAtMs, outage.sinceMs) + maxWaitOf(call);
+  return Math.max(call.queuedAtMs, outage.sinceMs) + (call.route.maxOutageMs ?? maxWaitOf(call));
 }
 
 export function lowerMaxWait(queue: WaitQueue, maxWaitMs: number): void {

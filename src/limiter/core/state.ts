@@ -23,6 +23,8 @@ export class Limiter {
   readonly pools = new Map<number, Pool>();
 
   readonly identities = new Map<string, Identity>();
+  /** The lanes that belong to no one identity. */
+  readonly lanes = new Map<string, Lane>();
   readonly routes = new Map<string, RouteState>();
   /** By family, or by route key where there is no family. */
   readonly groupsByName = new Map<string, Group>();

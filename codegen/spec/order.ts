@@ -1,0 +1,55 @@
+import * as v from "valibot";
+import { readEdited } from "../../src/route-index/annotations.ts";
+import { placeholdersOf } from "../../src/route-index/route-index.ts";
+import { LaneRuleSchema } from "../../src/route-index/shape-schema.ts";
+import type { LaneRule } from "../../src/routing/endpoint.ts";
+import type { Draft } from "./operations.ts";
+import { stale, type Problem } from "./problem.ts";
+
+/** `routes/order.json`: the lanes of each write whose path does not tell them. */
+const OrderSchema = v.strictObject({
+  version: v.literal(1),
+  rules: v.array(
+    v.strictObject({
+      why: v.pipe(v.string(), v.nonEmpty()),
+      functions: v.pipe(v.array(v.string()), v.nonEmpty()),
+      /** A string is short for `{ lane }`. */
+      lanes: v.array(v.union([v.string(), LaneRuleSchema])),
+    }),
+  ),
+});
+
+export type OrderRules = v.InferOutput<typeof OrderSchema>["rules"];
+
+export function readOrder(file: string): OrderRules {
+  return readEdited(file, OrderSchema).rules;
+}
+
+/** Gives each function that a rule names its `wire.order`. */
+export function assignLanes(rules: OrderRules, drafts: Draft[], problems: Problem[]): void {
+  const byName = new Map(drafts.map((draft) => [draft.operation.name, draft]));
+  for (const [position, { functions, lanes }] of rules.entries()) {
+    for (const name of functions) {
+      const place = `order.json rules[${position}] "${name}"`;
+      const draft = byName.get(name);
+      byName.delete(name);
+      if (!draft) {
+        problems.push(stale(place, "no function has that name, or an earlier rule names it"));
+        continue;
+      }
+      const order = lanes.map((rule) => byPosition(rule, placeholdersOf(draft.route.path)));
+      const unknown = /\{(?!\d+\}|each\})[^}]*\}/.exec(order.map(({ lane }) => lane).join())?.[0];
+      if (unknown) problems.push(stale(place, `its path has no ${unknown}`));
+      else draft.operation.wire = { ...draft.operation.wire, order };
+    }
+  }
+}
+
+/** Another index may spell a path's parameters its own way, so the schemas name them by position. */
+function byPosition(given: string | LaneRule, placeholders: string[]): LaneRule {
+  const rule = typeof given === "string" ? { lane: given } : given;
+  const lane = rule.lane.replace(/\{([^}]*)\}/g, (whole, name: string) =>
+    placeholders.includes(name) ? `{${placeholders.indexOf(name)}}` : whole,
+  );
+  return { ...rule, lane };
+}
