@@ -56,7 +56,7 @@ test("a job that fits in the free slots is not spread out", () => {
 
 test("a flood of single calls does not starve a job", () => {
   const flood = many(1000, (index) => ({ atMs: 2000 + index * 10, job: 100 + index }));
-  expect(Math.min(...waits([...flood, ...job(20)]).slice(flood.length + 1))).toBeLessThan(10_000);
+  expect(Math.max(...waits([...flood, ...job(20)]).slice(flood.length))).toBeLessThan(5000);
 });
 
 test("a reply lends its place to the job's post in its own channel", () => {

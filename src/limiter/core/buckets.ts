@@ -27,6 +27,7 @@ export function createGroup(name: string): Group {
     buckets: new Map(),
     jobs: new Map(),
     servedPlace: 0,
+    lastStartPlace: 0,
     agreed: undefined,
     trustsNewMajors: true,
     countdown: undefined,

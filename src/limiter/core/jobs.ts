@@ -2,8 +2,9 @@ import { holdMs, occupied, slotCount } from "./global-window.ts";
 import type { Call, Group, Identity, Job, Limiter } from "./state.ts";
 
 /**
- * Jobs take turns by place, as in fair queueing. A job's calls stand `SPACING` apart, and a new
- * job starts just behind the call last sent. So a reply goes next, yet replies cannot starve a job.
+ * Jobs take turns by place, as in fair queueing. A job's calls stand `SPACING` apart, and new jobs
+ * start one apart, just behind the call last sent. So a reply goes next, yet a flood of replies
+ * still leaves a job one call in five.
  */
 const SPACING = 4;
 /** A job's calls past this many are bulk. */
@@ -20,7 +21,7 @@ const CATCH_UP_MS = 20;
 export function jobOf(group: Group, id = 0): Job {
   let job = group.jobs.get(id);
   if (!job) {
-    job = { id, group, size: 0, open: 0, waiting: 0, lastPlace: -Infinity, grewAtMs: 0 };
+    job = { id, group, size: 0, open: 0, waiting: 0, lastPlace: 0, grewAtMs: 0 };
     group.jobs.set(id, job);
   }
   return job;
@@ -28,7 +29,10 @@ export function jobOf(group: Group, id = 0): Job {
 
 export function joinJob(call: Call, nowMs: number): void {
   const { job } = call;
-  call.place = job.lastPlace = Math.max(job.lastPlace + SPACING, job.group.servedPlace + 1);
+  const { group } = job;
+  const afterOwn = job.size > 0 ? job.lastPlace + SPACING : group.lastStartPlace + 1;
+  call.place = job.lastPlace = Math.max(afterOwn, group.servedPlace + 1);
+  if (job.size === 0) group.lastStartPlace = call.place;
   call.bulk = job.size++ >= SMALL_JOB;
   job.open++;
   job.grewAtMs = nowMs;

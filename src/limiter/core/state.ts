@@ -309,6 +309,8 @@ export interface Group {
   readonly jobs: Map<number, Job>;
   /** The furthest place that a call has been sent from. */
   servedPlace: number;
+  /** The place at which the newest job started. */
+  lastStartPlace: number;
   /** What the first answers of new majors have had in common. */
   agreed: { readonly identity: string; readonly counter: Counter; majors: number } | undefined;
   /** False for good after a 429: each new major is probed. */
