@@ -48,7 +48,7 @@ export function lentPlace(follower: Call, leader: Call): number {
   return leader.job.group.servedPlace + ahead;
 }
 
-export function recordSend(limiter: Limiter, { job, place, identity, route }: Call): void {
+export function recordSend(limiter: Limiter, { job, place, bulk, identity, route }: Call): void {
   const { nowMs } = limiter;
   const { pace } = identity;
   job.group.servedPlace = Math.max(job.group.servedPlace, place);
@@ -60,6 +60,7 @@ export function recordSend(limiter: Limiter, { job, place, identity, route }: Ca
   const slotMs = holdMs(perSecond) + Math.max(0, pace.tripMs - limiter.roundTrips.creditMs(nowMs));
   const gapMs = (SLACK * slotMs) / Math.max(1, slotCount(perSecond));
   pace.nextAtMs = Math.min(Math.max(pace.nextAtMs, nowMs - CATCH_UP_MS) + gapMs, nowMs + slotMs);
+  if (bulk) pace.bulkByMs = nowMs + (SPACING + 1) * gapMs;
 }
 
 export function recordTrip({ pace }: Identity, tripMs: number): void {
@@ -73,7 +74,7 @@ export function recordTrip({ pace }: Identity, tripMs: number): void {
 export function pacingWaitMs({ nowMs }: Limiter, { identity, job }: Call): number {
   const { pace, window } = identity;
   const otherAtMs = pace.job === job.id ? pace.otherAtMs : pace.jobAtMs;
-  const waitMs = pace.nextAtMs - nowMs;
+  const waitMs = Math.min(pace.nextAtMs, pace.bulkByMs) - nowMs;
   if (waitMs <= 0 || nowMs - otherAtMs > OTHER_TRAFFIC_MS) return 0;
   const perSecond = perSecondOf(identity);
   if (occupied(window, nowMs, perSecond) + job.waiting > slotCount(perSecond)) return waitMs;

@@ -243,6 +243,7 @@ export class Identity extends Timed {
   readyBuckets = 0;
   readonly pace: Pace = {
     nextAtMs: 0,
+    bulkByMs: 0,
     tripMs: 0,
     job: -1,
     jobAtMs: -Infinity,
@@ -289,6 +290,8 @@ export class RouteQueue extends HeapItem {
 /** What it takes to spread a bulk job's sends evenly. */
 export interface Pace {
   nextAtMs: number;
+  /** However many other calls have gone, the next bulk call may go then. */
+  bulkByMs: number;
   /** A running mean of the time from a send to its answer. */
   tripMs: number;
   /** The job that sent last and when, and when any other job did. */
