@@ -80,9 +80,9 @@ export async function refresh(options: RefreshOptions, urls: SourceUrls): Promis
   );
 }
 
-/** Other annotations may borrow our descriptions, and need not have every field that those name. */
+/** Other annotations may borrow these files of ours, and need not have all that they name. */
 function isBorrowed({ place }: Problem, annotationsFile: string | undefined): boolean {
-  const name = "descriptions.json";
-  if (annotationsFile === undefined || !place.startsWith(name)) return false;
+  const name = ["descriptions.json", "order.json"].find((file) => place.startsWith(file));
+  if (annotationsFile === undefined || !name) return false;
   return !existsSync(join(dirname(annotationsFile), name));
 }

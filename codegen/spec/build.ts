@@ -61,6 +61,7 @@ export function build({ spec, unofficial, data, previous }: Inputs, problems: Pr
   applyCorrections(data.corrections, types, drafts, problems);
   const index = indexEntries(routes, annotations.leftOut, problems);
   unofficial.markFlags({ types, operations });
+  assignLanes(data.order, drafts, problems);
   for (const draft of drafts) finishSignatures(draft, types, problems);
 
   const signatures = Object.values(operations).flatMap(signaturesOf);
@@ -74,7 +75,6 @@ export function build({ spec, unofficial, data, previous }: Inputs, problems: Pr
   );
   const payloads = addInteractionPayloads(data.payloads, { operations, types }, problems);
   describeFields(data.descriptions, types, problems);
-  assignLanes(data.order, drafts, problems);
   linkDocs(drafts, data.docsLinks, unofficial);
   checkGenerates(drafts, types, problems);
 

@@ -99,7 +99,12 @@ export const interactionsTable = {
     idempotent: false,
     owesResult: true,
     interaction: "followup",
-    wire: { body: "object", message: true, upload: "attachments" },
+    wire: {
+      body: "object",
+      message: true,
+      upload: "attachments",
+      order: [{ lane: "own" }, { lane: "/webhooks/{0}", shared: true, everyIdentity: true }],
+    },
     call(
       applicationId: ApplicationId,
       interactionToken: string,
@@ -136,6 +141,12 @@ export const interactionsTable = {
     idempotent: true,
     owesResult: false,
     interaction: "followup",
+    wire: {
+      order: [
+        { lane: "/webhooks/{0}/messages/{2}" },
+        { lane: "/webhooks/{0}", shared: true, everyIdentity: true },
+      ],
+    },
     call(
       applicationId: ApplicationId,
       interactionToken: string,
@@ -315,7 +326,15 @@ export const interactionsTable = {
     idempotent: false,
     owesResult: true,
     interaction: "followup",
-    wire: { body: "object", message: true, upload: "attachments" },
+    wire: {
+      body: "object",
+      message: true,
+      upload: "attachments",
+      order: [
+        { lane: "/webhooks/{0}/messages/{2}" },
+        { lane: "/webhooks/{0}", shared: true, everyIdentity: true },
+      ],
+    },
     call(
       applicationId: ApplicationId,
       interactionToken: string,
