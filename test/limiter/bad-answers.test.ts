@@ -116,7 +116,7 @@ describe.each(STORES)("in %s", (store) => {
   ])("a backlog in %s waits out refused connections, and arrives once", async (_, channels) => {
     const { fake, discord } = await onFake(UNLIMITED, FAST, store);
     const channel = channels(fake);
-    fake.refuseConnections({ forMs: 3000 });
+    void fake.refuseConnections({ forMs: 3000 });
     await times(300, (n) => discord.messages.create(channel(), { content: String(n) }));
     expect(fake.calls).toHaveLength(300);
   });

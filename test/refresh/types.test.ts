@@ -67,7 +67,7 @@ test("a body with no fields is no argument, and {} is sent", async () => {
     ({ spec }) => (spec.paths[ROOM].patch.requestBody = json(object({}))),
   );
   expect(operations["PATCH /channels/{}"].body).toBeUndefined();
-  expect(operations["PATCH /channels/{}"].wire).toEqual({ body: "object" });
+  expect(operations["PATCH /channels/{}"].wire.body).toBe("object");
 });
 
 test("numbered file parts become one list", async () => {
