@@ -100,8 +100,9 @@ function describe(bucket: Bucket, followers: number, nowMs: number): BucketSnaps
 export function usageOf(limiter: Limiter, nowMs: number, name: string): Usage | undefined {
   const identity = limiter.identities.get(name);
   if (!identity) return undefined;
-  const { window, waiting, readyBuckets, share = 0 } = identity;
+  const { window, waiting, inFlight, readyBuckets, share = 0 } = identity;
   const perSecond = identity.limits.globalPerSecond;
   const slotsInUse = occupied(window, nowMs, perSecond);
-  return { perSecond, share, slotsInUse, inFlight: identity.inFlight, waiting, readyBuckets };
+  const paced = identity.pace.forOtherProcesses;
+  return { perSecond, share, paced, slotsInUse, inFlight, waiting, readyBuckets };
 }

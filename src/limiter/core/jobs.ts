@@ -75,7 +75,8 @@ export function pacingWaitMs({ nowMs }: Limiter, { identity, job }: Call): numbe
   const { pace, window } = identity;
   const otherAtMs = pace.job === job.id ? pace.otherAtMs : pace.jobAtMs;
   const waitMs = Math.min(pace.nextAtMs, pace.bulkByMs) - nowMs;
-  if (waitMs <= 0 || nowMs - otherAtMs > OTHER_TRAFFIC_MS) return 0;
+  const isAlone = !pace.forOtherProcesses && nowMs - otherAtMs > OTHER_TRAFFIC_MS;
+  if (waitMs <= 0 || isAlone) return 0;
   const perSecond = perSecondOf(identity);
   if (occupied(window, nowMs, perSecond) + job.waiting > slotCount(perSecond)) return waitMs;
   return Math.max(0, Math.min(waitMs, job.grewAtMs + GROWING_MS - nowMs));

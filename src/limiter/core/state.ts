@@ -248,6 +248,7 @@ export class Identity extends Timed {
     job: -1,
     jobAtMs: -Infinity,
     otherAtMs: -Infinity,
+    forOtherProcesses: false,
   };
   waiting = 0;
   inFlight = 0;
@@ -298,6 +299,8 @@ export interface Pace {
   job: number;
   jobAtMs: number;
   otherAtMs: number;
+  /** The store has seen other traffic. */
+  forOtherProcesses: boolean;
 }
 
 /** Routes that share counters. */

@@ -31,6 +31,7 @@ export function applyStoreInput(limiter: Limiter, input: StoreInput): void {
     const identity = limiter.identities.get(input.identity);
     if (!identity) return;
     identity.share = input.perSecond;
+    identity.pace.forOtherProcesses = !!input.paced;
     return markIdentityDirty(limiter, identity);
   }
   const call = limiter.calls.get(input.ticket);

@@ -71,7 +71,13 @@ export type StoreInput =
       readonly sureWaitMs?: number;
     }
   /** This process's part of an identity's global limit. It starts at zero. */
-  | { readonly type: "share"; readonly identity: string; readonly perSecond: number }
+  | {
+      readonly type: "share";
+      readonly identity: string;
+      readonly perSecond: number;
+      /** Another process may soon need a slot, so jobs spread their sends. */
+      readonly paced?: boolean;
+    }
   /** The invalid requests of all processes, on this one's clock. */
   | { readonly type: "invalid_requests"; readonly log: InvalidLog };
 
@@ -79,6 +85,7 @@ export type StoreInput =
 export interface Usage {
   readonly perSecond: number;
   readonly share: number;
+  readonly paced: boolean;
   readonly slotsInUse: number;
   readonly inFlight: number;
   readonly waiting: number;
