@@ -34,9 +34,9 @@ export function send<Result>(
   request: PreparedRequest<Result>,
 ): Promise<Result> {
   const control = request.control ?? new CallControl();
-  // A backlog waits here. An `await` would hold 300 bytes more for each call in it.
-  return firstTurn(context, request, control).then((denial) =>
-    sendInTurn(context, request, control, denial),
+  // A backlog waits here. An `await` would hold over 300 bytes more for each call in it.
+  return firstTurn(context, request, control).then(
+    (sendInTurn<Result>).bind(undefined, context, request, control),
   );
 }
 

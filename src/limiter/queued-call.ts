@@ -1,5 +1,4 @@
 import type { Input, Notice, Outcome, PauseAhead } from "./core/protocol.ts";
-import { continueJob } from "./current-job.ts";
 import type { Denial, Ticket } from "./ticket.ts";
 
 const GO = Promise.resolve(undefined);
@@ -8,8 +7,7 @@ const NO_NOTICES: readonly Notice[] = [];
 
 /** The scheduler, as its calls see it. */
 export interface CallHost {
-  /** `isLast`: the call is over, so forget it. */
-  report(call: QueuedCall, input: Input, isLast: boolean): void;
+  report(call: QueuedCall, input: Input): void;
   pauseOf(id: number): PauseAhead | undefined;
   /** The call has its turn or its denial. */
   onDecided?: ((call: QueuedCall) => void) | undefined;
@@ -21,13 +19,11 @@ export class QueuedCall implements Ticket {
   #state: "waiting" | "granted" | "probing" | Denial = "waiting";
   #resolve: ((denial: Denial | undefined) => void) | undefined;
   #notices: Notice[] | undefined;
-  readonly #job: number;
   readonly #host: CallHost;
 
-  constructor(host: CallHost, id: number, job: number) {
+  constructor(host: CallHost, id: number) {
     this.#host = host;
     this.id = id;
-    this.#job = job;
   }
 
   get isWaiting(): boolean {
@@ -49,6 +45,7 @@ export class QueuedCall implements Ticket {
   }
 
   decide(state: "granted" | "probing" | Denial): void {
+    if (this.isOver) return;
     this.#state = state;
     this.#resolve?.(typeof state === "string" ? undefined : state);
     this.#resolve = undefined;
@@ -56,20 +53,19 @@ export class QueuedCall implements Ticket {
   }
 
   written(): void {
-    this.#host.report(this, { type: "written", ticket: this.id }, false);
+    this.#host.report(this, { type: "written", ticket: this.id });
   }
 
   settle(outcome: Outcome, roundTripMs?: number, retryInMs?: number): void {
-    if (retryInMs === undefined) continueJob(this.#job);
-    this.#endAttempt({ type: "settled", ticket: this.id, outcome, roundTripMs, retryInMs });
+    this.endAttempt({ type: "settled", ticket: this.id, outcome, roundTripMs, retryInMs });
   }
 
   abandon(unsent?: boolean, retryInMs?: number): void {
-    this.#endAttempt({ type: "abandoned", ticket: this.id, unsent, retryInMs });
+    this.endAttempt({ type: "abandoned", ticket: this.id, unsent, retryInMs });
   }
 
   fail(unsent: boolean, retryInMs?: number): void {
-    this.#endAttempt({ type: "abandoned", ticket: this.id, unsent, retryInMs, failed: true });
+    this.endAttempt({ type: "abandoned", ticket: this.id, unsent, retryInMs, failed: true });
   }
 
   pause(): PauseAhead | undefined {
@@ -86,11 +82,10 @@ export class QueuedCall implements Ticket {
     return notices;
   }
 
-  #endAttempt(input: Input & { type: "settled" | "abandoned" }): void {
+  private endAttempt(input: Input & { type: "settled" | "abandoned" }): void {
     if (this.isOver) return;
-    const isLast = input.retryInMs === undefined;
-    if (isLast) this.decide(CANCELLED);
+    if (input.retryInMs === undefined) this.decide(CANCELLED);
     else this.#state = "waiting";
-    this.#host.report(this, input, isLast);
+    this.#host.report(this, input);
   }
 }

@@ -2,7 +2,7 @@ import { estimateWaitMs, inspect, pauseOf, usageOf } from "./core/inspect.ts";
 import type { Input, LimitedRoute, Output } from "./core/protocol.ts";
 import { createLimiter, step, wakeAfter } from "./core/step.ts";
 import type { StoreInput, StoreOutput } from "./core/store-protocol.ts";
-import { currentJob } from "./current-job.ts";
+import { continueJob, currentJob } from "./current-job.ts";
 import { type CallHost, QueuedCall } from "./queued-call.ts";
 import type { LocalLimiter, SharedLimits } from "./shared-limits.ts";
 import type { Scheduler } from "./store.ts";
@@ -21,10 +21,11 @@ export interface LocalScheduler extends Scheduler {
   tick(): number | undefined;
 }
 
+const ownerOf = (from: { owner?: unknown } | undefined) => from?.owner as QueuedCall | undefined;
+
 /** Runs a limiter on the monotonic clock. Nothing else calls `step`. */
 export function createScheduler({ share, onDecided }: SchedulerOptions = {}): LocalScheduler {
   const limiter = createLimiter(undefined, { shared: !!share });
-  const calls = new Map<number, QueuedCall>();
   const wake = onDecided ? undefined : wakeByTimer(tick);
   /** Outputs still to hand out, each batch with the call that caused it. */
   const outbox: [(Output | StoreOutput)[], QueuedCall | undefined][] = [];
@@ -49,12 +50,11 @@ export function createScheduler({ share, onDecided }: SchedulerOptions = {}): Lo
       case "wake":
         return;
       case "note":
-        return (cause ?? calls.values().next().value)?.addNotice(output.notice);
+        return (cause ?? ownerOf(limiter.calls.values().next().value))?.addNotice(output.notice);
       case "send":
-        return calls.get(output.ticket)?.decide(output.probe ? "probing" : "granted");
+        return ownerOf(output)?.decide(output.probe ? "probing" : "granted");
       case "refuse":
-        calls.get(output.ticket)?.decide(output);
-        return void calls.delete(output.ticket);
+        return ownerOf(output)?.decide(output);
       default:
         return store?.handle(output);
     }
@@ -65,40 +65,37 @@ export function createScheduler({ share, onDecided }: SchedulerOptions = {}): Lo
     return wakeAfter(limiter, limiter.nowMs);
   }
 
-  const routeOf = (id: number): LimitedRoute | undefined => limiter.calls.get(id)?.route;
-
   const host: CallHost = {
     onDecided,
     pauseOf: (id) => pauseOf(limiter, id),
-    report(call, input, isLast) {
-      const route = store && routeOf(call.id);
-      if (isLast) calls.delete(call.id);
+    report(call, input) {
+      const known = limiter.calls.get(call.id);
+      if (known && input.type === "settled" && call.isOver) continueJob(known.job.id);
       feed(input, call);
-      if (route) store?.onDemand(route);
+      if (known && input.type !== "written") store?.onDemand(known.route);
     },
   };
 
   const store: SharedLimits | undefined = share?.({
-    feed: (input) => feed(input, "ticket" in input ? calls.get(input.ticket) : undefined),
+    feed: (input) =>
+      feed(input, "ticket" in input ? ownerOf(limiter.calls.get(input.ticket)) : undefined),
     usage: (identity) => usageOf(limiter, performance.now(), identity),
-    notify: (id, notice) => calls.get(id)?.addNotice(notice),
+    notify: (id, notice) => ownerOf(limiter.calls.get(id))?.addNotice(notice),
     fail(matches, error) {
       // Newest first, so that ending one does not give the next its turn.
-      for (const call of [...calls.values()].reverse()) {
-        const route = routeOf(call.id);
-        if (!call.isWaiting || !route || !matches(call.id, route)) continue;
+      for (const known of [...limiter.calls.values()].reverse()) {
+        const call = ownerOf(known)!;
+        if (!call.isWaiting || !matches(call.id, known.route)) continue;
         call.decide({ type: "store_failed", error: error() });
-        host.report(call, { type: "abandoned", ticket: call.id, unsent: true }, true);
+        host.report(call, { type: "abandoned", ticket: call.id, unsent: true });
       }
     },
   });
 
   return {
     enqueue(route) {
-      const job = currentJob();
-      const call = new QueuedCall(host, ++lastId, job);
-      calls.set(call.id, call);
-      feed({ type: "submit", ticket: call.id, route, job }, call);
+      const call = new QueuedCall(host, ++lastId);
+      feed({ type: "submit", ticket: call.id, route, job: currentJob(), owner: call }, call);
       store?.onDemand(route);
       return call;
     },

@@ -55,45 +55,39 @@ export function limitedRoute(
     lanes = interaction ? { lane: values[tokenAt] } : lanesOf(target, values, fields, sublimit);
   }
 
-  return {
+  const limited: { -readonly [Field in keyof LimitedRoute]: LimitedRoute[Field] } = {
     key:
       wire.hidden === "message_age"
         ? compiled.key + ageBand(values.at(-1) as string)
         : compiled.key,
+    path: route.path,
     major: majorOf(compiled.majors, values),
     global: route.global && !interaction,
     family: route.family,
     model: route.model,
     identity,
     credential,
-    webhook: tokenAt >= 0 && !interaction,
-    bearer: identity.startsWith("bearer:"),
-    path: route.path,
-    resource: resourceOf(compiled.majors, tokenAt, values),
-    callback: compiled.isCallback,
     repeatable: compiled.idempotent || !!wire.nonce,
     lane: lanes.lane,
-    moreLanes: lanes.moreLanes,
-    sublimit,
-    priority,
     maxWaitMs,
     limits,
   };
+  // Each field adds to the size of a queued call, so the others are set only where they apply.
+  const resource = values.find((_, at) => at !== tokenAt && !compiled.majors.includes(at));
+  if (resource !== undefined) limited.resource = resource;
+  if (lanes.moreLanes) limited.moreLanes = lanes.moreLanes;
+  if (sublimit) limited.sublimit = sublimit;
+  if (priority) limited.priority = priority;
+  if (compiled.isCallback) limited.callback = true;
+  if (tokenAt >= 0 && !interaction) limited.webhook = true;
+  if (identity.startsWith("bearer:")) limited.bearer = true;
+  return limited;
 }
 
 /** Builders say what they hold through `toJSON`. */
 function fieldsOf(body: unknown): Record<string, unknown> {
   const plain = (body as { toJSON?(): unknown } | undefined)?.toJSON?.() ?? body;
   return typeof plain === "object" && plain ? (plain as Record<string, unknown>) : NO_FIELDS;
-}
-
-/** The first value that is neither the major nor a token: the message, the member, the invite. */
-function resourceOf(
-  majors: readonly number[],
-  tokenAt: number,
-  values: readonly string[],
-): string | undefined {
-  return values.find((_, at) => at !== tokenAt && !majors.includes(at));
 }
 
 function ageBand(messageId: string): string {

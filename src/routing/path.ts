@@ -21,7 +21,7 @@ export function resolvePath(endpoint: Endpoint, params: readonly unknown[]): Res
   return {
     compiled,
     values,
-    path: fillPath(compiled, values, values.length) + compiled.literals.at(-1),
+    path: fillPath(compiled, values, values.length, compiled.literals.at(-1)),
   };
 }
 
@@ -30,10 +30,13 @@ export function fillPath(
   compiled: CompiledEndpoint,
   values: readonly string[],
   count: number,
+  end = "",
 ): string {
-  let path = "";
-  for (let at = 0; at < count; at++) path += (compiled.literals[at] as string) + values[at];
-  return path;
+  const parts = [];
+  for (let at = 0; at < count; at++) parts.push(compiled.literals[at], values[at]);
+  // Joining makes one string, where `+` would keep every piece for as long as the call waits.
+  parts.push(end);
+  return parts.join("");
 }
 
 function encodeParam(compiled: CompiledEndpoint, name: string, at: number, value: unknown): string {

@@ -36,11 +36,8 @@ test("a rename has a sublimit, and a lane for each field, under the same key", (
     sublimit: "rename",
     lane: "/channels/1 topic",
   });
-  expect(routeOf("channels.update", ["1"], { nsfw: true })).toMatchObject({
-    key,
-    sublimit: undefined,
-    lane: "/channels/1 nsfw",
-  });
+  const edit = routeOf("channels.update", ["1"], { nsfw: true });
+  expect([edit.key, edit.sublimit, edit.lane]).toEqual([key, undefined, "/channels/1 nsfw"]);
 });
 
 test("deletions are keyed by the message's age", () => {

@@ -34,6 +34,7 @@ export function admit(limiter: Limiter, input: Input & { type: "submit" | "retry
   const sequence = ++limiter.sequence - (isRetry ? RETRY_HEAD_START : 0);
   const job = jobOf(state.group, input.job);
   const call = new Call(ticket, route, identity, job, sequence, limiter.nowMs);
+  call.owner = input.owner;
   joinJob(call, limiter.nowMs);
   if (isRetry) call.place = 0;
   limiter.calls.set(ticket, call);

@@ -59,12 +59,15 @@ export function finish(limiter: Limiter, call: Call): void {
 }
 
 export function reject(limiter: Limiter, call: Call, why: Refusal, waitMs?: number): void {
-  const { ticket } = call;
-  limiter.outputs.push(
-    waitMs === undefined
-      ? { type: "refuse", ticket, why }
-      : { type: "refuse", ticket, why, retryAfterMs: Math.ceil(waitMs) },
-  );
+  const { ticket, owner } = call;
+  const retry = waitMs !== undefined && { retryAfterMs: Math.ceil(waitMs) };
+  limiter.outputs.push({
+    type: "refuse",
+    ticket,
+    why,
+    ...retry,
+    ...(owner !== undefined && { owner }),
+  });
   finish(limiter, call);
 }
 

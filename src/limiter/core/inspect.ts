@@ -2,7 +2,7 @@ import { bucketsOf, findBucket } from "./buckets.ts";
 import { type Counter, MAX_IN_FLIGHT, roomAtMs } from "./counter.ts";
 import { GLOBAL_WINDOW_MS, occupied } from "./global-window.ts";
 import { countInvalid } from "./invalid-budget.ts";
-import { leadersAhead, leadersOf } from "./lanes.ts";
+import { laneSize, leadersAhead, leadersOf } from "./lanes.ts";
 import { pauseAhead } from "./max-wait.ts";
 import type { BucketSnapshot, LimitedRoute, PauseAhead, Snapshot } from "./protocol.ts";
 import { type Bucket, Identity, type Limiter } from "./state.ts";
@@ -17,7 +17,7 @@ export function estimateWaitMs(limiter: Limiter, nowMs: number, route: LimitedRo
   const state = limiter.routes.get(route.key);
   const bucket = state && findBucket(state.group, identity, route.major);
   if (bucket) {
-    const inLane = identity.lanes.get(route.lane!)?.size ?? 0;
+    const inLane = laneSize(identity, route.lane);
     const place = Math.max(bucket.size + bucket.counter.inFlight, inLane) + 1;
     waitMs = Math.max(waitMs, turnAtMs(bucket.counter, place, state.speculative, nowMs) - nowMs);
   }

@@ -1,17 +1,22 @@
 import { lentPlace } from "./jobs.ts";
 import type { LaneUse, LimitedRoute } from "./protocol.ts";
 import { dequeue, enqueue, lowerMaxWait, maxWaitOf } from "./queues.ts";
-import type { Call, Identity, Lane, LaneEntry, Limiter } from "./state.ts";
+import { Call, type Identity, type Lane, type LaneEntry, type Limiter } from "./state.ts";
 
 /** Puts a new call in its lanes, and in its queue unless one of them holds it back. */
 export function joinLanes(limiter: Limiter, call: Call): void {
-  for (const use of laneUses(call.route)) join(limiter, call, use);
+  const { route, identity } = call;
+  const isAlone = route.lane !== undefined && !route.moreLanes && !identity.lanes.has(route.lane);
+  if (isAlone) identity.lanes.set(route.lane, call);
+  else for (const use of laneUses(route)) join(limiter, call, use);
   if (isClear(call)) enqueue(limiter, call);
   else lendRank(limiter, call);
 }
 
 /** Takes a call that is over out of its lanes, and lets those up that waited for it. */
 export function leaveLanes(limiter: Limiter, call: Call): void {
+  const { route, identity } = call;
+  if (identity.lanes.get(route.lane!) === call) identity.lanes.delete(route.lane!);
   for (let entry = call.lanes; entry; entry = entry.next) {
     const { lane, ahead, behind } = entry;
     link(lane, ahead, behind);
@@ -33,10 +38,19 @@ export function leadersOf(call: Call): Call[] {
 
 /** The same for a call that is yet to be submitted. */
 export function leadersAhead(limiter: Limiter, identity: Identity, route: LimitedRoute): Call[] {
-  return laneUses(route).flatMap(({ name, shared, everyIdentity }) => {
-    const { first, last } = (everyIdentity ? limiter : identity).lanes.get(name) ?? {};
-    return !first || (shared && last!.shared && last!.clear) ? [] : first.call;
-  });
+  const leaders = [];
+  for (const { name, shared, everyIdentity } of laneUses(route)) {
+    const lane = (everyIdentity ? limiter : identity).lanes.get(name);
+    if (lane instanceof Call) leaders.push(lane);
+    else if (lane && !(shared && lane.last!.shared && lane.last!.clear))
+      leaders.push(lane.first!.call);
+  }
+  return leaders;
+}
+
+export function laneSize(identity: Identity, name: string | undefined): number {
+  const lane = identity.lanes.get(name!);
+  return lane instanceof Call ? 1 : (lane?.size ?? 0);
 }
 
 function laneUses({ lane, moreLanes = [] }: LimitedRoute): readonly LaneUse[] {
@@ -74,9 +88,11 @@ function join(
   const { lanes } = everyIdentity ? limiter : call.identity;
   const leastMaxWaitMs = maxWaitOf(call);
   let lane = lanes.get(name);
-  if (!lane) {
+  if (!lane || lane instanceof Call) {
+    const alone = lane;
     lane = { name, first: undefined, last: undefined, size: 0, leastMaxWaitMs };
     lanes.set(name, lane);
+    if (alone) join(limiter, alone, { name });
   }
   // A call that is in one lane twice would wait for itself.
   if (lane.last?.call === call) return;

@@ -116,6 +116,8 @@ export type Input =
       readonly route: LimitedRoute;
       /** Calls with one number are one job, and jobs take turns. Default 0. */
       readonly job?: number | undefined;
+      /** Anything of the caller's. It comes back on the call's `send` and `refuse`. */
+      readonly owner?: unknown;
     }
   /** The request is wholly written, so a slow answer need not hold its global slot. */
   | { readonly type: "written"; readonly ticket: number }
@@ -154,6 +156,7 @@ export interface Refuse {
   readonly why: Refusal;
   /** On `wait_too_long` and `credential_paused`: when to try again. */
   readonly retryAfterMs?: number;
+  readonly owner?: unknown;
 }
 
 export type Notice =
@@ -169,7 +172,12 @@ export type Notice =
 /** In order: what the input caused, then sends (oldest first), then at most one wake. */
 export type Output =
   /** `probe`: the attempt tests an outage for other calls too, so its failure should cost no retry. */
-  | { readonly type: "send"; readonly ticket: number; readonly probe?: true }
+  | {
+      readonly type: "send";
+      readonly ticket: number;
+      readonly probe?: true;
+      readonly owner?: unknown;
+    }
   | Refuse
   | { readonly type: "note"; readonly notice: Notice }
   | { readonly type: "wake"; readonly inMs: number };

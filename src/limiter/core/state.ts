@@ -24,7 +24,7 @@ export class Limiter {
 
   readonly identities = new Map<string, Identity>();
   /** The lanes that belong to no one identity. */
-  readonly lanes = new Map<string, Lane>();
+  readonly lanes = new Map<string, Lane | Call>();
   readonly routes = new Map<string, RouteState>();
   /** By family, or by route key where there is no family. */
   readonly groupsByName = new Map<string, Group>();
@@ -64,6 +64,7 @@ export class Call extends HeapItem {
   /** Its age: lower is older. */
   readonly sequence: number;
   readonly queuedAtMs: number;
+  owner: unknown = undefined;
   /** These three rank it. A call that waits for this one can improve each. */
   priority: number;
   place = 0;
@@ -135,7 +136,7 @@ export interface Job {
   grewAtMs: number;
 }
 
-/** Calls that keep their order, as a linked list. */
+/** Calls that keep their order, as a linked list. A call that is alone in its one lane needs none. */
 export interface Lane {
   readonly name: string;
   first: LaneEntry | undefined;
@@ -236,7 +237,7 @@ export class Identity extends Timed {
   share: number | undefined;
   readonly window: GlobalWindow = createGlobalWindow();
   pausedUntilMs = 0;
-  readonly lanes = new Map<string, Lane>();
+  readonly lanes = new Map<string, Lane | Call>();
   /** Routes that wait for a global slot: with calls of bulk jobs, and with other calls. */
   readonly bulk: Rotation = { queues: new Map(), next: undefined };
   readonly others: Rotation = { queues: new Map(), next: undefined };

@@ -101,12 +101,13 @@ function endAttempt(limiter: Limiter, input: Input & { type: "settled" | "abando
 }
 
 function permitFor(limiter: Limiter, call: Call): Output | StoreOutput {
-  const { ticket, route, attempt } = call;
+  const { ticket, route, attempt, owner } = call;
   if (attempt!.claiming) return claimOf(limiter, call);
   const probesForOthers = attempt!.probes.some(
     ({ scope }) =>
       (scope === "host_outage" && limiter.calls.size > 1) ||
       (scope === "route_outage" && routeStateOf(limiter, route).calls > 1),
   );
-  return probesForOthers ? { type: "send", ticket, probe: true } : { type: "send", ticket };
+  const send = owner === undefined ? { ticket } : { ticket, owner };
+  return probesForOthers ? { type: "send", ...send, probe: true } : { type: "send", ...send };
 }
