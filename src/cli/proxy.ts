@@ -2,6 +2,7 @@ import { parseArgs } from "node:util";
 import { MAX_TIMER_MS } from "../limiter/timers.ts";
 import { DEFAULT_LIMITS } from "../limiter/core/limits.ts";
 import type { Store } from "../limiter/store.ts";
+import { forwardProxyOf } from "../proxy/forward-proxy.ts";
 import { startProxy } from "../proxy/proxy.ts";
 import { DEFAULT_SETTINGS as DEFAULTS, MIB, type ProxySettings } from "../proxy/settings.ts";
 import { UsageError } from "./usage-error.ts";
@@ -25,12 +26,14 @@ Options:
   --invalid-budget N     401s, 403s and 429s in ten minutes. Default: ${DEFAULT_LIMITS.invalidBudget}
   --max-pending N        Requests that may wait. Default: ${DEFAULT_LIMITS.maxPending}
   --max-wait-ms N        A longer rate-limit pause is answered with a 429. Default: ${DEFAULTS.maxWaitMs}
+  --max-queue-ms N       So is a longer wait in the queue. Default: ${DEFAULTS.maxQueueMs}, or a larger --max-wait-ms
   --timeout-ms N         For one attempt, and for a stalled caller. Default: ${DEFAULTS.timeoutMs}
   --retries N            After a network error or 5xx, where that is safe. Default: ${DEFAULTS.retries}
   --max-body-mb N        A larger body gets a 413. Default: ${DEFAULTS.maxBodyBytes / MIB}
-  --max-buffered-mb N    For all bodies together. Default: ${DEFAULTS.maxBufferedBytes / MIB}
+  --max-buffered-mb N    For all bodies and answers. Default: ${DEFAULTS.maxBufferedBytes / MIB}
   --drain-ms N           How long SIGTERM waits for open requests. Default: ${DRAIN_MS}
 
+Requests go through the forward proxy that HTTP_PROXY, HTTPS_PROXY and NO_PROXY describe.
 Metrics need prom-client: npm install prom-client`;
 
 interface Flags {
@@ -41,9 +44,10 @@ interface Flags {
 
 export async function run(args: string[]): Promise<number> {
   const { settings, redis, drainMs } = readFlags(args);
+  const dispatcher = await forwardProxyOf(process.env);
   const store = redis === undefined ? undefined : await openRedis(redis);
   try {
-    const proxy = await startProxy({ ...settings, store });
+    const proxy = await startProxy({ ...settings, store, dispatcher });
     const deadline = new AbortController();
     const stopping = untilSignal(() => deadline.abort());
     console.log(`Listening on ${proxy.origin}, forwarding to ${settings.upstream}`);
@@ -52,7 +56,7 @@ export async function run(args: string[]): Promise<number> {
     setTimeout(() => deadline.abort(), drainMs).unref();
     await proxy.close(deadline.signal);
   } finally {
-    await store?.close();
+    await Promise.all([store?.close(), dispatcher?.destroy()]);
   }
   return 0;
 }
@@ -84,6 +88,7 @@ export function readFlags(args: string[]): Flags {
       "invalid-budget": text,
       "max-pending": text,
       "max-wait-ms": text,
+      "max-queue-ms": text,
       "timeout-ms": text,
       retries: text,
       "max-body-mb": text,
@@ -109,6 +114,7 @@ export function readFlags(args: string[]): Flags {
   const bodyMb = whole("max-body-mb", 1, MAX_BODY_MB);
   const bufferedMb =
     whole("max-buffered-mb", bodyMb ?? 1) ?? Math.max(DEFAULTS.maxBufferedBytes / MIB, bodyMb ?? 0);
+  const maxWaitMs = whole("max-wait-ms", 0) ?? DEFAULTS.maxWaitMs;
   const settings = {
     host: values.host ?? DEFAULTS.host,
     port: whole("port", 0, 65_535) ?? DEFAULTS.port,
@@ -118,7 +124,8 @@ export function readFlags(args: string[]): Flags {
       invalidBudget: whole("invalid-budget", 1) ?? DEFAULT_LIMITS.invalidBudget,
       maxPending: whole("max-pending", 1) ?? DEFAULT_LIMITS.maxPending,
     },
-    maxWaitMs: whole("max-wait-ms", 0) ?? DEFAULTS.maxWaitMs,
+    maxWaitMs,
+    maxQueueMs: whole("max-queue-ms", 1) ?? Math.max(DEFAULTS.maxQueueMs, maxWaitMs),
     timeoutMs: whole("timeout-ms", 1) ?? DEFAULTS.timeoutMs,
     retries: whole("retries", 0) ?? DEFAULTS.retries,
     maxBodyBytes: (bodyMb ?? Math.min(DEFAULTS.maxBodyBytes / MIB, bufferedMb)) * MIB,

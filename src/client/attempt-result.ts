@@ -3,6 +3,8 @@ import type { Outcome } from "../limiter/core/protocol.ts";
 
 interface Ended {
   readonly reach: Reach;
+  /** `routecord proxy` gave the request back unsent, after it had waited there for this. */
+  readonly handedBack?: "queue" | "outage";
   /** On `performance.now()`. */
   readonly sentAtMs: number;
   readonly durationMs: number;

@@ -200,6 +200,7 @@ export function configure(transport: Transport, options: ClientOptions): ClientC
     transport,
     origin,
     basePath,
+    proxy: DEFAULT_BASE_URL.startsWith(`${origin}/`) ? undefined : { isKnown: false },
     retries,
     onEvent: options.onEvent,
     membership,

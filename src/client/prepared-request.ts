@@ -18,6 +18,8 @@ export interface SendContext {
   readonly origin: string;
   /** Goes before each request's path. */
   readonly basePath: string;
+  /** Where the origin may be `routecord proxy`: whether an answer has shown that it is. */
+  readonly proxy?: { isKnown: boolean } | undefined;
   readonly onEvent?: EventListener | undefined;
 }
 
@@ -50,6 +52,8 @@ export interface PreparedRequest<Result = unknown> {
   readonly pendingIdentity?: Promise<string> | undefined;
   /** Overrides the method of `compiled`, as HEAD does GET's. */
   readonly method?: string | undefined;
+  /** As on `HttpRequest`. */
+  readonly onAnswerBytes?: ((totalBytes: number) => void) | undefined;
   /** Sees each attempt once the limiter has. Throwing, or rejecting, ends the call with that. */
   readonly onAttempt?: ((attempt: AttemptResult, next: Step) => unknown) | undefined;
   /** It was made before any drain began, and `OpenCalls.hold` has kept its place since. */

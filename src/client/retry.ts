@@ -1,4 +1,5 @@
 import type { Reach } from "../http/transport.ts";
+import type { LimitedRoute } from "../limiter/core/protocol.ts";
 import type { CompiledEndpoint } from "../routing/compile.ts";
 import { type Answered, type AttemptResult, isSuccess } from "./attempt-result.ts";
 import { codeOf } from "./discord-error.ts";
@@ -23,7 +24,7 @@ export type Step =
 /** As much of a request as decides its retries. */
 export interface RetryRules {
   readonly compiled: CompiledEndpoint;
-  readonly route: { readonly maxWaitMs?: number | undefined };
+  readonly route: Pick<LimitedRoute, "maxWaitMs" | "maxOutageMs">;
   readonly repeat: Repeat;
   readonly retries: number;
   /** How many 429s it waits out. Default 5. */
@@ -36,6 +37,8 @@ export interface RetryRules {
 export interface History {
   readonly retried: readonly RetryCause[];
   readonly lastFailure?: Error | string;
+  /** How long it has waited in a proxy for an outage to end. */
+  readonly outageMs?: number;
   /** When the first attempt left that Discord may have applied without saying so. */
   readonly maybeAppliedAtMs: number | undefined;
 }
@@ -70,6 +73,12 @@ export function nextStep(
   const maxWaitMs = rules.route.maxWaitMs ?? Infinity;
   const status = attempt.response?.status ?? 0;
 
+  if (attempt.handedBack === "outage") {
+    const isOver =
+      rules.retries === 0 || outageMs(history, attempt) >= (rules.route.maxOutageMs ?? maxWaitMs);
+    return isOver ? FAIL : { type: "retry", why: "network", inMs: 0, isFree: true };
+  }
+
   if (!attempt.response || isTransient(status)) {
     if (rules.repeat === "never" && mayBeApplied(attempt)) return FAIL;
     const why = attempt.response ? "server" : attempt.why;
@@ -83,6 +92,7 @@ export function nextStep(
   if (attempt.outcome.type === "throttled") {
     const { retryAfterMs: inMs, cloudflare } = attempt.outcome;
     if (cloudflare === "untimed" || inMs > maxWaitMs) return FAIL;
+    if (attempt.handedBack) return { type: "retry", why: "rate_limit", inMs, isFree: true };
     if (count(history, "rate_limit") >= (rules.rateLimitRetries ?? MAX_RATE_LIMIT_RETRIES))
       return FAIL;
     return { type: "retry", why: "rate_limit", inMs };
@@ -108,6 +118,7 @@ export function remember(history: History, attempt: AttemptResult, next: Step): 
     retried:
       next.type === "retry" && !next.isFree ? [...history.retried, next.why] : history.retried,
     lastFailure: attempt.response ? `status ${attempt.response.status}` : attempt.error,
+    outageMs: outageMs(history, attempt),
     maybeAppliedAtMs:
       history.maybeAppliedAtMs ?? (mayBeApplied(attempt) ? attempt.sentAtMs : undefined),
   };
@@ -121,6 +132,10 @@ export function mayBeDoubled({ repeat }: RetryRules, history: History, reach?: R
 /** A retry can wait so long for its turn that Discord has forgotten its nonce. */
 export function isTooLate({ repeat }: RetryRules, history: History, nowMs: number): boolean {
   return repeat === "nonce" && nowMs - (history.maybeAppliedAtMs ?? nowMs) > NONCE_LIFE_MS;
+}
+
+function outageMs(history: History, { handedBack, durationMs }: AttemptResult): number {
+  return (history.outageMs ?? 0) + (handedBack === "outage" ? durationMs : 0);
 }
 
 function count({ retried }: History, ...causes: RetryCause[]): number {

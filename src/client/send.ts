@@ -110,6 +110,10 @@ function firstTurn(
 /** Tells the limiter how an attempt ended, and whether the call keeps its place for another. */
 function settle(ticket: Ticket, control: CallControl, attempt: AttemptResult, next: Step): void {
   control.attempt = undefined;
+  if (attempt.handedBack === "queue") {
+    // Discord never saw it, so it has taught the limiter nothing and spent nothing.
+    return ticket.abandon(true, next.type === "retry" ? next.inMs : undefined);
+  }
   // After a 429 the limiter pauses whatever is limited, so the call needs no backoff of its own.
   const backoffMs = next.type !== "retry" ? undefined : next.why === "rate_limit" ? 0 : next.inMs;
   if (attempt.outcome) ticket.settle(attempt.outcome, attempt.response?.roundTripMs, backoffMs);

@@ -6,18 +6,22 @@ import { type AttemptResult, isSuccess, NO_CONTENT } from "./attempt-result.ts";
 import { type CallControl, TIMED_OUT } from "./call-control.ts";
 import { networkError, timeoutError } from "./call-errors.ts";
 import { jsonOrText } from "./discord-error.ts";
+import { withOldVersionWait } from "./old-versions.ts";
 import type { PreparedRequest, SendContext } from "./prepared-request.ts";
+import { MAX_QUEUE_HEADER, maxQueueMs, readProxyAnswer } from "./proxy-answers.ts";
 
 /**
  * Makes one attempt: waits for the token, sends the request, and reads the answer. A failure
  * of the network is a result. It throws only what no other attempt could mend.
  */
 export async function transmit(
-  { transport, origin, basePath }: SendContext,
+  { transport, origin, basePath, proxy }: SendContext,
   request: PreparedRequest,
   control: CallControl,
 ): Promise<AttemptResult> {
   const { compiled, buffering, bearer, timeoutMs, method = compiled.route.method } = request;
+  const { onAnswerBytes } = request;
+  const path = basePath + request.path;
   const sentAtMs = performance.now();
   let { headers, body } = request;
   let attempt: Attempt | undefined;
@@ -25,16 +29,18 @@ export async function transmit(
   const answered = (response: RawResponse): AttemptResult => {
     const { status } = response;
     const said = status >= 400 || status === 202 ? jsonOrText(response.text()) : undefined;
-    return {
+    if (proxy) proxy.isKnown ||= !!response.headers.get(MAX_QUEUE_HEADER);
+    const result = {
       reach: attempt!.reach,
       sentAtMs,
       durationMs: performance.now() - sentAtMs,
       response,
-      outcome: readOutcome(status, response.headers, said),
+      outcome: withOldVersionWait(readOutcome(status, response.headers, said), path, said),
       body: said,
       value: isSuccess(status) ? request.parse?.(response, compiled) : undefined,
       authorization: headers.authorization,
     };
+    return status >= 400 ? readProxyAnswer(request, result) : result;
   };
 
   try {
@@ -45,10 +51,16 @@ export async function transmit(
       headers = { ...headers, authorization: credentialsOf(token, "Bearer").authorization! };
     }
     control.throwIfCancelled();
-    const path = basePath + request.path;
+    const queueMs = maxQueueMs(timeoutMs);
+    if (proxy) headers = { ...headers, [MAX_QUEUE_HEADER]: `${queueMs}` };
     const onWritten = (): void => control.ticket?.written();
-    attempt = control.attempt = transport({ origin, method, path, headers, body }, onWritten);
-    return answered(await control.wait(attempt.response, timeoutMs, attempt));
+    attempt = control.attempt = transport(
+      { origin, method, path, headers, body, onAnswerBytes },
+      onWritten,
+    );
+    return answered(
+      await control.wait(attempt.response, timeoutMs + (proxy?.isKnown ? queueMs : 0), attempt),
+    );
   } catch (thrown) {
     attempt?.cancel();
     control.throwIfCancelled();

@@ -8,6 +8,8 @@ export interface HttpRequest {
   readonly path: string;
   readonly headers: Readonly<Record<string, string>>;
   readonly body: Body | undefined;
+  /** Told how much of the answer is held, as it arrives. Only the undici transport calls it. */
+  readonly onAnswerBytes?: ((totalBytes: number) => void) | undefined;
 }
 
 /** As much of `Headers` as is needed. Names are in lower case. */

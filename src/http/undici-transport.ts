@@ -36,6 +36,7 @@ class UndiciAttempt implements Attempt, Dispatcher.DispatchHandler {
   #resolve!: (response: RawResponse | Promise<RawResponse>) => void;
   #reject!: (error: unknown) => void;
   readonly #onWritten: () => void;
+  readonly #onAnswerBytes: HttpRequest["onAnswerBytes"];
   readonly #origin: string;
   #ended = false;
   #controller: Controller | undefined;
@@ -52,6 +53,7 @@ class UndiciAttempt implements Attempt, Dispatcher.DispatchHandler {
       this.#reject = reject;
     });
     this.#onWritten = onWritten;
+    this.#onAnswerBytes = request.onAnswerBytes;
     this.#origin = request.origin;
     const options = this.#optionsFor(request);
     if (dispatcher) this.#dispatch(dispatcher, options);
@@ -99,6 +101,7 @@ class UndiciAttempt implements Attempt, Dispatcher.DispatchHandler {
 
   onResponseData(controller: Controller, chunk: Buffer): void {
     this.#received += chunk.length;
+    this.#onAnswerBytes?.(this.#received);
     if (this.#received > MAX_ANSWER_BYTES) controller.abort(new Error(ANSWER_TOO_LARGE));
     else this.#chunks.push(chunk);
   }

@@ -1,32 +1,98 @@
-export interface OrderedRequest {
-  /** Its body is in, or it has been given up. */
-  readonly ready: boolean;
-  behind: OrderedRequest | undefined;
-  /** Called once, when it and all before it in its lane are ready. */
-  proceed(): void;
+/** A lane that a request is in, or may turn out to be in once its body has arrived. */
+export interface Claim {
+  readonly name: string;
+  /** `prefix`: it stands for every lane whose name starts with this one's. */
+  readonly kind: "exclusive" | "shared" | "prefix";
 }
 
+/** One request's place, from its head until it is handed to the limiter or given up. */
+export interface Place {
+  readonly sequence: number;
+  readonly claims: readonly Claim[];
+  /** Set once its body is in. */
+  arrival?: { readonly lanes: readonly Claim[]; readonly proceed: () => void } | undefined;
+  followers?: Place[];
+  hasLeft?: true;
+}
+
+/** Where a prefix can end. */
+const SEPARATOR = /[/ ]/g;
+
 /**
- * Hands one lane's writes to the limiter in the order that their heads arrived, whichever body ends
- * first. They wait here and not in the limiter, where a slow upload would hold a bucket's slot.
+ * Hands writes that share a lane to the limiter in the order that their heads arrived, whichever
+ * body ends first. They wait here because a write's lanes can depend on its body.
  */
 export class BodyOrder {
-  readonly #lanes = new Map<string, { first: OrderedRequest | undefined; last: OrderedRequest }>();
+  /** By the claim's name, oldest first. */
+  readonly #places: Record<Claim["kind"], Map<string, Set<Place>>> = {
+    exclusive: new Map(),
+    shared: new Map(),
+    prefix: new Map(),
+  };
+  #lastSequence = 0;
 
-  join(name: string, request: OrderedRequest): void {
-    const lane = this.#lanes.get(name);
-    if (lane) lane.last = lane.last.behind = request;
-    else this.#lanes.set(name, { first: request, last: request });
+  join(claims: readonly Claim[]): Place {
+    const place = { sequence: ++this.#lastSequence, claims };
+    for (const { name, kind } of claims) {
+      const places = this.#places[kind].get(name);
+      if (places) places.add(place);
+      else this.#places[kind].set(name, new Set<Place>().add(place));
+    }
+    return place;
   }
 
-  advance(name: string): void {
-    const lane = this.#lanes.get(name);
-    while (lane?.first?.ready) {
-      const request = lane.first;
-      lane.first = request.behind;
-      request.behind = undefined;
-      if (!lane.first) this.#lanes.delete(name);
-      request.proceed();
+  /** The body is in, and shows the request's real lanes. `proceed` is called at most once. */
+  arrive(place: Place, lanes: readonly Claim[], proceed: () => void): void {
+    place.arrival = { lanes, proceed };
+    this.#advance([place]);
+  }
+
+  /** The request is given up. Does nothing once it has proceeded. */
+  leave(place: Place): void {
+    if (!place.hasLeft) this.#advance(this.#remove(place));
+  }
+
+  #advance(candidates: Place[]): void {
+    for (const place of candidates) {
+      if (place.hasLeft) continue;
+      const { lanes, proceed } = place.arrival!;
+      const leader = this.#leaderOf(place, lanes);
+      if (leader) {
+        (leader.followers ??= []).push(place);
+        continue;
+      }
+      for (const follower of this.#remove(place)) candidates.push(follower);
+      proceed();
     }
+  }
+
+  /** Returns those that waited for it, oldest first. */
+  #remove(place: Place): Place[] {
+    place.hasLeft = true;
+    place.arrival = undefined;
+    for (const { name, kind } of place.claims) {
+      const places = this.#places[kind].get(name);
+      if (places?.delete(place) && places.size === 0) this.#places[kind].delete(name);
+    }
+    return place.followers?.splice(0).sort((a, b) => a.sequence - b.sequence) ?? [];
+  }
+
+  /** An earlier request that is still here, and that this one may have to follow. */
+  #leaderOf({ sequence }: Place, lanes: readonly Claim[]): Place | undefined {
+    const earlier = (kind: Claim["kind"], name: string): Place | undefined => {
+      const [oldest] = this.#places[kind].get(name) ?? [];
+      return oldest && oldest.sequence < sequence ? oldest : undefined;
+    };
+    for (const { name, kind } of lanes) {
+      let leader = earlier("exclusive", name);
+      if (kind === "exclusive") leader ??= earlier("shared", name);
+      if (this.#places.prefix.size > 0) {
+        for (const { index } of name.matchAll(SEPARATOR)) {
+          leader ??= earlier("prefix", name.slice(0, index + 1));
+        }
+      }
+      if (leader) return leader;
+    }
+    return undefined;
   }
 }

@@ -1,41 +1,32 @@
 import type { IncomingMessage } from "node:http";
+import { type Budget, HeldBytes } from "./held-bytes.ts";
 import { BODY_STALLED, bodyTooLarge, BUFFER_FULL, type Reply } from "./replies.ts";
 import type { ProxySettings } from "./settings.ts";
 
-/** The bytes that one proxy holds for all its callers. */
-export interface Budget {
-  readonly settings: ProxySettings;
-  bufferedBytes: number;
-}
+/** Smaller chunks are joined, since each would weigh many times what it is counted at. */
+const SMALL_CHUNK_BYTES = 4096;
 
 /** Collects one request's body, so that every attempt can send it whole. */
 export class BodyReader {
-  readonly #budget: Budget;
-  /** One buffer, since a list of tiny chunks would weigh many times what it is counted at. */
-  #buffer: Buffer | undefined;
-  #size = 0;
-  #reserved = 0;
+  readonly #settings: ProxySettings;
+  readonly #held: HeldBytes;
+  #chunks: Buffer[] = [];
   #timer: NodeJS.Timeout | undefined;
 
   constructor(budget: Budget) {
-    this.#budget = budget;
+    this.#settings = budget.settings;
+    this.#held = new HeldBytes(budget);
   }
 
-  get bytes(): Buffer | undefined {
-    const buffer = this.#buffer;
-    return buffer?.length === this.#size ? buffer : buffer?.subarray(0, this.#size);
+  get chunks(): readonly Buffer[] {
+    return this.#chunks;
   }
 
-  /** Makes room for a body of this size, or says why there is none. */
-  reserve(size: number): Reply | undefined {
-    const budget = this.#budget;
-    const { maxBodyBytes, maxBufferedBytes } = budget.settings;
+  /** Why a body of this size cannot be taken now. A size that is only announced takes no room. */
+  refusalOf(size: number): Reply | undefined {
+    const { maxBodyBytes } = this.#settings;
     if (size > maxBodyBytes) return bodyTooLarge(maxBodyBytes);
-    const wanted = Math.min(Math.max(size, 2 * this.#reserved), maxBodyBytes);
-    if (budget.bufferedBytes + wanted - this.#reserved > maxBufferedBytes) return BUFFER_FULL;
-    budget.bufferedBytes += wanted - this.#reserved;
-    this.#reserved = wanted;
-    return undefined;
+    return this.#held.fits(size) ? undefined : BUFFER_FULL;
   }
 
   /** `done` is called once, with the refusal if there is one, and never after `release`. */
@@ -43,34 +34,31 @@ export class BodyReader {
     const finish = (refusal?: Reply): void => {
       if (this.#stop()) done(refusal);
     };
-    this.#timer = setTimeout(finish, this.#budget.settings.timeoutMs, BODY_STALLED);
+    this.#timer = setTimeout(finish, this.#settings.timeoutMs, BODY_STALLED);
     request.on("end", finish).on("data", (chunk: Buffer) => {
       // The rest of a refused body is read and dropped, or its sender might never see the answer.
       if (!this.#timer) return;
-      const size = this.#size + chunk.length;
-      const refusal = size > this.#reserved ? this.reserve(size) : undefined;
-      if (refusal) return finish(refusal);
-      this.#append(chunk, size);
-      this.#timer.refresh();
+      const refusal = this.#append(chunk);
+      if (refusal) finish(refusal);
+      else this.#timer.refresh();
     });
   }
 
   release(): void {
     this.#stop();
-    this.#budget.bufferedBytes -= this.#reserved;
-    this.#reserved = 0;
-    this.#buffer = undefined;
+    this.#held.resize(0);
+    this.#chunks = [];
   }
 
-  #append(chunk: Buffer, size: number): void {
-    let buffer = this.#buffer ?? chunk;
-    if (buffer.length < size) {
-      buffer = Buffer.allocUnsafe(this.#reserved);
-      this.#buffer?.copy(buffer, 0, 0, this.#size);
-    }
-    if (buffer !== chunk) chunk.copy(buffer, this.#size);
-    this.#buffer = buffer;
-    this.#size = size;
+  #append(chunk: Buffer): Reply | undefined {
+    const size = this.#held.size + chunk.length;
+    const refusal = this.refusalOf(size);
+    if (refusal) return refusal;
+    this.#held.resize(size);
+    const chunks = this.#chunks;
+    const joins = (chunks.at(-1)?.length ?? Infinity) + chunk.length <= SMALL_CHUNK_BYTES;
+    chunks.push(joins ? Buffer.concat([chunks.pop()!, chunk]) : chunk);
+    return undefined;
   }
 
   /** False if it had stopped already. */

@@ -4,6 +4,7 @@ import { fingerprint } from "../limiter/fingerprint.ts";
 import { ANONYMOUS, type Credentials, credentialsOf } from "../routing/credentials.ts";
 import type { Route } from "../routing/endpoint.ts";
 import { USER_AGENT } from "../client/build-request.ts";
+import { MAX_QUEUE_HEADER } from "../client/proxy-answers.ts";
 
 /** RFC 9110, 7.6.1. The length is here because each hop frames the body anew. */
 const HOP_BY_HOP = [
@@ -18,9 +19,9 @@ const HOP_BY_HOP = [
   "transfer-encoding",
   "upgrade",
 ];
-const NOT_FORWARDED = new Set([...HOP_BY_HOP, "host", "expect"]);
+const NOT_FORWARDED = new Set([...HOP_BY_HOP, "host", "expect", MAX_QUEUE_HEADER]);
 /** The transport has undone the encoding, and `alt-svc` would point callers past the proxy. */
-const NOT_RETURNED = new Set([...HOP_BY_HOP, "content-encoding", "alt-svc"]);
+const NOT_RETURNED = new Set([...HOP_BY_HOP, "content-encoding", "alt-svc", MAX_QUEUE_HEADER]);
 
 export function forwardedHeaders({ headers, method }: IncomingMessage): Record<string, string> {
   const named = namedByConnection(headers.connection);
@@ -53,17 +54,14 @@ function namedByConnection(value: string | null | undefined): string[] | undefin
 }
 
 /**
- * Whose limits a request draws on. A good token also gets a 401 under the wrong scheme or on a
- * route that does not take it, and neither may pause it for every other caller.
+ * Whose limits a request draws on. A good bot token also gets 401s under another scheme, or on routes
+ * that take no bot. Those count against that use alone, so that one caller's mistake pauses no other.
  */
 export function credentialsBehind(authorization: string | undefined, route: Route): Credentials {
   if (!authorization) return ANONYMOUS;
-  if (/^Bot [!-~]+$/.test(authorization)) {
-    const bot = credentialsOf(authorization, "Bot");
-    return route.auth.includes("bot") ? bot : { identity: bot.identity };
-  }
-  const credential = fingerprint(authorization);
-  if (!/^Bearer [!-~]+$/.test(authorization)) return { identity: `other:${credential}` };
-  const { identity } = credentialsOf(authorization, "Bearer");
-  return route.auth.includes("oauth2") ? { identity, credential } : { identity };
+  const scheme = /^(Bot|Bearer) [!-~]+$/.exec(authorization)?.[1] as "Bot" | "Bearer" | undefined;
+  const own = scheme && credentialsOf(authorization, scheme);
+  if (scheme === "Bot" && (route.auth.includes("bot") || route.auth.length === 0)) return own!;
+  const credential = fingerprint(scheme === "Bot" ? authorization + route.path : authorization);
+  return { identity: own?.identity ?? `other:${credential}`, credential };
 }

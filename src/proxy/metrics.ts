@@ -47,7 +47,7 @@ function createMetrics(client: typeof Prometheus): Metrics {
   const waiting = gauge("waiting_requests", "Requests that wait in the limiter.");
   const inFlight = gauge("in_flight_requests", "Requests that wait for the upstream's answer.");
   const invalid = gauge("invalid_requests", "401s, 403s and 429s of the last ten minutes.");
-  const buffered = gauge("buffered_bytes", "Bytes of bodies and of unread answers.");
+  const buffered = gauge("buffered_bytes", "Bytes held for bodies and answers.");
   return {
     requests: counter("requests", "Answers given to callers.", "route", "status"),
     errors: counter("errors", "Answers that the proxy made itself.", "why"),

@@ -41,7 +41,7 @@ export async function startProxy(given: Partial<ProxySettings>): Promise<Proxy> 
   const monitor = new Monitor(metrics, log);
   const context: ProxyContext = {
     calls: new OpenCalls(membership.scheduler),
-    transport: undiciTransport(),
+    transport: undiciTransport(settings.dispatcher),
     origin,
     basePath: "",
     onEvent: (event) => monitor.onEvent(event),

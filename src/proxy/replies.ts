@@ -1,3 +1,4 @@
+import { PROXY_ERROR_HEADER } from "../client/proxy-answers.ts";
 import {
   NetworkError,
   OutcomeUnknownError,
@@ -40,6 +41,21 @@ export const BUFFER_FULL: Reply = {
   retryAfterMs: BUSY_RETRY_MS,
 };
 
+/** It can come back at once, and wait here again. */
+export const STILL_QUEUED: Reply = {
+  status: 429,
+  why: "still_queued",
+  message: "the request waited in the proxy's queue, and was not sent (--max-queue-ms)",
+  retryAfterMs: 0,
+};
+
+export const OUTAGE: Reply = {
+  status: 429,
+  why: "outage",
+  message: "Discord is failing or cannot be reached, and the request was not sent",
+  retryAfterMs: BUSY_RETRY_MS,
+};
+
 export const SHUTTING_DOWN: Reply = {
   status: 503,
   why: "shutting_down",
@@ -52,12 +68,15 @@ export function bodyTooLarge(maxBytes: number): Reply {
   return { status: 413, why: "body_too_large", message, code: 40005 };
 }
 
+export function rateLimited(retryAfterMs: number): Reply {
+  const message = "a rate limit holds the request back, and it was not sent";
+  return { status: 429, why: "rate_limited", message, retryAfterMs };
+}
+
 /** What to tell the caller of a request that ended with no answer to pass on. */
 export function replyTo(error: unknown): Reply {
   const { message } = error as Error;
-  if (error instanceof RateLimitError) {
-    return { status: 429, why: "rate_limited", message, retryAfterMs: error.retryAfterMs };
-  }
+  if (error instanceof RateLimitError) return rateLimited(error.retryAfterMs);
   if (error instanceof RefusedError) {
     const { why, retryAfterMs = why === "backlogged" ? BUSY_RETRY_MS : SPENT_RETRY_MS } = error;
     return why === "closed" ? SHUTTING_DOWN : { status: 429, why, message, retryAfterMs };
@@ -69,20 +88,21 @@ export function replyTo(error: unknown): Reply {
   return { status: 503, why: "store_failed", message: "the store of limits failed; see the log" };
 }
 
-/** Header names and values in turn, and the body. */
-export function renderReply(reply: Reply): [headers: string[], body: Uint8Array] {
+/** Header names and values in turn, and the body. `inMs`: the caller's API version counts in ms. */
+export function renderReply(reply: Reply, inMs: boolean): [headers: string[], body: Uint8Array] {
   const { status, why, message, code = 0, retryAfterMs } = reply;
   // discord.py takes a 429 with no Via for a Cloudflare ban.
   const headers = ["content-type", "application/json", "via", "1.1 routecord"];
-  headers.push("routecord-proxy-error", why);
+  headers.push(PROXY_ERROR_HEADER, why);
   let body: object = { message, code };
   if (retryAfterMs !== undefined) {
-    const seconds = Math.max(1, Math.ceil(retryAfterMs)) / 1000;
+    const waitMs = Math.max(1, Math.ceil(retryAfterMs));
+    const seconds = waitMs / 1000;
     headers.push("retry-after", String(Math.ceil(seconds)));
     if (status === 429) {
       // Shared, as Discord never saw it and it does not count towards a ban.
       headers.push("x-ratelimit-scope", "shared", "x-ratelimit-reset-after", String(seconds));
-      body = { ...body, retry_after: seconds, global: false };
+      body = { ...body, retry_after: inMs ? waitMs : seconds, global: false };
     }
   }
   return [headers, Buffer.from(JSON.stringify(body))];

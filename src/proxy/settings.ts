@@ -10,6 +10,8 @@ export interface ProxySettings {
   readonly port: number;
   /** The one origin that requests go to. */
   readonly upstream: string;
+  /** An undici dispatcher to send through. Default: this package's own connections. */
+  readonly dispatcher?: object | undefined;
   /** The same for each identity. */
   readonly limits?: Partial<Limits> | undefined;
   /** Default: one in memory, for this proxy alone. */
@@ -19,8 +21,10 @@ export interface ProxySettings {
   readonly retries: number;
   /** A longer rate-limit pause is handed to the caller as a 429. */
   readonly maxWaitMs: number;
+  /** A request that has not left after this long is handed back as a 429. */
+  readonly maxQueueMs: number;
   readonly maxBodyBytes: number;
-  /** Request bodies, and answers that their callers have yet to read. */
+  /** Request bodies, and answers until their callers have read them. */
   readonly maxBufferedBytes: number;
   /** Gets what an operator should know of. No line holds a secret. */
   readonly log: (line: string) => void;
@@ -34,6 +38,7 @@ export const DEFAULT_SETTINGS: ProxySettings = {
   retries: DEFAULT_RETRIES,
   // Discord libraries give up on a request after 15 s, but wait out a 429 of any length.
   maxWaitMs: 10_000,
+  maxQueueMs: 10_000,
   maxBodyBytes: 128 * MIB,
   maxBufferedBytes: 512 * MIB,
   log: console.error,

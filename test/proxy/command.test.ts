@@ -1,14 +1,29 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { createServer } from "node:http";
+import { connect } from "node:net";
 import { createFakeDiscord } from "routecord/testing";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { readFlags, run } from "../../src/cli/proxy.ts";
+import { forwardProxyOf } from "../../src/proxy/forward-proxy.ts";
 import { freePort, hasRedis, startRedis } from "../redis/redis-server.ts";
-import { JSON_BOT, MESSAGES, proxyToScript, until } from "./set-up.ts";
+import { CHANNEL, JSON_BOT, MESSAGES, proxyTo, proxyToScript, until } from "./set-up.ts";
 
-async function runProxy(...args) {
+const NO_FORWARD_PROXY = {
+  http_proxy: "",
+  https_proxy: "",
+  no_proxy: "",
+  HTTP_PROXY: "",
+  HTTPS_PROXY: "",
+  NO_PROXY: "",
+};
+
+const runProxy = (...args) => runProxyWith({}, ...args);
+
+async function runProxyWith(variables, ...args) {
+  const env = { ...process.env, ...NO_FORWARD_PROXY, ...variables };
   const command = ["--import", "tsx", "src/cli/main.ts", "proxy", "--port", "0", ...args];
-  const child = spawn(process.execPath, command, { stdio: ["ignore", "pipe", "inherit"] });
+  const child = spawn(process.execPath, command, { env, stdio: ["ignore", "pipe", "inherit"] });
   onTestFinished(() => child.kill("SIGKILL"));
   const [line] = await once(child.stdout, "data");
   const origin = /http:\/\/127\.0\.0\.1:\d+/.exec(line)[0];
@@ -50,6 +65,81 @@ test.each([
   [["--upstream", "127.0.0.1:9"], "--upstream must be an origin"],
 ])("%j is refused", (args, message) => {
   expect(() => readFlags(args)).toThrow(message);
+});
+
+test("a longer --max-wait-ms lengthens the queue's limit too", () => {
+  expect(readFlags([]).settings.maxQueueMs).toBe(10_000);
+  expect(readFlags(["--max-wait-ms", "60000"]).settings.maxQueueMs).toBe(60_000);
+  expect(readFlags(["--max-queue-ms", "500"]).settings.maxQueueMs).toBe(500);
+});
+
+describe("a forward proxy", () => {
+  /** Tunnels to one origin on loopback, or with none refuses every tunnel. */
+  async function forwardProxy(origin) {
+    const tunnels = [];
+    const server = createServer().on("connect", ({ url, headers }, socket) => {
+      tunnels.push({ url, authorization: headers["proxy-authorization"] });
+      onTestFinished(() => void socket.destroy());
+      socket.on("error", () => {});
+      if (!origin) return socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
+      const onward = connect(new URL(origin).port, "127.0.0.1").on("error", () => {});
+      socket.write("HTTP/1.1 200 OK\r\n\r\n");
+      return socket.pipe(onward).pipe(socket);
+    });
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void server.close());
+    return { tunnels, host: `127.0.0.1:${server.address().port}` };
+  }
+
+  async function statusVia(env, upstream) {
+    const dispatcher = await forwardProxyOf(env);
+    onTestFinished(() => dispatcher?.destroy());
+    const { send } = await proxyTo(upstream, { dispatcher, retries: 0 });
+    return (await send("GET", CHANNEL)).status;
+  }
+
+  test("in HTTP_PROXY carries the command's requests, with its login", async () => {
+    const fake = await fakeWithLimit();
+    const { host, tunnels } = await forwardProxy(fake.origin);
+    const env = { HTTP_PROXY: `http://me:secret@${host}` };
+    const { child, post, exited } = await runProxyWith(env, "--upstream", fake.origin);
+    expect((await post()).status).toBe(200);
+    expect(tunnels).toEqual([
+      { url: new URL(fake.origin).host, authorization: `Basic ${btoa("me:secret")}` },
+    ]);
+    child.kill("SIGTERM");
+    expect(await exited).toEqual([0, null]);
+  });
+
+  test.each(["HTTPS_PROXY", "https_proxy"])(
+    "in %s is asked for an https upstream, and its refusal is not bypassed",
+    async (name) => {
+      const { upstream, server } = await proxyToScript();
+      const direct = vi.fn();
+      server.on("connection", direct);
+      const { host, tunnels } = await forwardProxy();
+      expect(await statusVia({ [name]: host }, upstream.replace("http", "https"))).toBe(502);
+      expect(tunnels).toMatchObject([{ url: new URL(upstream).host }]);
+      expect(direct).not.toHaveBeenCalled();
+    },
+  );
+
+  test.each([
+    ["HTTP_PROXY", "example.invalid, 127.0.0.1"],
+    ["HTTP_PROXY", "*"],
+    ["HTTPS_PROXY", ""],
+  ])("in %s is not used for an http upstream with NO_PROXY=%j", async (name, NO_PROXY) => {
+    const { upstream } = await proxyToScript();
+    const { host, tunnels } = await forwardProxy();
+    expect(await statusVia({ [name]: `http://${host}`, NO_PROXY }, upstream)).toBe(200);
+    expect(tunnels).toEqual([]);
+  });
+
+  test("that is no URL is named, and not quoted", async () => {
+    await expect(forwardProxyOf({ HTTPS_PROXY: "http://me:secret@:x" })).rejects.toThrow(
+      /^HTTPS_PROXY must be a URL like [^@]*$/,
+    );
+  });
 });
 
 test("SIGTERM delivers what waits, and then the process ends", async () => {

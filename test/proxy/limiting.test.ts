@@ -12,11 +12,11 @@ import {
   proxyTo,
   proxyToFake,
   proxyToScript,
+  statuses,
+  times,
   until,
 } from "./set-up.ts";
 
-const times = (count, make) => Promise.all(Array.from({ length: count }, (_, n) => make(n)));
-const statuses = (answers) => answers.map(({ status }) => status);
 const ONE_A_MINUTE = { model: "fixed_window", limit: 1, perMs: 60_000 };
 
 test("callers share a bucket, however each spells the path", async () => {
@@ -79,12 +79,12 @@ test("writes keep the order of their heads, whichever body ends first", async ()
   const { open, send, seen, reaches } = await proxyToScript();
   const slow = open("POST", MESSAGES, { ...BOT, "content-length": 5 });
   slow.request.write("fi");
-  await reaches("buffered_bytes", 5);
+  await reaches("buffered_bytes", 2);
   const lost = open("POST", MESSAGES, { ...BOT, "content-length": 4 });
   lost.request.write("lo");
-  await reaches("buffered_bytes", 9);
+  await reaches("buffered_bytes", 4);
   const quick = send("POST", MESSAGES, "second");
-  await reaches("buffered_bytes", 15);
+  await reaches("buffered_bytes", 10);
   await send("POST", "/api/v10/channels/2/messages", "elsewhere");
   lost.request.destroy();
   slow.request.end("rst");

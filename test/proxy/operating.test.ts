@@ -48,11 +48,33 @@ describe("a body", () => {
     expect((await send("POST", MESSAGES, Buffer.alloc(1000))).status).toBe(200);
   });
 
+  test("that is only announced takes no room", async () => {
+    const { open, send, reaches } = await proxyToScript();
+    for (const channel of [2, 3, 4, 5]) {
+      const headers = { ...BOT, "content-length": 128 * 2 ** 20 };
+      open("POST", `/api/v10/channels/${channel}/messages`, headers).request.write("a");
+    }
+    await reaches("buffered_bytes", 4);
+    expect((await send("POST", MESSAGES, {})).status).toBe(200);
+  });
+
+  test("that outgrows the room while it arrives is told to come back", async () => {
+    const { open, send, reaches } = await proxyToScript([stall], SMALL);
+    const late = open("POST", "/api/v10/channels/2/messages", { ...BOT, "content-length": 1000 });
+    late.request.write("a");
+    await reaches("buffered_bytes", 1);
+    void send("POST", MESSAGES, Buffer.alloc(1000));
+    await reaches("buffered_bytes", 1001);
+    late.request.end(Buffer.alloc(999));
+    expect((await late.answer).headers["routecord-proxy-error"]).toBe("buffer_full");
+    await reaches("buffered_bytes", 1000);
+  });
+
   test("that stalls gives up its lane", async () => {
     const { open, send, seen, reaches } = await proxyToScript([ok], { timeoutMs: 1000 });
     const stalled = open("POST", MESSAGES, { ...BOT, "content-length": 9 });
     stalled.request.write("a");
-    await reaches("buffered_bytes", 9);
+    await reaches("buffered_bytes", 1);
     await send("POST", MESSAGES, "next");
     expect((await stalled.answer).status).toBe(408);
     expect(seen.map(({ bytes }) => String(bytes))).toEqual(["next"]);
@@ -65,6 +87,28 @@ test("an answer that nobody reads counts towards the total, until its caller is 
   socket().pause().write(`GET ${CHANNEL} HTTP/1.1\r\nhost: x\r\n\r\n`);
   await reaches("buffered_bytes", HUGE.length);
   expect((await send("GET", CHANNEL)).status).toBe(429);
+  await reaches("buffered_bytes", 0);
+});
+
+test("answers count as they arrive: past the total a read is cut off, and a write is not", async () => {
+  const { send, seen, reaches } = await proxyToScript([stall], SMALL);
+  async function begin(method, path, bytes) {
+    const answer = send(method, path);
+    const at = seen.length;
+    await until(() => expect(seen).toHaveLength(at + 1));
+    return { answer, start: () => seen[at].response.write(Buffer.alloc(bytes)) };
+  }
+  const first = await begin("GET", CHANNEL, 1000);
+  const read = await begin("GET", MESSAGES, 600);
+  const write = await begin("POST", MESSAGES, 600);
+  first.start();
+  await reaches("buffered_bytes", 1000);
+  read.start();
+  expect((await read.answer).headers["routecord-proxy-error"]).toBe("buffer_full");
+  write.start();
+  await reaches("buffered_bytes", 1600);
+  for (const at of [2, 0]) seen[at].response.end();
+  expect((await write.answer).bytes).toHaveLength(600);
   await reaches("buffered_bytes", 0);
 });
 
@@ -112,7 +156,7 @@ describe("closing", () => {
     await reaches("waiting_requests", 1);
     const unread = open("POST", MESSAGES, { ...BOT, "content-length": 9 });
     unread.request.write("c");
-    await reaches("buffered_bytes", 11);
+    await reaches("buffered_bytes", 3);
     await close(AbortSignal.timeout(20));
     const answers = await Promise.all([out, waiting, unread.answer]);
     expect(answers.map(({ status }) => status)).toEqual([504, 503, 503]);

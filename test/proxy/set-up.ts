@@ -37,7 +37,8 @@ export async function proxyTo(upstream, settings = {}) {
       };
     });
     answer.catch(() => {});
-    request.on("error", () => {});
+    // A refused body may still be going out after its answer, when the request has let go of it.
+    request.on("error", () => {}).on("socket", (socket) => socket.on("error", () => {}));
     return { request, answer };
   }
 
@@ -83,3 +84,6 @@ export async function proxyToFake(options = {}, settings = {}) {
   onTestFinished(() => fake.close());
   return { ...(await proxyTo(fake.origin, settings)), fake };
 }
+
+export const times = (count, make) => Promise.all(Array.from({ length: count }, (_, n) => make(n)));
+export const statuses = (answers) => answers.map(({ status }) => status);

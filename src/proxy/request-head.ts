@@ -1,0 +1,86 @@
+import type { IncomingMessage } from "node:http";
+import { appends } from "../client/body.ts";
+import { jsonOrText } from "../client/discord-error.ts";
+import type { PreparedRequest } from "../client/prepared-request.ts";
+import { MAX_QUEUE_HEADER } from "../client/proxy-answers.ts";
+import type { RawResponse } from "../http/transport.ts";
+import type { LimitedRoute } from "../limiter/core/protocol.ts";
+import { readsBody } from "../routing/lanes.ts";
+import { limitedRoute, type Queueing } from "../routing/limited-route.ts";
+import type { Claim } from "./body-order.ts";
+import { claimsOf, possibleClaims } from "./claims.ts";
+import { locate, type Located } from "./destination.ts";
+import { credentialsBehind, forwardedHeaders } from "./headers.ts";
+import type { ProxySettings } from "./settings.ts";
+
+/** A string, or else an integer that is too long for a number to hold. */
+const STRING_OR_ID = /"[^"\\]*(?:\\.[^"\\]*)*"?|(?<![\d.-])\d{16,}(?![\d.eE])/g;
+
+/** What a request's head says, and the request that it makes with a body. */
+export class RequestHead {
+  readonly path: string;
+  readonly target: Located;
+  /** How long it may wait here before it is handed back unsent. */
+  readonly maxQueueMs: number;
+  readonly #method: string;
+  readonly #headers: Record<string, string>;
+  readonly #settings: ProxySettings;
+  readonly #queueing: Queueing;
+  /** Undefined where it depends on the body. */
+  readonly #route: LimitedRoute | undefined;
+
+  constructor(request: IncomingMessage, path: string, settings: ProxySettings, queueing: Queueing) {
+    this.path = path;
+    this.#method = request.method!;
+    this.target = locate(this.#method, path);
+    this.#headers = forwardedHeaders(request);
+    this.#settings = settings;
+    this.#queueing = queueing;
+    const askedMs = Number(request.headers[MAX_QUEUE_HEADER]);
+    this.maxQueueMs = askedMs > 0 ? Math.min(askedMs, settings.maxQueueMs) : settings.maxQueueMs;
+    this.#route = readsBody(this.target.compiled) ? undefined : this.#routeFor(undefined);
+  }
+
+  /** The lanes that it is in, or may be in, before its body is known. */
+  claims(): Claim[] {
+    if (this.#route) return claimsOf(this.#route);
+    return possibleClaims(this.target.compiled, (body) => this.#routeFor(body));
+  }
+
+  prepare(chunks: readonly Buffer[]): PreparedRequest<RawResponse> {
+    const { retries, timeoutMs } = this.#settings;
+    return {
+      compiled: this.target.compiled,
+      route: this.#route ?? this.#routeFor(fieldsOf(chunks)),
+      method: this.#method,
+      path: this.path,
+      headers: this.#headers,
+      body: chunks.length > 0 ? chunks : undefined,
+      repeat: this.#isRepeatable(chunks) ? "always" : "never",
+      retries,
+      timeoutMs,
+    };
+  }
+
+  #routeFor(body: unknown): LimitedRoute {
+    const caller = credentialsBehind(this.#headers.authorization, this.target.compiled.route);
+    const route = limitedRoute(this.target, body, caller, this.#queueing);
+    // Sooner than the queue's own limit, so that the caller is told which of the two it met.
+    return Object.assign(route, { maxOutageMs: this.maxQueueMs / 2 });
+  }
+
+  #isRepeatable(chunks: readonly Buffer[]): boolean {
+    const { compiled } = this.target;
+    if (!compiled.idempotent) return false;
+    if (this.#method === "POST") return !appends(compiled, fieldsOf(chunks), false);
+    // An edit that uploads may add its files a second time.
+    return this.#method !== "PATCH" || !/^multipart\//i.test(this.#headers["content-type"] ?? "");
+  }
+}
+
+/** Clients in languages with long integers send ids as numbers, which must keep their digits. */
+function fieldsOf(chunks: readonly Buffer[]): Record<string, unknown> {
+  const quote = (token: string): string => (token[0] === '"' ? token : `"${token}"`);
+  const body = jsonOrText(Buffer.concat(chunks).toString().replace(STRING_OR_ID, quote));
+  return typeof body === "object" && body ? (body as Record<string, unknown>) : {};
+}
