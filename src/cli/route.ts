@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
 import { DEFAULT_LIMITS } from "../limiter/core/limits.ts";
 import type { Model } from "../limiter/core/protocol.ts";
-import { locate } from "../proxy/destination.ts";
+import { locate } from "../locate.ts";
 import { routeKey, routes } from "../routes.ts";
 import { ANONYMOUS } from "../routing/credentials.ts";
 import { limitedRoute } from "../routing/limited-route.ts";

@@ -1,12 +1,12 @@
 import type { AttemptResult } from "../client/attempt-result.ts";
 import { CallControl } from "../client/call-control.ts";
 import type { PreparedRequest, SendContext } from "../client/prepared-request.ts";
+import type { Rejections } from "../client/rejections.ts";
 import type { Step } from "../client/retry.ts";
 import { send } from "../client/send.ts";
 import { NetworkError, RefusedError, RoutecordError } from "../errors/errors.ts";
 import type { RawResponse } from "../http/transport.ts";
 import type { Monitor } from "./monitor.ts";
-import type { Rejections } from "./rejections.ts";
 import { OUTAGE, rateLimited, type Reply, replyTo, STILL_QUEUED } from "./replies.ts";
 
 export interface Upstream extends SendContext {
@@ -111,6 +111,8 @@ export class Forwarding {
     const { monitor, rejections } = this.#upstream;
     if (error instanceof Error && !(error instanceof RoutecordError)) monitor.storeFailed(error);
     const isPaused = error instanceof RefusedError && error.why === "credential_paused";
-    return isPaused ? rejections.replyFor(this.#request.route) : replyTo(error);
+    return isPaused
+      ? { ...rejections.replyFor(this.#request.route), why: error.why }
+      : replyTo(error);
   }
 }

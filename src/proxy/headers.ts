@@ -1,8 +1,5 @@
 import type { IncomingMessage } from "node:http";
 import type { Head } from "../http/transport.ts";
-import { fingerprint } from "../limiter/fingerprint.ts";
-import { ANONYMOUS, type Credentials, credentialsOf } from "../routing/credentials.ts";
-import type { Route } from "../routing/endpoint.ts";
 import { USER_AGENT } from "../client/build-request.ts";
 import { MAX_QUEUE_HEADER } from "../client/proxy-answers.ts";
 
@@ -51,17 +48,4 @@ export function returnedHeaders({ status, headers }: Head): string[] {
 function namedByConnection(value: string | null | undefined): string[] | undefined {
   if (!value || value === "keep-alive") return undefined;
   return value.split(",").map((name) => name.trim().toLowerCase());
-}
-
-/**
- * Whose limits a request draws on. A good bot token also gets 401s under another scheme, or on routes
- * that take no bot. Those count against that use alone, so that one caller's mistake pauses no other.
- */
-export function credentialsBehind(authorization: string | undefined, route: Route): Credentials {
-  if (!authorization) return ANONYMOUS;
-  const scheme = /^(Bot|Bearer) [!-~]+$/.exec(authorization)?.[1] as "Bot" | "Bearer" | undefined;
-  const own = scheme && credentialsOf(authorization, scheme);
-  if (scheme === "Bot" && (route.auth.includes("bot") || route.auth.length === 0)) return own!;
-  const credential = fingerprint(scheme === "Bot" ? authorization + route.path : authorization);
-  return { identity: own?.identity ?? `other:${credential}`, credential };
 }

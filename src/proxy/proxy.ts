@@ -5,6 +5,7 @@ import { undiciTransport } from "../http/undici-transport.ts";
 import { memoryStore } from "../limiter/memory-store.ts";
 import { ANONYMOUS } from "../routing/credentials.ts";
 import { OpenCalls } from "../client/open-calls.ts";
+import { Rejections } from "../client/rejections.ts";
 import { BodyOrder } from "./body-order.ts";
 import { OpenSockets } from "./open-sockets.ts";
 import { checkStore } from "./check-store.ts";
@@ -12,7 +13,6 @@ import { BASE_PATH } from "./destination.ts";
 import { loadMetrics, type Metrics, NO_METRICS } from "./metrics.ts";
 import { Monitor } from "./monitor.ts";
 import { type ProxyContext, ProxyRequest } from "./proxy-request.ts";
-import { Rejections } from "./rejections.ts";
 import { DEFAULT_SETTINGS, type ProxySettings } from "./settings.ts";
 
 export interface Proxy {

@@ -5,12 +5,13 @@ import type { PreparedRequest } from "../client/prepared-request.ts";
 import { MAX_QUEUE_HEADER } from "../client/proxy-answers.ts";
 import type { RawResponse } from "../http/transport.ts";
 import type { LimitedRoute } from "../limiter/core/protocol.ts";
+import { locate, type Located } from "../locate.ts";
+import { credentialsBehind } from "../routing/credentials.ts";
 import { readsBody } from "../routing/lanes.ts";
 import { limitedRoute, type Queueing } from "../routing/limited-route.ts";
 import type { Claim } from "./body-order.ts";
 import { claimsOf, possibleClaims } from "./claims.ts";
-import { locate, type Located } from "./destination.ts";
-import { credentialsBehind, forwardedHeaders } from "./headers.ts";
+import { forwardedHeaders } from "./headers.ts";
 import type { ProxySettings } from "./settings.ts";
 
 /** A string, or else an integer that is too long for a number to hold. */

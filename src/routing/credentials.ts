@@ -1,5 +1,6 @@
 import { fingerprint } from "../limiter/fingerprint.ts";
 import { ArgumentError } from "../errors/errors.ts";
+import type { Route } from "./endpoint.ts";
 
 /** Whom a request is sent as. */
 export interface Credentials {
@@ -32,4 +33,18 @@ export function credentialsOf(
     credential,
     authorization: `${isBot ? "Bot" : "Bearer"} ${secret}`,
   };
+}
+
+/**
+ * Whose limits a request that someone else encoded draws on. A good bot token also gets 401s under
+ * another scheme, or on routes that take no bot. Those count against that use alone, so that one
+ * caller's mistake pauses no other.
+ */
+export function credentialsBehind(authorization: string | undefined, route: Route): Credentials {
+  if (!authorization) return ANONYMOUS;
+  const scheme = /^(Bot|Bearer) [!-~]+$/.exec(authorization)?.[1] as "Bot" | "Bearer" | undefined;
+  const own = scheme && credentialsOf(authorization, scheme);
+  if (scheme === "Bot" && (route.auth.includes("bot") || route.auth.length === 0)) return own!;
+  const credential = fingerprint(scheme === "Bot" ? authorization + route.path : authorization);
+  return { identity: own?.identity ?? `other:${credential}`, credential };
 }

@@ -9,6 +9,7 @@ const ID = "1300000000000000123";
 const MEMBER = `${GUILD}/members/${ID}`;
 const HOOK = "/api/v10/webhooks/1";
 const urls = (seen) => seen.map(({ method, url }) => `${method} ${url}`);
+const sendTo = ({ send }, [method, path, body]) => send(method, path, body);
 const urlsOf = (...requests) => requests.map(([method, url]) => `${method} ${url}`);
 
 const slowMode = ["PATCH", CHANNEL, { rate_limit_per_user: 0 }];
@@ -69,10 +70,11 @@ async function begin({ open, reaches }, [method, path, body]) {
 
 describe.each(DEPENDENT)("%s keep their order", (_, first, second) => {
   test("while the first is out", async () => {
-    const { send, seen, reaches } = await proxyToScript([stall, ok]);
-    const answers = [send(...first)];
+    const proxy = await proxyToScript([stall, ok]);
+    const { seen, reaches } = proxy;
+    const answers = [sendTo(proxy, first)];
     await until(() => expect(seen).toHaveLength(1));
-    answers.push(send(...second));
+    answers.push(sendTo(proxy, second));
     await reaches("waiting_requests", 1);
     expect(seen).toHaveLength(1);
     ok(seen[0].response);
@@ -83,7 +85,7 @@ describe.each(DEPENDENT)("%s keep their order", (_, first, second) => {
   test("while the first's body is arriving", async () => {
     const proxy = await proxyToScript();
     const finish = await begin(proxy, first);
-    const answer = proxy.send(...second);
+    const answer = sendTo(proxy, second);
     await proxy.reaches("buffered_bytes", 1 + JSON.stringify(second[2]).length);
     await Promise.all([finish(), answer]);
     expect(urls(proxy.seen)).toEqual(urlsOf(first, second));
@@ -94,7 +96,7 @@ describe.each(DEPENDENT)("%s keep their order", (_, first, second) => {
 test.each(INDEPENDENT)("%s do not wait for each other", async (_, first, second) => {
   const proxy = await proxyToScript();
   const finish = await begin(proxy, first);
-  await proxy.send(...second);
+  await sendTo(proxy, second);
   await finish();
   expect(urls(proxy.seen)).toEqual(urlsOf(second, first));
 });
