@@ -27,6 +27,8 @@ export async function startWorkerd(directory: string, upstream: string, compatib
   );
   const child = spawn(WORKERD, ["serve", "config.capnp", "--verbose", "--control-fd=3"], {
     cwd: directory,
+    // It warns about a PWD that is not its directory.
+    env: { PATH: process.env.PATH },
     stdio: ["ignore", "inherit", "pipe", "pipe"],
   });
   let log = "";
