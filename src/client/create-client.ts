@@ -74,6 +74,11 @@ export const DEFAULT_MAX_WAIT_MS = 60_000;
 const NO_OPTIONS: CallOptions = {};
 let processStore: Store | undefined;
 
+/** The store of every client that names none. */
+export function defaultStore(): Store {
+  return (processStore ??= memoryStore());
+}
+
 /** The token lives in closures only, so printing a client cannot show it. */
 export function connectWith(
   transport: Transport,
@@ -187,7 +192,7 @@ export function configure(transport: Transport, options: ClientOptions): ClientC
   const retries = numberOption("retries", options.retries, 0, DEFAULT_RETRIES);
   const maxWaitMs = numberOption("maxWaitMs", options.maxWaitMs, 0, DEFAULT_MAX_WAIT_MS);
   // Joined last, so that a bad option leaves no membership behind.
-  const store = options.store ?? (processStore ??= memoryStore());
+  const store = options.store ?? defaultStore();
   let membership: Membership;
   try {
     membership = store.join(origin + basePath, own.identity, options.limits);

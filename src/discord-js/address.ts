@@ -1,0 +1,25 @@
+/** Where a `REST` sends its calls. */
+export interface Address {
+  readonly origin: string;
+  readonly basePath: string;
+}
+
+/** Parsing a URL is a good part of a call's cost, and a process has one or two of these. */
+const parsed = new Map<string, Address>();
+const MAX_PARSED = 100;
+
+export function addressOf(baseUrl: string): Address {
+  let address = parsed.get(baseUrl);
+  if (!address) {
+    const { origin, pathname } = new URL(`${baseUrl}/`);
+    if (parsed.size >= MAX_PARSED) parsed.clear();
+    parsed.set(baseUrl, (address = { origin, basePath: pathname.slice(0, -1) }));
+  }
+  return address;
+}
+
+/** Parsed as undici would, which escapes an emoji that a route holds as it is. */
+export function pathAfter({ basePath }: Address, url: string): string {
+  const { pathname, search } = new URL(url);
+  return pathname.slice(basePath.length) + search;
+}

@@ -1,0 +1,63 @@
+import { STATUS_CODES } from "node:http";
+import type { Dispatcher } from "undici";
+
+/** What every copy of undici since version 5 can be given as a dispatcher. */
+export interface AnyDispatcher {
+  dispatch(options: object, handler: object): boolean;
+}
+
+/** Where `setGlobalDispatcher` puts it, in every copy of undici and in Node's own. */
+const GLOBAL_DISPATCHER = Symbol.for("undici.globalDispatcher.1");
+
+export function globalDispatcher(): AnyDispatcher | undefined {
+  return (globalThis as Record<symbol, AnyDispatcher | undefined>)[GLOBAL_DISPATCHER];
+}
+
+/**
+ * Lets our transport, which is written for undici 7, use discord.js's dispatchers, which come from
+ * undici 5 or 6 and call other methods of a handler. `translate` sees each error.
+ */
+export function asUndici7(
+  dispatcher: AnyDispatcher,
+  translate: (error: unknown) => unknown,
+): AnyDispatcher {
+  return {
+    dispatch(options: Dispatcher.DispatchOptions, handler: Required<Dispatcher.DispatchHandler>) {
+      const { origin, method, path, headers, body } = options;
+      let controller: Dispatcher.DispatchController;
+      return dispatcher.dispatch(
+        { origin, method, path, headers, body },
+        {
+          onConnect(abort: (reason: Error) => void) {
+            controller = { abort } as Dispatcher.DispatchController;
+            handler.onRequestStart(controller, undefined);
+          },
+          onHeaders(status: number, raw: Buffer[]) {
+            // discord.js ignores the text that the server sent.
+            handler.onResponseStart(controller, status, parseHeaders(raw), STATUS_CODES[status]);
+            return true;
+          },
+          onData(chunk: Buffer) {
+            handler.onResponseData(controller, chunk);
+            return true;
+          },
+          onComplete: () => handler.onResponseEnd(controller, {}),
+          onError: (error: unknown) =>
+            handler.onResponseError(controller, translate(error) as Error),
+        },
+      );
+    },
+  };
+}
+
+/** From names and values in turn. */
+function parseHeaders(raw: readonly Buffer[]): Record<string, string | string[]> {
+  const headers: Record<string, string | string[]> = Object.create(null);
+  for (let at = 0; at < raw.length; at += 2) {
+    const name = raw[at]!.toString("latin1").toLowerCase();
+    const value = raw[at + 1]!.toString("latin1");
+    const earlier = headers[name];
+    headers[name] = earlier === undefined ? value : [earlier, value].flat();
+  }
+  return headers;
+}

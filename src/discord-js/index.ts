@@ -1,0 +1,1 @@
+export { attach, type Attachable, type AttachOptions } from "./attach.ts";

@@ -1,0 +1,42 @@
+import { DEFAULT_MAX_WAIT_MS } from "../client/create-client.ts";
+import { withMiddleware } from "../client/middleware.ts";
+import { addressOf, pathAfter } from "./address.ts";
+import type { Attachment } from "./attachment.ts";
+import { planCall, prepareRequest, repaired } from "./prepare.ts";
+import { responseWith, resultOf } from "./response.ts";
+import type { BotRequest, ResponseLike } from "./rest-manager.ts";
+import { sendBotCall } from "./send-bot-call.ts";
+
+/** Takes the place of `REST.queueRequest`. discord.js still encodes the call, and we send it. */
+export async function queueRequest(
+  attachment: Attachment,
+  request: BotRequest,
+): Promise<ResponseLike> {
+  const { rest, client, options } = attachment;
+  const plan = planCall(request);
+  const address = addressOf(rest.options.api);
+  const release = client.calls.hold();
+  try {
+    const resolved = repaired(request, await rest.resolveRequest(plan.request));
+    const prepared = prepareRequest(plan, resolved, pathAfter(address, resolved.url), {
+      limits: attachment.token.limits(),
+      // discord.js waits out any rate limit, but no outage.
+      maxWaitMs: options.maxWaitMs ?? Infinity,
+      maxOutageMs: options.maxWaitMs ?? DEFAULT_MAX_WAIT_MS,
+      timeoutMs: options.timeoutMs ?? rest.options.timeout,
+      retries: options.retries ?? rest.options.retries,
+    });
+    const encoded = { request, resolved, prepared, address, nonce: plan.nonce };
+    if (!options.middleware?.length) return await sendBotCall(attachment, encoded);
+
+    // Middleware deals in results, and discord.js in answers.
+    let sent: ResponseLike | undefined;
+    const sendCall = withMiddleware(options.middleware, async () => {
+      sent = await sendBotCall(attachment, encoded);
+      return resultOf(sent);
+    });
+    return responseWith(await sendCall(client, prepared), sent);
+  } finally {
+    release?.();
+  }
+}

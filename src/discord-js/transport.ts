@@ -1,0 +1,97 @@
+import { fetchTransport } from "../http/fetch-transport.ts";
+import { readStream } from "../http/read-stream.ts";
+import { type Transport, UnsendableRequest } from "../http/transport.ts";
+import { undiciTransport } from "../http/undici-transport.ts";
+import { type AnyDispatcher, asUndici7, globalDispatcher } from "./dispatcher.ts";
+import type { FetchOptions, Library, ResponseLike, RestManager } from "./rest-manager.ts";
+
+/** What the last attempt came to, as the bot's dispatcher or `makeRequest` gave it. */
+export interface Original {
+  error?: unknown;
+  response?: Response | undefined;
+}
+
+/** There the library's default is `fetch`, which honours that runtime's own proxy settings. */
+const DEFAULTS_TO_FETCH = "bun" in process.versions || "deno" in process.versions;
+const NETWORK_CODE =
+  /^(E(?!RR_)[A-Z_]+|UND_ERR_(SOCKET|\w+_TIMEOUT|RES_CONTENT_LENGTH_MISMATCH)|Connection\w+)$/;
+
+/**
+ * Sends a call by the means that discord.js would use. `init` is missing for a typed call. Where it
+ * can, it drives the dispatcher itself, which costs less and shows whether a failed write had left.
+ */
+export function transportFor(
+  rest: RestManager,
+  library: Library,
+  init?: FetchOptions,
+  original: Original = {},
+): Transport {
+  function translate(error: unknown): unknown {
+    original.error = error;
+    // A typed call keeps its own rules for errors.
+    if (!init || isNetworkError(error)) return error;
+    return new UnsendableRequest("request", "was refused by the dispatcher or makeRequest");
+  }
+
+  const named = init ? init.dispatcher : (rest.agent ?? undefined);
+  const dispatcher = (named as AnyDispatcher | undefined) ?? globalDispatcher();
+  if (dispatcher && usesUndici(rest, library) && !isMock(dispatcher) && isEncodable(init?.body)) {
+    return undiciTransport(asUndici7(dispatcher, translate));
+  }
+
+  let buffered: Promise<Buffer> | undefined;
+  async function makeRequest(url: string, ours: RequestInit): Promise<object> {
+    const { method, headers, body, signal } = ours;
+    const options = { method, headers, body: body as unknown, dispatcher: named, ...init, signal };
+    try {
+      // A retry would find the stream empty.
+      if (isStream(options.body)) options.body = await (buffered ??= readWhole(options.body));
+      return await readAnswer(await rest.options.makeRequest(url, options), original);
+    } catch (error) {
+      throw translate(error);
+    }
+  }
+  return fetchTransport(makeRequest as typeof fetch);
+}
+
+/** A `Client` copies the default into its options. A bot may also have replaced the default itself. */
+function usesUndici({ options: { makeRequest } }: RestManager, { defaults }: Library): boolean {
+  const isDefault =
+    makeRequest === defaults.makeRequest &&
+    makeRequest.name === "makeRequest" &&
+    makeRequest.length === 0;
+  return isDefault && !DEFAULTS_TO_FETCH;
+}
+
+/** undici's mocks show a test the body as it was passed, so an upload must still be a `FormData`. */
+function isMock(dispatcher: object): boolean {
+  return "disableNetConnect" in dispatcher || "intercept" in dispatcher;
+}
+
+/** Other bodies come from `passThroughBody`, and `makeRequest` says what they mean. */
+function isEncodable(body: unknown): boolean {
+  return body == null || typeof body === "string" || body instanceof FormData;
+}
+
+function isStream(body: unknown): body is AsyncIterable<Uint8Array> {
+  return Symbol.asyncIterator in Object(body) || "next" in Object(body);
+}
+
+async function readWhole(stream: AsyncIterable<Uint8Array>): Promise<Buffer> {
+  return Buffer.concat(await readStream(stream, () => {}));
+}
+
+/** As much of a `Response` as our transport reads. A real one is kept, unread, for the bot. */
+async function readAnswer(answer: ResponseLike, original: Original): Promise<object> {
+  original.response = answer instanceof Response ? answer : undefined;
+  const { status, statusText, headers } = answer;
+  const bytes = await (original.response?.clone() ?? answer).arrayBuffer();
+  return { status, statusText, headers, body: [bytes] };
+}
+
+/** Anything else, such as a bad header or a mock with no match, would fail again the same way. */
+function isNetworkError(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  if (error.name === "AbortError" || error.message.includes("ECONNRESET")) return true;
+  return [error, error.cause].some((each) => NETWORK_CODE.test(String(Object(each).code)));
+}

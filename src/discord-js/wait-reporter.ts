@@ -1,0 +1,107 @@
+import { MAX_TIMER_MS } from "../limiter/timers.ts";
+import type { BotCall } from "./bot-call.ts";
+import { describeWait, rejectionFor } from "./rate-limits.ts";
+import { BURST } from "./rest-manager.ts";
+
+/** A store, or another route's answer, can start a pause with no sign on this route. */
+const RECHECK_MS = 50;
+
+/** The open calls that discord.js would have put in one queue, as a list from the oldest. */
+interface Queue {
+  readonly key: string;
+  first: Place | undefined;
+  last: Place | undefined;
+  /** Stops the check that is due. */
+  cancel: (() => void) | undefined;
+}
+
+interface Place {
+  readonly call: BotCall;
+  readonly queue: Queue;
+  ahead: Place | undefined;
+  behind: Place | undefined;
+}
+
+/**
+ * Emits `rateLimited`, and applies `rejectOnRateLimit`, for the waits that the limiter foresees. As
+ * in discord.js, only the first call of a queue reports one, so a backlog emits once for each wait.
+ */
+export class WaitReporter {
+  readonly #queues = new Map<string, Queue>();
+  readonly #places = new Map<BotCall, Place>();
+
+  add(call: BotCall): void {
+    const { key: routeKey, major, sublimit = "" } = call.route;
+    const key = `${routeKey} ${major} ${sublimit}`;
+    const queue = this.#queues.get(key) ?? {
+      key,
+      first: undefined,
+      last: undefined,
+      cancel: undefined,
+    };
+    const place: Place = { call, queue, ahead: queue.last, behind: undefined };
+    this.#queues.set(key, queue);
+    this.#places.set(call, place);
+    if (queue.last) queue.last.behind = place;
+    queue.first ??= place;
+    queue.last = place;
+    this.recheck(call);
+  }
+
+  delete(call: BotCall): void {
+    const { queue, ahead, behind } = this.#places.get(call)!;
+    this.#places.delete(call);
+    if (ahead) ahead.behind = behind;
+    else queue.first = behind;
+    if (behind) behind.ahead = ahead;
+    else queue.last = ahead;
+    if (!ahead) schedule(queue, 0);
+    if (!queue.first) this.#queues.delete(queue.key);
+  }
+
+  /** The call has begun to wait. */
+  recheck(call: BotCall, inMs = 0): void {
+    const { queue, ahead } = this.#places.get(call)!;
+    if (!ahead) schedule(queue, inMs);
+  }
+
+  /** Whether the call is queued behind an older one, and has never been sent. */
+  isBehind(call: BotCall): boolean {
+    const { control, lastAttempt } = call;
+    return !!this.#places.get(call)!.ahead && !!control.ticket && !control.attempt && !lastAttempt;
+  }
+}
+
+function schedule(queue: Queue, inMs: number): void {
+  queue.cancel?.();
+  queue.cancel = undefined;
+  const call = queue.first?.call;
+  if (!call || call.routeData.majorParameter === BURST) return;
+  if (!call.rest.options.rejectOnRateLimit && !call.rest.listenerCount("rateLimited")) return;
+  // What a listener or the rule throws is the call's error, as in discord.js.
+  const run = (): void => void check(queue, call).catch((error) => rejectUnsent(call, error));
+  if (inMs === 0) {
+    const immediate = setImmediate(run);
+    queue.cancel = () => clearImmediate(immediate);
+  } else {
+    const timer = setTimeout(run, Math.min(inMs + RECHECK_MS, MAX_TIMER_MS));
+    queue.cancel = () => clearTimeout(timer);
+  }
+}
+
+async function check(queue: Queue, call: BotCall): Promise<void> {
+  if (call.control.attempt) return;
+  const pause = call.control.ticket?.pause();
+  schedule(queue, pause?.ms ?? 1);
+  if (!pause) return;
+  const data = describeWait(call, pause);
+  // discord.js has no event for a limit that its counters cannot show.
+  if (pause.kind !== "hidden") call.rest.emit("rateLimited", data);
+  const rejection = await rejectionFor(call, data);
+  if (rejection) rejectUnsent(call, rejection);
+}
+
+/** The rule may take longer than the wait, and a call that has left may be applied. */
+function rejectUnsent({ control }: BotCall, error: unknown): void {
+  if (control.ticket?.pause()) control.cancel(error);
+}

@@ -1,0 +1,266 @@
+import { Readable } from "node:stream";
+import { DefaultRestOptions, REST } from "@discordjs/rest";
+import * as undici7 from "undici";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { ok, reply, tooMany } from "../client/scripted-server.ts";
+import {
+  attached,
+  attachedRest,
+  CHANNEL,
+  GUILD,
+  HOOK_TOKEN,
+  MESSAGE,
+  outcomeOf,
+  same,
+  serve,
+  TOKEN,
+  undici6,
+  WEBHOOK,
+} from "./compare.ts";
+
+const PNG = Buffer.from("89504e470d0a1a0a0000000d49484452", "hex");
+const HOOK = `/webhooks/${WEBHOOK}/${HOOK_TOKEN}` as const;
+const EDIT = `/channels/${CHANNEL}/messages/${MESSAGE}` as const;
+const raw = (body) => ({ body, passThroughBody: true });
+
+describe("the server receives the same request", () => {
+  test.each<[string, string, string, () => object]>([
+    ["a read", "get", "/users/@me", () => ({})],
+    ["a JSON body", "patch", EDIT, () => ({ body: { content: "héllo 🎉", flags: null } })],
+    ["an array", "put", `/applications/${GUILD}/commands`, () => ({ body: [{ name: "a" }] })],
+    ["a body with toJSON", "patch", EDIT, () => ({ body: { toJSON: () => ({ content: "a" }) } })],
+    ["a large body", "patch", EDIT, () => ({ body: { content: "é".repeat(400_000) } })],
+    ["no body on a write", "post", `/channels/${CHANNEL}/typing`, () => ({})],
+    ["a body on a read", "get", "/users/@me", () => ({ body: { dropped: true } })],
+    ["a query", "get", "/users/@me/guilds", () => ({ query: new URLSearchParams("a=b c&a=é") })],
+    ["a query in the route", "get", "/users/@me/guilds?limit=1", () => ({})],
+    ["a reason", "delete", EDIT, () => ({ reason: `é 100% ${"long ".repeat(200)}` })],
+    ["headers", "get", "/users/@me", () => ({ headers: { "X-A": "1", "User-Agent": "lost" } })],
+    ["auth: false", "post", HOOK, () => ({ auth: false, body: { content: "a" } })],
+    ["the token on a webhook's route", "get", HOOK, () => ({})],
+    ["its own header", "get", "/x", () => ({ auth: false, headers: { authorization: "Basic a" } })],
+    ["authPrefix", "get", "/users/@me", () => ({ authPrefix: "Bearer" })],
+    ["versioned: false", "get", "/oauth2/@me", () => ({ versioned: false })],
+    ["a route that the index lacks", "post", `/guilds/${GUILD}/novelties`, () => ({ body: {} })],
+    ["a word in an id's place", "get", "/channels/undefined/messages", () => ({})],
+    ["an emoji as it is", "put", `${EDIT}/reactions/👍/@me`, () => ({})],
+    ["an escaped emoji", "put", `${EDIT}/reactions/a%3A1/%40me`, () => ({})],
+    ["a broken escape", "get", "/invites/100%", () => ({})],
+    ["a final slash", "get", "/users/@me/", () => ({})],
+    ["no files", "post", HOOK, () => ({ files: [] })],
+    [
+      "files, with their keys and sniffed types",
+      "post",
+      HOOK,
+      () => ({
+        body: { content: "a\nb" },
+        files: [
+          { name: "picture.txt", data: PNG },
+          { name: 'é "quoted".bin', data: Buffer.from("plain"), key: "files[7]" },
+          { name: "a.txt", data: "text\n", contentType: "text/x-own" },
+          { name: "number", data: 12 },
+          { name: "empty", data: Buffer.alloc(0) },
+          { name: "large", data: Buffer.alloc(300_000, 7) },
+        ],
+      }),
+    ],
+    [
+      "appendToFormData",
+      "post",
+      `/guilds/${GUILD}/stickers`,
+      () => ({
+        appendToFormData: true,
+        body: { name: "a", description: "two\nlines", count: 1 },
+        files: [{ key: "file", name: "a.png", data: PNG }],
+      }),
+    ],
+    ["passThroughBody with text", "post", "/x", () => raw("\\ud83d")],
+    ["passThroughBody with bytes", "post", "/x", () => raw(PNG)],
+    ["passThroughBody with a form", "post", "/oauth2/token", () => raw(new URLSearchParams("a=b"))],
+    ["passThroughBody with a Blob", "post", "/x", () => raw(new Blob([PNG]))],
+    ["passThroughBody with a stream", "post", "/x", () => raw(Readable.from([PNG, PNG]))],
+  ])("%s", async (_, method, route, options) => {
+    const { seen } = await same([ok], (rest) => rest[method](route, options()));
+    expect(seen).toHaveLength(1);
+  });
+
+  test("api, version, headers, authPrefix and userAgentAppendix apply, and can change", async () => {
+    const options = {
+      version: "9",
+      headers: { "X-Proxy": "a" },
+      authPrefix: "Bearer",
+      userAgentAppendix: "mine/1",
+    };
+    const program = async (rest, origin) => {
+      await rest.get("/users/@me");
+      Object.assign(rest.options, { api: `${origin}/other/base`, version: "8", headers: {} });
+      await rest.get("/users/@me");
+    };
+    const { seen } = await same([ok], program, options);
+    expect(seen.map(({ url }) => url)).toEqual(["/api/v9/users/@me", "/other/base/v8/users/@me"]);
+  });
+
+  test("a call has the token and the body that were set when it was made", async () => {
+    const { seen } = await same([ok], (rest) => {
+      const body = { content: "first" };
+      const first = rest.patch(EDIT, { body });
+      body.content = "second";
+      return first.then(() => rest.setToken("another").patch(EDIT, { body }));
+    });
+    expect(seen.map(({ headers }) => headers.authorization)).toEqual([
+      `Bot ${TOKEN}`,
+      "Bot another",
+    ]);
+  });
+
+  test("a call that cannot be encoded gets the same error, and is not sent", async () => {
+    const { seen } = await same([ok], async (rest) => [
+      await outcomeOf(rest.patch(EDIT, { body: { id: 1n } })),
+      await outcomeOf(rest.get("/x", { headers: { "X-A": "two\nlines" } })),
+      await outcomeOf(rest.post("/x", raw({ not: "bytes" }))),
+      await outcomeOf(rest.setToken(null).get("/users/@me")),
+    ]);
+    expect(seen).toEqual([]);
+  });
+});
+
+describe("the program gets the same result", () => {
+  test.each([
+    ["JSON", ok],
+    [
+      "JSON with a charset",
+      reply(200, "[1]", { "content-type": "application/json; charset=utf-8" }),
+    ],
+    ["no content", reply(204)],
+    ["bytes", reply(200, PNG, { "content-type": "image/png" })],
+    ["text", reply(200, "a,b", { "content-type": "text/csv" })],
+    ["a 202", reply(202, { code: 110000, message: "Index not yet available", retry_after: 1 })],
+    ["a redirect", reply(302, undefined, { location: "/elsewhere" })],
+    ["broken JSON", reply(200, "{", { "content-type": "application/json" })],
+  ])("%s", async (_, answer) => {
+    const { seen } = await same([answer], async (rest) => {
+      const outcome = await outcomeOf(rest.get("/users/@me"));
+      const { value } = outcome;
+      return value instanceof ArrayBuffer ? { bytes: [...new Uint8Array(value)] } : outcome;
+    });
+    expect(seen).toHaveLength(1);
+  });
+
+  test("queueRequest gives an answer whose body can be piped", async () => {
+    const answer = reply(201, { id: "1" }, { "x-a": "b" });
+    const { saw } = await same([answer], async (rest) => {
+      const response = await rest.queueRequest({ method: "GET", fullRoute: "/users/@me" });
+      const { status, statusText, ok, headers, bodyUsed } = response;
+      const body = Buffer.concat(await response.body.toArray()).toString();
+      const keys = Object.keys(response);
+      headers.delete("date");
+      headers.set("content-type", "a/b");
+      headers.append("x-a", "c");
+      const others = {
+        type: headers.get("Content-Type"),
+        has: headers.has("date"),
+        lists: [[...headers], [...headers.keys()], [...headers.values()], headers.getSetCookie()],
+        copy: Object.fromEntries(new Headers(headers)),
+      };
+      return {
+        status,
+        statusText,
+        ok,
+        bodyUsed,
+        body,
+        keys,
+        header: headers.get("X-A"),
+        ...others,
+      };
+    });
+    expect(saw.body).toBe('{"id":"1"}');
+  });
+});
+
+describe("a call goes by the means that the bot chose", () => {
+  const tagging = (undici, tag) => {
+    const agent = new undici.Agent();
+    onTestFinished(() => agent.destroy());
+    const dispatch = agent.dispatch.bind(agent);
+    agent.dispatch = (options, handler) =>
+      dispatch({ ...options, headers: { ...options.headers, "x-via": tag } }, handler);
+    return agent;
+  };
+  const vias = (seen) => seen.map(({ headers }) => headers["x-via"]);
+
+  test.each([
+    [6, undici6],
+    [7, undici7],
+  ])(
+    "its dispatcher, or else its agent, or else the global one, of undici %i",
+    async (_, undici) => {
+      const before = undici6.getGlobalDispatcher();
+      onTestFinished(() => undici6.setGlobalDispatcher(before));
+      undici6.setGlobalDispatcher(tagging(undici, "global"));
+      const { seen } = await same([ok], async (rest) => {
+        await rest.get("/users/@me");
+        await rest.setAgent(tagging(undici, "agent")).get("/users/@me");
+        await rest.get("/users/@me", { dispatcher: tagging(undici, "own") });
+      });
+      expect(vias(seen)).toEqual(["global", "agent", "own"]);
+    },
+  );
+
+  test("a typed call uses the agent and the headers too", async () => {
+    const options = { agent: tagging(undici6, "agent"), headers: { "X-Proxy": "key" } };
+    const { discord, seen } = await attachedRest([ok], options);
+    await discord.channels.get(CHANNEL);
+    expect(seen[0].headers).toMatchObject({ "x-via": "agent", "x-proxy": "key" });
+  });
+
+  test("its own makeRequest gets the same arguments, and its Response is passed on", async () => {
+    const { saw } = await same([ok], async (rest) => {
+      const calls = [];
+      rest.options.makeRequest = (url, { signal, body, ...init }) => {
+        calls.push({ url, ...init, isForm: body instanceof FormData, aborted: signal.aborted });
+        return fetch(url, { ...init, body, signal });
+      };
+      const result = await rest.post(HOOK, { files: [{ name: "a", data: PNG }] });
+      const response = await rest.queueRequest({ method: "GET", fullRoute: "/users/@me" });
+      return { calls, result, url: response.url, text: await response.text() };
+    });
+    expect(saw.calls.map(({ isForm }) => isForm)).toEqual([true, false]);
+  });
+
+  test("a makeRequest that replaced the library's default is still called", async () => {
+    const { makeRequest } = DefaultRestOptions;
+    onTestFinished(() => void Object.assign(DefaultRestOptions, { makeRequest }));
+    Object.assign(DefaultRestOptions, { makeRequest: async (_url) => Response.json("mine") });
+    const { rest, discord } = await attachedRest([ok]);
+    expect([await rest.get("/x"), await discord.channels.get(CHANNEL)]).toEqual(["mine", "mine"]);
+  });
+
+  test("a MockAgent is shown an upload as a FormData", async () => {
+    const { origin, hosts } = await serve([ok]);
+    const agent = new undici6.MockAgent();
+    agent.disableNetConnect();
+    agent
+      .get(origin)
+      .intercept({ method: "POST", path: `/api/v10${HOOK}` })
+      .reply(200, ({ body }) => body.get("files[0]").name);
+    const rest = new REST({ ...hosts, agent });
+    attached(rest);
+    const result = await rest.post(HOOK, { auth: false, files: [{ name: "a.png", data: PNG }] });
+    expect(Buffer.from(result).toString()).toBe("a.png");
+  });
+});
+
+test("a stream is sent whole again after a 429", async () => {
+  const { rest, seen } = await attachedRest([tooMany(0.01), ok]);
+  await rest.post("/x", raw(Readable.from([Buffer.from("a"), Buffer.from("b")])));
+  expect(seen.map(({ body }) => body)).toEqual(["ab", "ab"]);
+});
+
+test("half of a surrogate pair is repaired, with or without files", async () => {
+  const { rest, seen } = await attachedRest([ok]);
+  const body = { content: "🎉".slice(0, 1) };
+  await rest.patch(EDIT, { body });
+  await rest.patch(EDIT, { body, files: [{ name: "a", data: "a" }] });
+  const texts = [Buffer.from(seen[0].body, "latin1").toString(), seen[1].body[1].value];
+  expect(texts).toEqual(Array(2).fill('{"content":"\uFFFD"}'));
+});
