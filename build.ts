@@ -1,6 +1,6 @@
 // Builds dist/ for the entry points that package.json names.
 import { execSync } from "node:child_process";
-import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build, type Plugin } from "esbuild";
 import manifest from "./package.json" with { type: "json" };
@@ -10,9 +10,7 @@ function filesOf(target: string | object): string[] {
 }
 
 const sourceOf = (file: string): string => file.replace("dist/", "").replace(/\.js$/, ".ts");
-const entries = [...new Set(filesOf(manifest.exports))]
-  .filter((file) => file.endsWith(".js"))
-  .filter((file) => existsSync(sourceOf(file)));
+const entries = [...new Set(filesOf(manifest.exports))].filter((file) => file.endsWith(".js"));
 
 /**
  * Node's start-up time grows with the number of modules, so they are bundled. What entry points

@@ -23,6 +23,7 @@ const ANYWHERE = `
   }`;
 
 const ON_NODE = `${ANYWHERE}
+  export * as discordJs from "routecord/discord.js";
   export * as probe from "routecord/probe";
   export * as redis from "routecord/redis";
   export * as runtime from "routecord/runtime";
