@@ -18,6 +18,8 @@ export default defineConfig(({ mode }) => ({
     ? {
         include: [`test/${mode}/*.test.ts`],
         globalSetup: "test/package/pack.ts",
+        // The package's tests wait on nothing but processes, so they can fill every core.
+        maxWorkers: mode === "package" ? availableParallelism() : 1,
         testTimeout: 180_000,
         hookTimeout: 180_000,
       }
