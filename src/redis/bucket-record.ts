@@ -36,7 +36,7 @@ export interface ReportedOutcome {
 }
 
 /** All that one process has to tell a bucket, and to ask of it. */
-export interface Visit {
+export interface BucketUpdate {
   readonly process: string;
   readonly nowMs: number;
   readonly answers: readonly ReportedOutcome[];
@@ -58,9 +58,9 @@ export interface Grant {
   readonly sureWaitMs: number;
 }
 
-export function visit(
+export function updateBucket(
   record: BucketRecord,
-  by: Visit,
+  by: BucketUpdate,
 ): { record: BucketRecord; grant: Grant; ttlMs: number } {
   const { process, nowMs, speculative, creditMs } = by;
   let counter = record === EMPTY_BUCKET ? (by.assumed ?? record.counter) : record.counter;

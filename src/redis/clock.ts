@@ -7,6 +7,10 @@ export class RedisClock {
   #mostMs = Infinity;
   #sampledAtMs = 0;
 
+  get isSet(): boolean {
+    return this.#mostMs < Infinity;
+  }
+
   /** Redis read `redisMs` at some moment between these two local instants. */
   sample(redisMs: number, askedAtMs: number, answeredAtMs: number): void {
     const driftMs = (answeredAtMs - this.#sampledAtMs) * DRIFT;

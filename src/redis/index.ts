@@ -1,9 +1,9 @@
 import { fingerprint } from "../limiter/fingerprint.ts";
 import { storeOf } from "../limiter/memory-store.ts";
+import { createScheduler } from "../limiter/scheduler.ts";
 import type { Membership, Store } from "../limiter/store.ts";
 import { borrowedConnection, ownConnection, type RedisClient } from "./connection.ts";
 import { RedisSession } from "./session.ts";
-import { createScheduler } from "../limiter/scheduler.ts";
 import { RedisLimits } from "./redis-limits.ts";
 import { StoreError } from "./store-error.ts";
 
@@ -72,6 +72,7 @@ export function redisStore({ url, client, prefix = "routecord" }: RedisStoreOpti
       const membership = store.join(baseUrl, identity, limits);
       let left = false;
       members++;
+      session.open();
       return {
         scheduler: membership.scheduler,
         get limits() {

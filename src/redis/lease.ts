@@ -1,15 +1,18 @@
 import { MAX_IN_FLIGHT } from "../limiter/core/counter.ts";
+import { slotCount } from "../limiter/core/global-window.ts";
+import { OTHER_TRAFFIC_MS } from "../limiter/core/jobs.ts";
 import type { Usage } from "../limiter/core/store-protocol.ts";
 import { Flusher } from "./flusher.ts";
 import type { RedisSession } from "./session.ts";
 import { SharedRecord } from "./shared-record.ts";
-import { type Member, shareOf } from "./shares.ts";
+import { isReserveKept, type LeaseEntry, reserveOf, shareOf } from "./shares.ts";
 
-const RENEW_MS = 250;
+/** Renewals come sooner while a process keeps a reserve up, and while slots change hands. */
+const RENEW_MS = { usual: 250, reserving: 100, handover: 25 };
 const USABLE_MS = 1_000;
 const EXPIRES_MS = 3_000;
-/** Calls parked at a bucket that still count as demand, so that a slot is there when it opens. */
-const PARKED_DEMAND = 4;
+/** Calls waiting at a bucket that still count as demand, so that a slot is there when it opens. */
+const WAITING_DEMAND = 4;
 /** Cut off from Redis, a process assumes at least this many others like it. */
 const ASSUMED_PROCESSES = 4;
 /** A restarted Redis knows no leases, until every process has had time to write its own again. */
@@ -18,7 +21,7 @@ const REJOIN_MS = 1_500;
 export interface LeaseHolder {
   /** Undefined once the limiter has forgotten the identity. */
   usage(): Usage | undefined;
-  setShare(perSecond: number): void;
+  setShare(perSecond: number, paced: boolean): void;
   onFailure(): void;
   onEnd(): void;
 }
@@ -30,6 +33,8 @@ export interface LeaseHolder {
 export class Lease {
   #share = 0;
   #usableUntilMs = 0;
+  /** It leaves a reserve for other processes, and spreads its jobs so that it can refill it soon. */
+  #reserving = false;
   /** The last renewal gave all that was asked, so that asking for more may work. */
   #canGrow = true;
   #processes = 1;
@@ -38,13 +43,13 @@ export class Lease {
   #timer: NodeJS.Timeout | undefined;
   readonly #session: RedisSession;
   readonly #holder: LeaseHolder;
-  readonly #record: SharedRecord<readonly Member[]>;
+  readonly #record: SharedRecord<readonly LeaseEntry[]>;
   readonly #flusher = new Flusher(() => this.#renew());
 
   constructor(session: RedisSession, key: string, holder: LeaseHolder) {
     this.#session = session;
     this.#holder = holder;
-    this.#record = new SharedRecord<readonly Member[]>(session, key, []);
+    this.#record = new SharedRecord<readonly LeaseEntry[]>(session, key, []);
   }
 
   /** Calls a second that this process may make now. */
@@ -64,12 +69,13 @@ export class Lease {
   applyShare(): number {
     const usage = this.#holder.usage();
     const share = usage ? this.#usableShare(usage.perSecond) : 0;
-    if (usage && usage.share !== share) this.#holder.setShare(share);
+    if (usage && (usage.share !== share || usage.paced !== this.#reserving))
+      this.#holder.setShare(share, this.#reserving);
     return share;
   }
 
   /** Keeps the lease going, and renews it at once if calls are short of slots that may be free. */
-  attend(): void {
+  renewIfNeeded(): void {
     this.applyShare();
     const usage = this.#holder.usage();
     if (!usage) return;
@@ -98,8 +104,13 @@ export class Lease {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     const startedAtMs = performance.now();
+    let renewMs = RENEW_MS.usual;
     try {
-      const { share, demand } = await this.#record.change((members) => this.#decide(members));
+      const { share, demand, isHandingOver } = await this.#record.change((entries) =>
+        this.#decide(entries),
+      );
+      if (this.#reserving) renewMs = RENEW_MS.reserving;
+      if (isHandingOver) renewMs = RENEW_MS.handover;
       this.#share = share;
       this.#usableUntilMs = startedAtMs + USABLE_MS;
       this.#canGrow = share >= demand;
@@ -116,7 +127,7 @@ export class Lease {
       return this.#holder.onEnd();
     }
     if (closing) this.#closing = false;
-    this.#timer = setTimeout(() => this.#flusher.request(), RENEW_MS);
+    this.#timer = setTimeout(() => this.#flusher.request(), renewMs);
     this.applyShare();
     usage = this.#holder.usage();
     if (!usage?.waiting) this.#timer.unref();
@@ -124,31 +135,44 @@ export class Lease {
     else if (this.#isShort(usage) && usage.share === this.#share) this.#flusher.request();
   }
 
-  #decide(members: readonly Member[]) {
+  #decide(entries: readonly LeaseEntry[]) {
     const { id, clock } = this.#session;
     const nowMs = clock.earliest();
     const usage = this.#holder.usage();
     const inUse = usage?.slotsInUse ?? 0;
-    const demand = usage && !this.#closing ? demandOf(usage) : 0;
     const perSecond = usage?.perSecond ?? 1;
-    const others = members.filter(([name, , , expiresAtMs]) => name !== id && expiresAtMs > nowMs);
-    const share = shareOf(id, demand, others, Math.max(1, Math.floor(perSecond)), nowMs);
+    const slots = slotCount(perSecond);
+    const others = entries.filter(([name, , , expiresAtMs]) => name !== id && expiresAtMs > nowMs);
+    const hasReserve = isReserveKept(inUse, others, slots);
+    const demand = usage && !this.#closing ? demandOf(usage, hasReserve) : 0;
+    const reserve = reserveOf(demand, others, slots);
+    const share = shareOf(id, demand, others, slots - reserve, nowMs);
     this.#processes = others.length + 1;
+    this.#reserving = share < demand && reserve > 0;
     // A process that gives up slots stops using them before it tells Redis. One that asks for more
     // waits for Redis to agree. So two processes never use the same slot.
     this.#share = Math.min(this.#share, share);
     this.applyShare();
 
     const held = Math.max(share, inUse);
-    const lifeMs = Math.max(this.#closing ? USABLE_MS : EXPIRES_MS, USABLE_MS / perSecond);
-    const value =
-      held || demand ? [...others, [id, held, demand, clock.latest() + lifeMs] as const] : others;
-    return { result: { share, demand }, write: { value, ttlMs: Math.max(lifeMs, EXPIRES_MS) } };
+    const isIdle = !held && !demand;
+    const leaseMs = Math.max(this.#closing ? USABLE_MS : EXPIRES_MS, USABLE_MS / perSecond);
+    const own = [id, held, demand, clock.latest() + (isIdle ? OTHER_TRAFFIC_MS : leaseMs)] as const;
+    const value = isIdle && this.#closing ? others : [...others, own];
+    const ttlMs = Math.max(EXPIRES_MS, ...value.map(([, , , atMs]) => atMs - nowMs));
+    const isGiving = this.#reserving && held > share;
+    const isOwed = share < demand && demand < slots / this.#processes;
+    return {
+      result: { share, demand, isHandingOver: isGiving || isOwed },
+      write: { value, ttlMs },
+    };
   }
 }
 
-function demandOf({ slotsInUse, waiting, readyBuckets }: Usage): number {
-  const needed = slotsInUse + Math.min(waiting, readyBuckets * MAX_IN_FLIGHT + PARKED_DEMAND);
+/** Where there is a reserve to draw on, a process asks only for what it can use now. */
+function demandOf({ slotsInUse, waiting, readyBuckets }: Usage, hasReserve: boolean): number {
+  const wanted = readyBuckets * MAX_IN_FLIGHT + (hasReserve ? 0 : WAITING_DEMAND);
+  const needed = slotsInUse + Math.min(waiting, wanted);
   // A little room to grow saves a trip to Redis before the next call.
-  return needed && Math.ceil(needed * 1.1) + 1;
+  return hasReserve ? needed : needed && Math.ceil(needed * 1.1) + 1;
 }

@@ -53,7 +53,7 @@ export class RedisLimits implements SharedLimits {
     if (route.callback) return;
     const usage = this.#local.usage(route.identity ?? "");
     if (usage?.waiting && this.#session.state !== "down") this.#pauses.ensureFresh();
-    if (route.global && usage) this.#leaseOf(route.identity ?? "").attend();
+    if (route.global && usage) this.#leaseOf(route.identity ?? "").renewIfNeeded();
   }
 
   handle(output: StoreOutput): void {
@@ -114,7 +114,7 @@ export class RedisLimits implements SharedLimits {
   #onGrant(claim: Claim, bucket: SharedBucket, grant: Grant | undefined, place: number): boolean {
     if (!this.#isPending(claim)) return false;
     if (!grant) {
-      this.#goWithout([claim]);
+      this.#onRedisFailed([claim]);
     } else if (place >= grant.granted) {
       this.#defer(claim, { askInMs: grant.waitMs, sureWaitMs: grant.sureWaitMs });
     } else {
@@ -158,7 +158,7 @@ export class RedisLimits implements SharedLimits {
   }
 
   /** Redis failed these calls. In an outage each is judged again, under the cautious share. */
-  #goWithout(claims: Claim[]): void {
+  #onRedisFailed(claims: Claim[]): void {
     if (this.#session.state === "down") return claims.forEach((claim) => this.#defer(claim));
     const tickets = new Set(claims.map(({ ticket }) => ticket));
     this.#fail((ticket) => tickets.has(ticket));
@@ -182,7 +182,7 @@ export class RedisLimits implements SharedLimits {
   #onPausesRead(ok: boolean): void {
     const claims = this.#awaitingPauses.filter((claim) => this.#isPending(claim));
     this.#awaitingPauses = [];
-    if (!ok) return this.#goWithout(claims);
+    if (!ok) return this.#onRedisFailed(claims);
     this.#local.feed({ type: "invalid_requests", log: this.#pauses.invalid });
     // What was read may have changed any decision, so the limiter makes each one again.
     for (const claim of claims) this.#defer(claim);
@@ -193,7 +193,8 @@ export class RedisLimits implements SharedLimits {
     if (lease) return lease;
     lease = new Lease(this.#session, `${this.#prefix}:global:${name}`, {
       usage: () => this.#local.usage(name),
-      setShare: (perSecond) => this.#local.feed({ type: "share", identity: name, perSecond }),
+      setShare: (perSecond, paced) =>
+        this.#local.feed({ type: "share", identity: name, perSecond, paced }),
       onEnd: () => this.#leases.delete(name),
       onFailure: () => {
         if (this.#session.state !== "down")

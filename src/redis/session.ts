@@ -4,11 +4,11 @@ import { CONNECT_TIMEOUT_MS, type RedisConnection } from "./connection.ts";
 import { StoreError } from "./store-error.ts";
 
 /**
- * The only script: compare and set. A value is a stamp, then a JSON array; anything else counts as
- * nothing. Without a new value it only reads. It returns Redis's time and, if the stamp differs,
+ * The only script: compare and set. A value is a checksum, then a JSON array; anything else counts as
+ * nothing. Without a new value it only reads. It returns Redis's time and, if the checksum differs,
  * the current value.
  */
-const SWAP = `
+const SCRIPT = `
 local time = redis.call('TIME')
 local current = redis.pcall('GET', KEYS[1])
 if type(current) == 'table' and not string.find(current.err, 'WRONGTYPE') then return current end
@@ -16,12 +16,14 @@ if type(current) ~= 'string' or string.find(current, '[^0-9a-z]') ~= 17 then cur
 if string.sub(current, 1, 16) ~= ARGV[1] then return {time[1], time[2], current} end
 if ARGV[2] then redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3]) end
 return {time[1], time[2]}`;
-const SWAP_SHA = createHash("sha1").update(SWAP).digest("hex");
-export const STAMP_LENGTH = 16;
+const SCRIPT_SHA = createHash("sha1").update(SCRIPT).digest("hex");
+export const CHECKSUM_LENGTH = 16;
 
 /** Redis counts as stalled once a command has taken this long. */
 const STALL_MS = 500;
 const RETRY_MS = 250;
+/** The errors of a Redis that is set up rightly, but takes no writes for now. */
+const NOT_WRITABLE = /\b(?:READONLY|OOM|MISCONF|NOREPLICAS)\b/;
 
 /** `new` until Redis first answers; a failure before that is an error, and after it an outage. */
 export type SessionState = "new" | "up" | "down";
@@ -53,22 +55,31 @@ export class RedisSession {
     this.#listeners.push(listener);
   }
 
-  /** Resolves to undefined if the key's stamp was `stamp`, and otherwise to its value. */
-  async swap(
+  /** Makes contact before any call does, so that a later failure is known to be an outage. */
+  open(): void {
+    if (this.state !== "new") return;
+    const closes = this.#closes;
+    this.#connection.whenUsable(() => {
+      // The first call tries again, and reports what is wrong.
+      if (closes === this.#closes) this.#establish().catch(() => {});
+    });
+  }
+
+  /** Resolves to undefined if the key's checksum was `checksum`, and otherwise to its value. */
+  async compareAndSet(
     key: string,
-    stamp: string,
+    checksum: string,
     ...write: [] | [value: string, ttlMs: number]
   ): Promise<string | undefined> {
     if (this.state === "down") throw this.failure;
     const closes = this.#closes;
     try {
       const limitMs = this.#unopened ? CONNECT_TIMEOUT_MS : STALL_MS;
-      const current = await within(limitMs, this.#run(key, stamp, write));
-      if (this.state === "new") this.state = "up";
-      return current;
+      const run = () => this.#run(key, checksum, write);
+      return await within(limitMs, this.state === "new" ? this.#establish().then(run) : run());
     } catch (error) {
       // We cut it off ourselves, and a client that is still open needs the answer.
-      if (closes !== this.#closes) return this.swap(key, stamp, ...write);
+      if (closes !== this.#closes) return this.compareAndSet(key, checksum, ...write);
       throw this.#fail(error);
     }
   }
@@ -83,13 +94,35 @@ export class RedisSession {
     this.#connection.close();
   }
 
-  async #run(key: string, stamp: string, write: (string | number)[]): Promise<string | undefined> {
+  async #establish(): Promise<void> {
+    await this.#probe().catch((error: Error) => {
+      if (!NOT_WRITABLE.test(error.message)) throw error;
+    });
+    if (this.state === "new") this.state = "up";
+  }
+
+  /** Writes, because a server that is full or read-only, or a user without rights, can still read. */
+  #probe(): Promise<unknown> {
+    return this.#run(`${this.#probeKey}:${this.id}`, "", ["", 1]);
+  }
+
+  async #run(
+    key: string,
+    checksum: string,
+    write: (string | number)[],
+  ): Promise<string | undefined> {
     const client = await this.#connection.client();
     const askedAtMs = performance.now();
-    const reply = await client.evalsha(SWAP_SHA, 1, key, stamp, ...write).catch((error: Error) => {
-      if (!error.message.startsWith("NOSCRIPT")) throw error;
-      return client.eval(SWAP, 1, key, stamp, ...write);
-    });
+    const reply = await client
+      .evalsha(SCRIPT_SHA, 1, key, checksum, ...write)
+      .catch((error: Error) => {
+        if (!error.message.startsWith("NOSCRIPT")) throw error;
+        return client.eval(SCRIPT, 1, key, checksum, ...write);
+      })
+      .catch((error: Error) => {
+        if (/\bREADONLY\b/.test(error.message)) this.#connection.reconnect();
+        throw error;
+      });
     this.#unopened = false;
     const [seconds, microseconds, current] = reply as [string, string, string?];
     this.clock.sample(
@@ -101,6 +134,8 @@ export class RedisSession {
   }
 
   #fail(error: unknown): StoreError {
+    // The first failure of an outage names its cause.
+    if (this.state === "down") return this.failure!;
     // Only the message is kept: ioredis puts the failed command, password and all, on its errors.
     const { message, code } = error as NodeJS.ErrnoException;
     const reason = (message || String(code)).replace(/, with args beginning with.*/s, "");
@@ -115,7 +150,6 @@ export class RedisSession {
     return this.failure;
   }
 
-  /** Writes, because a server that is full or read-only still answers reads. */
   #retryLater(): void {
     const timer = setTimeout(() => {
       const askedAtMs = performance.now();
@@ -125,7 +159,7 @@ export class RedisSession {
         this.restoredAtMs = performance.now();
         this.#become("up");
       };
-      this.#run(`${this.#probeKey}:${this.id}`, "", ["", 1]).then(
+      this.#probe().then(
         () => conclude(true),
         () => conclude(false),
       );

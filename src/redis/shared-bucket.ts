@@ -1,11 +1,11 @@
 import type { Counter } from "../limiter/core/counter.ts";
 import type { Outcome } from "../limiter/core/protocol.ts";
-import { type BucketRecord, EMPTY_BUCKET, type Grant, visit } from "./bucket-record.ts";
+import { type BucketRecord, EMPTY_BUCKET, type Grant, updateBucket } from "./bucket-record.ts";
 import { Flusher } from "./flusher.ts";
 import type { RedisSession } from "./session.ts";
 import { SharedRecord } from "./shared-record.ts";
 
-export interface Claimant {
+export interface BucketClaim {
   /** Whether it may use inferred tokens, and the network time that it can count on. */
   readonly speculative: boolean;
   readonly creditMs: number;
@@ -14,9 +14,9 @@ export interface Claimant {
   onGrant(grant: Grant | undefined, place: number): boolean;
 }
 
-/** This process's dealings with one bucket: one write at a time, carrying all it has to say. */
+/** One bucket in Redis. This process makes one write at a time, with all its claims and answers. */
 export class SharedBucket {
-  #claimants: Claimant[] = [];
+  #claims: BucketClaim[] = [];
   /** Instants are on the local clock until they are written. */
   #answers: { outcome: Outcome; sentAtMs: number; answeredAtMs: number }[] = [];
   #inFlight = 0;
@@ -34,8 +34,8 @@ export class SharedBucket {
     return this.#inFlight === 0 && !this.#stale && !this.#flusher.busy;
   }
 
-  claim(claimant: Claimant): void {
-    this.#claimants.push(claimant);
+  claim(claim: BucketClaim): void {
+    this.#claims.push(claim);
     this.#flusher.request();
   }
 
@@ -67,16 +67,16 @@ export class SharedBucket {
   }
 
   async #flush(): Promise<void> {
-    const claimants = this.#claimants;
+    const claims = this.#claims;
     const answers = this.#answers;
     const inFlight = this.#inFlight;
     const { clock, id } = this.#session;
-    this.#claimants = [];
+    this.#claims = [];
     this.#answers = [];
     this.#stale = false;
     const grant = await this.#record
       .change((current) => {
-        const { record, grant, ttlMs } = visit(current, {
+        const { record, grant, ttlMs } = updateBucket(current, {
           process: id,
           nowMs: clock.earliest(),
           answers: answers.map(({ outcome, sentAtMs, answeredAtMs }) => ({
@@ -85,17 +85,17 @@ export class SharedBucket {
             answeredAtMs: clock.latest(answeredAtMs),
           })),
           inFlight,
-          wanted: claimants.length,
-          speculative: claimants.every(({ speculative }) => speculative),
-          creditMs: claimants.at(-1)?.creditMs ?? 0,
-          assumed: claimants.at(-1)?.assumed,
+          wanted: claims.length,
+          speculative: claims.every(({ speculative }) => speculative),
+          creditMs: claims.at(-1)?.creditMs ?? 0,
+          assumed: claims.at(-1)?.assumed,
         });
         return { result: grant, write: { value: record, ttlMs } };
       })
       .catch(() => undefined);
     this.#inFlight += grant?.granted ?? 0;
-    for (const [place, claimant] of claimants.entries()) {
-      const wentOut = claimant.onGrant(grant, place);
+    for (const [place, claim] of claims.entries()) {
+      const wentOut = claim.onGrant(grant, place);
       if (!wentOut && place < (grant?.granted ?? 0)) this.release();
     }
   }

@@ -15,8 +15,10 @@ interface PausesRecord {
   readonly bars: Readonly<Record<string, number>>;
 }
 
-/** No call goes on news older than this. */
+/** No call goes on a reading older than this. */
 const FRESH_MS = 250;
+/** A busy process reads again this soon, so that its calls need not stop for the answer. */
+const REREAD_MS = 200;
 /** Past this many, the pauses that end soonest stay with the process that met them. */
 const MAX_PAUSES = 512;
 
@@ -51,9 +53,9 @@ export class SharedPauses {
 
   /** False while it is being read afresh. */
   ensureFresh(): boolean {
-    if (performance.now() < this.#readAtMs + FRESH_MS) return true;
-    if (!this.#flusher.busy) this.#flusher.request();
-    return false;
+    const ageMs = performance.now() - this.#readAtMs;
+    if (ageMs >= REREAD_MS && !this.#flusher.busy) this.#flusher.request();
+    return ageMs < FRESH_MS;
   }
 
   pausedForMs(name: string | undefined): number {

@@ -1,11 +1,11 @@
 import { fingerprint } from "../limiter/fingerprint.ts";
-import { type RedisSession, STAMP_LENGTH } from "./session.ts";
+import { type RedisSession, CHECKSUM_LENGTH } from "./session.ts";
 
 /** A record from further in the future than this was written before Redis's clock was set back. */
 const CLOCK_SLACK_MS = 1_000;
 
 /** Tells one value from another, and ours from junk. */
-const stampOf = (json: string): string => fingerprint(json).padEnd(STAMP_LENGTH, "0");
+const checksumOf = (json: string): string => fingerprint(json).padEnd(CHECKSUM_LENGTH, "0");
 
 export interface Decision<Value, Result> {
   readonly result: Result;
@@ -17,7 +17,7 @@ export interface Decision<Value, Result> {
 export class SharedRecord<Value> {
   #value: Value;
   #writtenAtMs = 0;
-  #stamp = "";
+  #checksum = "";
   readonly #session: RedisSession;
   readonly #key: string;
   readonly #empty: Value;
@@ -39,7 +39,7 @@ export class SharedRecord<Value> {
   async change<Result>(decide: (value: Value) => Decision<Value, Result>): Promise<Result> {
     const session = this.#session;
     // Decisions need Redis's time.
-    if (session.state === "new") await this.read();
+    if (!session.clock.isSet) await this.read();
     for (;;) {
       const { result, write } = decide(this.value);
       if (!write) {
@@ -48,11 +48,16 @@ export class SharedRecord<Value> {
       }
       const writtenAtMs = Math.floor(session.clock.earliest());
       const json = JSON.stringify([writtenAtMs, write.value]);
-      const stamp = stampOf(json);
+      const checksum = checksumOf(json);
       const ttlMs = Math.max(1, Math.ceil(write.ttlMs));
-      const current = await session.swap(this.#key, this.#stamp, stamp + json, ttlMs);
+      const current = await session.compareAndSet(
+        this.#key,
+        this.#checksum,
+        checksum + json,
+        ttlMs,
+      );
       if (current === undefined) {
-        this.#stamp = stamp;
+        this.#checksum = checksum;
         this.#value = write.value;
         this.#writtenAtMs = writtenAtMs;
         return result;
@@ -63,15 +68,17 @@ export class SharedRecord<Value> {
 
   /** True if it had changed. */
   async read(): Promise<boolean> {
-    const current = await this.#session.swap(this.#key, this.#stamp);
+    const current = await this.#session.compareAndSet(this.#key, this.#checksum);
     if (current !== undefined) this.#adopt(current);
     return current !== undefined;
   }
 
   #adopt(current: string): void {
-    const json = current.slice(STAMP_LENGTH);
-    this.#stamp = current.slice(0, STAMP_LENGTH);
+    const json = current.slice(CHECKSUM_LENGTH);
+    this.#checksum = current.slice(0, CHECKSUM_LENGTH);
     [this.#writtenAtMs, this.#value] =
-      this.#stamp === stampOf(json) ? (JSON.parse(json) as [number, Value]) : [0, this.#empty];
+      this.#checksum === checksumOf(json)
+        ? (JSON.parse(json) as [number, Value])
+        : [0, this.#empty];
   }
 }

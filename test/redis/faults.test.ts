@@ -5,7 +5,7 @@ import { join as joinPath } from "node:path";
 import { Cluster } from "ioredis";
 import { redisStore } from "routecord/redis";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { fleet, newsSpreads, sleep, times } from "./fleet.ts";
+import { fleet, othersCatchUp, sleep, times } from "./fleet.ts";
 import { freePort, hasRedis } from "./redis-server.ts";
 
 const tooMany = (seconds, scope) => () =>
@@ -18,12 +18,12 @@ const wrapped = (client, around) => ({
 });
 
 describe.skipIf(!hasRedis)("the Redis store", () => {
-  const stamp = "0123456789abcdef";
+  const checksum = "0123456789abcdef";
   test.each([
     ["text", (redis, key) => redis.set(key, "something that is not ours at all")],
     ["bytes", (redis, key) => redis.set(key, Buffer.alloc(40, 0xff))],
-    ["null", (redis, key) => redis.set(key, `${stamp}null`)],
-    ["another shape", (redis, key) => redis.set(key, `${stamp}[0,{"bars":{},"a":null}]`)],
+    ["null", (redis, key) => redis.set(key, `${checksum}null`)],
+    ["another shape", (redis, key) => redis.set(key, `${checksum}[0,{"bars":{},"a":null}]`)],
     ["a list", (redis, key) => redis.multi().del(key).rpush(key, "a").exec()],
   ])("writes over %s under its keys", async (_, spoil) => {
     const { fake, join, connect, notices } = await fleet();
@@ -33,7 +33,7 @@ describe.skipIf(!hasRedis)("the Redis store", () => {
     await first.close();
     const channel = fake.calls[0].params.channel_id;
     for (const key of await redis.keys("*")) await spoil(redis, key);
-    await newsSpreads();
+    await othersCatchUp();
     await times(2, () => {
       const { messages } = join();
       return times(3, () => messages.list(channel));
@@ -42,7 +42,7 @@ describe.skipIf(!hasRedis)("the Redis store", () => {
     expect(notices).not.toContain("store_unavailable");
   });
 
-  test("does not spin while calls sit through a freeze", async () => {
+  test("does not spin while calls sit through a global pause", async () => {
     const { fake, join, connect } = await fleet();
     let commands = 0;
     const client = wrapped(connect(), (run) => (commands++, run()));
@@ -107,7 +107,7 @@ describe.skipIf(!hasRedis)("the Redis store", () => {
     expect(notices).toContain("store_unavailable");
   });
 
-  test("shares a freeze that it met during an outage", async () => {
+  test("shares a global pause that it met during an outage", async () => {
     const { redis, fake, join, connect } = await fleet();
     const bot = join();
     await bot.channels.get(fake.id());

@@ -10,8 +10,8 @@ export const TOKEN = "secret.bot.token";
 export const times = (count, make) =>
   Promise.all(Array.from({ length: count }, (_, index) => make(index)));
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-/** Longer than any process goes without reading the others' news. */
-export const newsSpreads = () => sleep(600);
+/** Longer than any process goes without reading the shared pauses. */
+export const othersCatchUp = () => sleep(600);
 
 /** Each client has a store of its own, and so shares nothing but Redis, as a process would. */
 export async function fleet(fakeOptions = {}, ...redisSettings) {

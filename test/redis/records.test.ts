@@ -1,16 +1,16 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { EMPTY_BUCKET, visit } from "../../src/redis/bucket-record.ts";
+import { EMPTY_BUCKET, updateBucket } from "../../src/redis/bucket-record.ts";
 import { RedisClock } from "../../src/redis/clock.ts";
 import { BucketHashes } from "../../src/redis/bucket-hashes.ts";
-import { shareOf } from "../../src/redis/shares.ts";
+import { reserveOf, shareOf } from "../../src/redis/shares.ts";
 import { learned } from "../limiter/script.ts";
 
 describe("a shared bucket", () => {
   function bucket(record = EMPTY_BUCKET) {
     return (process, nowMs, wanted, outcome?) => {
       const answers = outcome ? [{ outcome, sentAtMs: nowMs, answeredAtMs: nowMs }] : [];
-      const visited = visit(record, {
+      const updated = updateBucket(record, {
         process,
         nowMs,
         answers,
@@ -19,8 +19,8 @@ describe("a shared bucket", () => {
         speculative: true,
         creditMs: 0,
       });
-      record = JSON.parse(JSON.stringify(visited.record));
-      return visited.grant;
+      record = JSON.parse(JSON.stringify(updated.record));
+      return updated.grant;
     };
   }
 
@@ -77,6 +77,20 @@ describe("shares of the global limit", () => {
       },
     );
     fc.assert(property, { seed: 1 });
+  });
+
+  test.each([
+    ["none alone", 500, [], 50, 0],
+    ["none beside busy processes", 500, [500, 30], 50, 0],
+    ["two beside a process that called lately", 500, [0], 50, 2],
+    ["no more for fifteen of them", 500, Array(15).fill(0), 50, 2],
+    ["more as their calls grow", 500, [6, 4], 50, 4],
+    ["none for a process that is not busy", 3, [0], 50, 0],
+    ["none of a small limit", 500, [0], 4, 0],
+    ["none where there is no limit", 500, [0], Infinity, 0],
+  ])("keep a reserve: %s", (_, demand, demands, slots, reserve) => {
+    const others = demands.map((wanted, index) => [`p${index}`, 0, wanted, Infinity]);
+    expect(reserveOf(demand, others, slots)).toBe(reserve);
   });
 
   test("go round when there are more processes than slots", () => {

@@ -3,7 +3,7 @@ import { inspect, promisify } from "node:util";
 import { createClient } from "routecord";
 import { redisStore } from "routecord/redis";
 import { describe, expect, test, vi } from "vitest";
-import { fleet, newsSpreads, sleep, times, TOKEN } from "./fleet.ts";
+import { fleet, othersCatchUp, sleep, times, TOKEN } from "./fleet.ts";
 import { freePort, hasRedis } from "./redis-server.ts";
 
 describe.skipIf(!hasRedis)("processes on one Redis", () => {
@@ -34,6 +34,41 @@ describe.skipIf(!hasRedis)("processes on one Redis", () => {
     expect(fake.calls.findLastIndex(({ name }) => name === "guilds.get")).toBeLessThan(170);
   });
 
+  test("leave slots free during a job, for a process that has made a call lately", async () => {
+    const { fake, join, connect } = await fleet();
+    const [busy, quiet, admin] = [join(), join(), connect()];
+    await quiet.guilds.get(fake.id());
+    const [key] = await admin.keys("*:global:*");
+    const held = async () =>
+      JSON.parse((await admin.get(key)).slice(16))[1]
+        .map(([, slots]) => slots)
+        .sort((a, b) => a - b);
+    await vi.waitFor(async () => expect(await held()).toEqual([0]), 5000);
+    const job = times(120, () => busy.channels.get(fake.id()));
+    await vi.waitFor(async () => expect(await held()).toEqual([0, 48]), 5000);
+    await job;
+    // A burst would have sent its first 48 together.
+    const [first, ...rest] = fake.callsTo("channels.get").map(({ arrivedAtMs }) => arrivedAtMs);
+    expect(rest[46] - first).toBeGreaterThan(500);
+    expect(fake.stats.rateLimited).toBe(0);
+  });
+
+  test("send a new major's allowance without a probe, once other majors have agreed", async () => {
+    const { fake, join } = await fleet();
+    fake.setLimit("members.addRole", { model: "fixed_window", limit: 8, perMs: 10_000 });
+    const [bot, other, guild, role] = [join(), join({ maxWaitMs: 100 }), fake.id(), fake.id()];
+    for (let left = 3; left > 0; left--) await bot.members.addRole(fake.id(), fake.id(), role);
+    // No call is answered until all eight have arrived, so a probe would never end.
+    let answer;
+    const allArrived = new Promise((resolve) => (answer = resolve));
+    let arrived = 0;
+    fake.on("members.addRole", () => (++arrived === 8 && answer(null), allArrived));
+    await times(8, () => bot.members.addRole(guild, fake.id(), role));
+    await othersCatchUp();
+    await expect(other.members.addRole(guild, fake.id(), role)).rejects.toThrow("rate limited");
+    expect(fake.stats).toMatchObject({ requests: 11, rateLimited: 0 });
+  });
+
   test("share a hash that the index does not know of", async () => {
     const { fake, join } = await fleet();
     for (const name of ["messages.get", "messages.list"]) {
@@ -43,7 +78,7 @@ describe.skipIf(!hasRedis)("processes on one Redis", () => {
     await first.messages.list(fake.id());
     await first.messages.get(fake.id(), fake.id());
     await times(3, () => first.messages.list(channel));
-    await newsSpreads();
+    await othersCatchUp();
     await expect(second.messages.get(channel, fake.id())).rejects.toMatchObject({
       name: "RateLimitError",
     });
@@ -57,8 +92,8 @@ describe.skipIf(!hasRedis)("processes on one Redis", () => {
     );
 
   test.each([
-    ["a freeze", tooMany("global"), { name: "RateLimitError" }],
-    ["a cooldown", tooMany("shared"), { name: "RateLimitError" }],
+    ["a global pause", tooMany("global"), { name: "RateLimitError" }],
+    ["a paused bucket", tooMany("shared"), { name: "RateLimitError" }],
     [
       "a Cloudflare block",
       () => new Response("<html>", { status: 429, headers: { "retry-after": "90" } }),
@@ -84,18 +119,18 @@ describe.skipIf(!hasRedis)("processes on one Redis", () => {
     const first = join({ limits });
     for (let left = answers; left > 0; left--)
       await expect(first.guilds.get(guild)).rejects.toThrow();
-    await newsSpreads();
+    await othersCatchUp();
     await expect(join({ limits }).guilds.get(guild)).rejects.toMatchObject(refusal);
     expect(fake.calls).toHaveLength(answers);
   });
 
-  test("share a parked rename, and nothing more of its channel", async () => {
+  test("share a paused rename, and nothing more of its channel", async () => {
     const { fake, join } = await fleet();
     const [first, second, channel] = [join(), join(), fake.id()];
     fake.setHiddenLimit("channels.update", { limit: 1, perMs: 600_000, scope: "user" });
     await first.channels.update(channel, { name: "a" });
     await expect(first.channels.update(channel, { name: "b" })).rejects.toThrow("rate limited");
-    await newsSpreads();
+    await othersCatchUp();
     await expect(second.channels.update(channel, { name: "c" })).rejects.toThrow("rate limited");
     await second.channels.update(channel, { nsfw: true });
     expect(fake.stats).toMatchObject({ requests: 3, rateLimited: 1 });
