@@ -1,8 +1,12 @@
 // Several processes on one token.
 //   npx tsx test/bench/fleet.ts [fleet] [peers] [replies] [saturation] [latency] [outages]
+// With --baseline DIR, another built checkout runs `fleet` too, and joins this one in `rolling`.
+import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { parseArgs } from "node:util";
 import { Redis } from "ioredis";
 import { startRedis } from "../redis/redis-server.ts";
+import { rollingDeploy } from "./fleet/rolling-deploy.ts";
 import type { FleetWorker } from "./fleet/worker.ts";
 import type { ClientName } from "./harness/bots.ts";
 import { PEERS } from "./harness/peers.ts";
@@ -13,6 +17,12 @@ import { LEAD_IN_MS } from "./race/replies.ts";
 
 const LATENCY = { roundTripMs: 80, jitterMs: 15 };
 const RUNS = 3;
+
+const { values, positionals: chosen } = parseArgs({
+  allowPositionals: true,
+  options: { baseline: { type: "string" } },
+});
+const baseline = values.baseline && resolve(values.baseline);
 
 buildPackage();
 const host = await startFakeHost();
@@ -33,7 +43,9 @@ async function start(
     client === "discord.js" ? Math.floor(globalPerSecond / processes) : globalPerSecond;
   const workers = await Promise.all(
     Array.from({ length: processes }, async () => {
-      const worker = await startProcess<FleetWorker>(new URL("fleet/worker.ts", import.meta.url));
+      const worker = await startProcess<FleetWorker>(new URL("fleet/worker.ts", import.meta.url), {
+        checkout: client === "baseline" ? baseline : undefined,
+      });
       await worker.call("join", client, baseUrl, ownLimit, shared ? redis.url : undefined);
       return worker;
     }),
@@ -81,7 +93,8 @@ async function sideBySide<Result>(
 }
 
 async function race(client: ClientName) {
-  const create = () => start(4, { client, shared: client === "routecord" });
+  const create = () =>
+    start(4, { client, shared: client === "routecord" || client === "baseline" });
   async function run({ workers, finish }: Fleet) {
     const startedAtMs = performance.now();
     const failed = await Promise.all(
@@ -104,13 +117,43 @@ async function race(client: ClientName) {
   while (runs.length < RUNS) runs.push(await run(await create()));
   return {
     ms: Math.round(median(runs.map(({ ms }) => ms))),
+    eachMs: runs.map(({ ms }) => Math.round(ms)),
+    rateLimited: runs.map(({ rateLimited }) => rateLimited),
+    failed: runs.map(({ failed }) => failed),
+  };
+}
+
+/** One process sends 500 messages, while another replies. */
+async function replies(perSecond: number, arrivals: "regular" | "random") {
+  async function run({ workers: [sender, replier], finish }: Fleet, seed: number) {
+    await replier!.call("startReplies", perSecond, arrivals === "random" ? seed : undefined);
+    await sleep(LEAD_IN_MS);
+    const startedAtMs = performance.now();
+    const failed = await sender!.call("job", 1, 500, 0);
+    const jobMs = performance.now() - startedAtMs;
+    const { ms } = await replier!.call("stopReplies");
+    return { ms, jobMs, failed, ...(await finish()) };
+  }
+  const runs = await sideBySide(
+    () => start(2, {}),
+    Array.from({ length: RUNS }, (_, n) => (fleet: Fleet) => run(fleet, n + 1)),
+  );
+  return {
+    replyMs: Math.round(median(runs.map(({ ms }) => ms))),
+    eachMs: runs.map(({ ms }) => Math.round(ms)),
+    jobMs: Math.round(median(runs.map(({ jobMs }) => jobMs))),
     rateLimited: runs.map(({ rateLimited }) => rateLimited),
     failed: runs.map(({ failed }) => failed),
   };
 }
 
 const scenarios = {
-  fleet: () => race("routecord"),
+  async fleet() {
+    const own = await race("routecord");
+    return baseline ? { ...own, baseline: await race("baseline") } : own;
+  },
+
+  ...(baseline && { rolling: () => rollingDeploy(host, baseline) }),
 
   async peers() {
     const results: Record<string, unknown> = {};
@@ -118,26 +161,11 @@ const scenarios = {
     return results;
   },
 
-  /** One process sends 500 messages, while another makes 2 replies a second. */
   async replies() {
-    async function run({ workers: [sender, replier], finish }: Fleet) {
-      await replier!.call("startReplies", 2);
-      await sleep(LEAD_IN_MS);
-      const startedAtMs = performance.now();
-      const failed = await sender!.call("job", 1, 500, 0);
-      const jobMs = performance.now() - startedAtMs;
-      const { ms } = await replier!.call("stopReplies");
-      return { ms, jobMs, failed, ...(await finish()) };
-    }
-    const runs = await sideBySide(
-      () => start(2, {}),
-      Array.from({ length: RUNS }, () => run),
-    );
     return {
-      replyMs: Math.round(median(runs.map(({ ms }) => ms))),
-      jobMs: Math.round(median(runs.map(({ jobMs }) => jobMs))),
-      rateLimited: runs.map(({ rateLimited }) => rateLimited),
-      failed: runs.map(({ failed }) => failed),
+      ...(await replies(2, "regular")),
+      "2 a second at random": await replies(2, "random"),
+      "8 a second at random": await replies(8, "random"),
     };
   },
 
@@ -227,11 +255,11 @@ const scenarios = {
   },
 };
 
-const chosen = process.argv.slice(2);
 const results: Record<string, unknown> = {};
 for (const [name, scenario] of Object.entries(scenarios)) {
   if (chosen.length && !chosen.includes(name)) continue;
-  console.log(name, (results[name] = await scenario()));
+  results[name] = await scenario();
+  console.dir({ [name]: results[name] }, { depth: null });
 }
 await host.stop();
 if (!chosen.length) await writeResults("fleet", results);

@@ -4,10 +4,10 @@ import { redisStore } from "routecord/redis";
 import { type Bot, type ClientName, createBot, snowflake } from "../harness/bots.ts";
 import { loopbackOrigin, TOKEN } from "../harness/peers.ts";
 import { serve } from "../harness/serve.ts";
-import { regular, startReplies } from "../race/replies.ts";
+import { random, regular, startReplies } from "../race/replies.ts";
 
 let bot: Pick<Bot, "post" | "addRole" | "getChannel">;
-let close = async () => {};
+let discord: ReturnType<typeof createClient> | undefined;
 let stopReplies: ReturnType<typeof startReplies>;
 
 const times = (count: number, call: (index: number) => Promise<unknown>) =>
@@ -18,12 +18,12 @@ const failures = async (calls: Promise<unknown>[]) =>
 const worker = {
   /** Without `redisUrl`, the client limits itself alone. */
   async join(name: ClientName, baseUrl: string, globalPerSecond: number, redisUrl?: string) {
-    await close();
+    await discord?.close();
     if (!redisUrl) return void (bot = await createBot(name, { baseUrl, globalPerSecond }));
     loopbackOrigin(baseUrl);
     // Loaded before the clock starts, as every peer's modules are.
     await import("ioredis");
-    const discord = createClient({
+    discord = createClient({
       token: TOKEN,
       baseUrl,
       limits: { globalPerSecond },
@@ -34,7 +34,6 @@ const worker = {
       addRole: discord.members.addRole,
       getChannel: discord.channels.get,
     };
-    close = discord.close;
   },
 
   /** Messages to a channel each, and role changes in the one guild. Returns how many calls failed. */
@@ -58,8 +57,24 @@ const worker = {
     );
   },
 
-  startReplies: (perSecond: number) => void (stopReplies = startReplies(bot, regular(perSecond))),
+  /** With a seed, they arrive at random. */
+  startReplies(perSecond: number, seed?: number) {
+    stopReplies = startReplies(bot, seed ? random(perSecond, seed) : regular(perSecond));
+  },
   stopReplies: () => stopReplies(),
+
+  /** Calls a function, such as `messages.list`, once for each list of arguments. Names each result. */
+  callAll(name: string, argumentLists: unknown[][]) {
+    const call = name.split(".").reduce((owner, key) => Reflect.get(owner, key), discord as object);
+    return Promise.all(
+      argumentLists.map((args) =>
+        (call as (...args: unknown[]) => Promise<unknown>)(...args).then(
+          () => "ok",
+          (error: Error & { why?: string }) => error.why ?? error.name,
+        ),
+      ),
+    );
+  },
 
   die: () => process.kill(process.pid, "SIGKILL"),
 
