@@ -7,8 +7,8 @@ import type { RedisSession } from "./session.ts";
 import { SharedRecord } from "./shared-record.ts";
 import { isReserveKept, type LeaseEntry, reserveOf, shareOf } from "./shares.ts";
 
-/** Renewals come sooner while a process keeps a reserve up, and while slots change hands. */
-const RENEW_MS = { usual: 250, reserving: 100, handover: 25 };
+/** Renewals come sooner while there is a reserve to refill, and while slots change hands. */
+const RENEW_MS = { usual: 250, reserve: 100, handover: 25 };
 const USABLE_MS = 1_000;
 const EXPIRES_MS = 3_000;
 /** Calls waiting at a bucket that still count as demand, so that a slot is there when it opens. */
@@ -106,11 +106,10 @@ export class Lease {
     const startedAtMs = performance.now();
     let renewMs = RENEW_MS.usual;
     try {
-      const { share, demand, isHandingOver } = await this.#record.change((entries) =>
+      const { share, demand, renewInMs } = await this.#record.change((entries) =>
         this.#decide(entries),
       );
-      if (this.#reserving) renewMs = RENEW_MS.reserving;
-      if (isHandingOver) renewMs = RENEW_MS.handover;
+      renewMs = renewInMs;
       this.#share = share;
       this.#usableUntilMs = startedAtMs + USABLE_MS;
       this.#canGrow = share >= demand;
@@ -162,8 +161,10 @@ export class Lease {
     const ttlMs = Math.max(EXPIRES_MS, ...value.map(([, , , atMs]) => atMs - nowMs));
     const isGiving = this.#reserving && held > share;
     const isOwed = share < demand && demand < slots / this.#processes;
+    let renewInMs = this.#reserving || (hasReserve && held) ? RENEW_MS.reserve : RENEW_MS.usual;
+    if (isGiving || isOwed) renewInMs = RENEW_MS.handover;
     return {
-      result: { share, demand, isHandingOver: isGiving || isOwed },
+      result: { share, demand, renewInMs },
       write: { value, ttlMs },
     };
   }

@@ -39,7 +39,7 @@ export function reserveOf(demand: number, others: readonly LeaseEntry[], slots: 
   const light = demands.filter((wanted) => wanted < evenShare);
   if (demand < evenShare || !light.length) return 0;
   // Random arrivals vary by about the square root of their rate.
-  const wanted = Math.max(RESERVE.leastSlots, Math.ceil(Math.sqrt(sum(light))));
+  const wanted = Math.max(RESERVE.leastSlots, Math.round(Math.sqrt(sum(light))));
   return Math.min(wanted, Math.floor(slots * RESERVE.mostOfLimit));
 }
 

@@ -84,7 +84,7 @@ describe("shares of the global limit", () => {
     ["none beside busy processes", 500, [500, 30], 50, 0],
     ["two beside a process that called lately", 500, [0], 50, 2],
     ["no more for fifteen of them", 500, Array(15).fill(0), 50, 2],
-    ["more as their calls grow", 500, [6, 4], 50, 4],
+    ["more as their calls grow", 500, [6, 4], 50, 3],
     ["none for a process that is not busy", 3, [0], 50, 0],
     ["none of a small limit", 500, [0], 4, 0],
     ["none where there is no limit", 500, [0], Infinity, 0],

@@ -58,7 +58,9 @@ export function recordSend(limiter: Limiter, { job, place, bulk, identity, route
   pace.jobAtMs = nowMs;
   const perSecond = perSecondOf(identity);
   const slotMs = holdMs(perSecond) + Math.max(0, pace.tripMs - limiter.roundTrips.creditMs(nowMs));
-  const gapMs = (SLACK * slotMs) / Math.max(1, slotCount(perSecond));
+  // Other processes draw on a reserve outside this one's share.
+  const slack = pace.forOtherProcesses && nowMs - pace.otherAtMs > OTHER_TRAFFIC_MS ? 1 : SLACK;
+  const gapMs = (slack * slotMs) / Math.max(1, slotCount(perSecond));
   pace.nextAtMs = Math.min(Math.max(pace.nextAtMs, nowMs - CATCH_UP_MS) + gapMs, nowMs + slotMs);
   if (bulk) pace.bulkByMs = nowMs + (SPACING + 1) * gapMs;
 }
