@@ -13,9 +13,8 @@ import {
   type Witness,
 } from "./pauses.ts";
 import { candidacyOf, pausesOn } from "./queues.ts";
-import type { PauseScope } from "./store-protocol.ts";
+import { CREDENTIAL_PAUSE_MS, type PauseScope } from "./store-protocol.ts";
 
-const CREDENTIAL_PAUSE_MS = 30_000;
 const OUTAGE_BACKOFF_MS = { first: 125, longest: 2_000 };
 /** Fewer calls than this are no backlog, and each spends its own retries. */
 const BACKLOG = 3;

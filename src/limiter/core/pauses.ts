@@ -27,9 +27,11 @@ export function findPause({ limiter, call }: Witness, scope: PauseScope): Pause 
 export function startPause(witness: Witness, scope: PauseScope, forMs: number): void {
   const { limiter, call, bucket } = witness;
   applyPause(witness, scope, forMs);
+  const serialMs = scope === "bucket" ? serialWindowMs(limiter, bucket) : 0;
   // An outage may be this machine's alone.
-  if (forMs <= 0 || isOutage(scope)) return;
-  tellStore(limiter, { type: "paused", scope, forMs, route: call.route, major: bucket.major });
+  if (forMs + serialMs <= 0 || isOutage(scope)) return;
+  const { major } = bucket;
+  tellStore(limiter, { type: "paused", scope, forMs, serialMs, route: call.route, major });
 }
 
 /** Pauses a scope in this process. A pause never shortens. */
@@ -82,10 +84,14 @@ function pauseIdentity({ limiter, call: { identity } }: Witness, forMs: number):
 }
 
 export function endPause(witness: Witness, pause: Pause): void {
-  pause.ended = true;
-  witness.limiter.pauses.delete(pause.key!);
-  markDirty(witness.limiter, pause);
+  removePause(witness.limiter, pause);
   if (isOutage(pause.scope)) noteOutage(witness, pause, "outage_ended");
+}
+
+export function removePause(limiter: Limiter, pause: Pause): void {
+  pause.ended = true;
+  limiter.pauses.delete(pause.key!);
+  markDirty(limiter, pause);
 }
 
 function noteOutage(witness: Witness, pause: Pause, type: "outage_began" | "outage_ended"): void {

@@ -3,7 +3,8 @@ import { setInvalid } from "./calls.ts";
 import { pause } from "./counter.ts";
 import { countInvalid, type InvalidLog } from "./invalid-budget.ts";
 import { assumedCounter } from "./majors.ts";
-import { applyPause } from "./pauses.ts";
+import { pauseKey } from "./pause-scopes.ts";
+import { applyPause, removePause } from "./pauses.ts";
 import { markIdentityDirty } from "./route-queues.ts";
 import { abandon } from "./settle.ts";
 import type { Bucket, Call, Limiter } from "./state.ts";
@@ -27,6 +28,10 @@ export function claimOf(limiter: Limiter, call: Call): Claim {
 
 export function applyStoreInput(limiter: Limiter, input: StoreInput): void {
   if (input.type === "invalid_requests") return adoptInvalidLog(limiter, input.log);
+  if (input.type === "pause_ended") {
+    const ended = limiter.pauses.get(pauseKey(input.scope, input.route)!);
+    return ended && removePause(limiter, ended);
+  }
   if (input.type === "share") {
     const identity = limiter.identities.get(input.identity);
     if (!identity) return;

@@ -2,6 +2,9 @@ import type { Counter } from "./counter.ts";
 import type { InvalidLog } from "./invalid-budget.ts";
 import type { LimitedRoute, Outcome } from "./protocol.ts";
 
+/** How long calls are rejected once their token is taken for dead. */
+export const CREDENTIAL_PAUSE_MS = 30_000;
+
 /** What a pause covers, among the calls that have something in common with one call. */
 export type PauseScope =
   /** Its route, major and resource or sublimit. */
@@ -52,6 +55,8 @@ export type StoreOutput =
       readonly type: "paused";
       readonly scope: PauseScope;
       readonly forMs: number;
+      /** For a bucket: how long it sends one call at a time after that. */
+      readonly serialMs: number;
     })
   | { readonly type: "hash"; readonly route: LimitedRoute; readonly hash: string }
   /** A call that was sent on an inferred token was refused. */
@@ -69,6 +74,12 @@ export type StoreInput =
       /** The bucket is empty: when to ask again, and how much of that wait is certain. */
       readonly askInMs?: number;
       readonly sureWaitMs?: number;
+    }
+  /** A success in another process has ended the pause that covers this route. */
+  | {
+      readonly type: "pause_ended";
+      readonly scope: "credential" | "credential_route";
+      readonly route: LimitedRoute;
     }
   /** This process's part of an identity's global limit. It starts at zero. */
   | {
