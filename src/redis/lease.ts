@@ -1,6 +1,3 @@
-import { MAX_IN_FLIGHT } from "../limiter/core/counter.ts";
-import { slotCount } from "../limiter/core/global-window.ts";
-import { OTHER_TRAFFIC_MS } from "../limiter/core/jobs.ts";
 import type { Usage } from "../limiter/core/store-protocol.ts";
 import { Flusher } from "./flusher.ts";
 import type { RedisSession } from "./session.ts";
@@ -11,8 +8,10 @@ import { isReserveKept, type LeaseEntry, reserveOf, shareOf } from "./shares.ts"
 const RENEW_MS = { usual: 250, reserve: 100, handover: 25 };
 const USABLE_MS = 1_000;
 const EXPIRES_MS = 3_000;
+/** Others keep a reserve for a process for this long after its last call. */
+const RECENT_MS = 10_000;
 /** Calls waiting at a bucket that still count as demand, so that a slot is there when it opens. */
-const WAITING_DEMAND = 4;
+const WAITING_DEMAND = 2;
 /** Cut off from Redis, a process assumes at least this many others like it. */
 const ASSUMED_PROCESSES = 4;
 /** A restarted Redis knows no leases, until every process has had time to write its own again. */
@@ -140,7 +139,7 @@ export class Lease {
     const usage = this.#holder.usage();
     const inUse = usage?.slotsInUse ?? 0;
     const perSecond = usage?.perSecond ?? 1;
-    const slots = slotCount(perSecond);
+    const slots = Math.max(1, Math.floor(perSecond));
     const others = entries.filter(([name, , , expiresAtMs]) => name !== id && expiresAtMs > nowMs);
     const hasReserve = isReserveKept(inUse, others, slots);
     const demand = usage && !this.#closing ? demandOf(usage, hasReserve) : 0;
@@ -156,7 +155,7 @@ export class Lease {
     const held = Math.max(share, inUse);
     const isIdle = !held && !demand;
     const leaseMs = Math.max(this.#closing ? USABLE_MS : EXPIRES_MS, USABLE_MS / perSecond);
-    const own = [id, held, demand, clock.latest() + (isIdle ? OTHER_TRAFFIC_MS : leaseMs)] as const;
+    const own = [id, held, demand, clock.latest() + (isIdle ? RECENT_MS : leaseMs)] as const;
     const value = isIdle && this.#closing ? others : [...others, own];
     const ttlMs = Math.max(EXPIRES_MS, ...value.map(([, , , atMs]) => atMs - nowMs));
     const isGiving = this.#reserving && held > share;
@@ -171,8 +170,13 @@ export class Lease {
 }
 
 /** Where there is a reserve to draw on, a process asks only for what it can use now. */
-function demandOf({ slotsInUse, waiting, readyBuckets }: Usage, hasReserve: boolean): number {
-  const wanted = readyBuckets * MAX_IN_FLIGHT + (hasReserve ? 0 : WAITING_DEMAND);
+function demandOf(
+  { slotsInUse, inFlight, waiting, readyBuckets }: Usage,
+  hasReserve: boolean,
+): number {
+  // Other processes may have emptied a bucket that is ready here, so demand doubles as calls go.
+  const ready = readyBuckets && readyBuckets + inFlight;
+  const wanted = ready + (hasReserve ? 0 : WAITING_DEMAND);
   const needed = slotsInUse + Math.min(waiting, wanted);
   // A little room to grow saves a trip to Redis before the next call.
   return hasReserve ? needed : needed && Math.ceil(needed * 1.1) + 1;
