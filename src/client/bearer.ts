@@ -1,3 +1,5 @@
+import { laneUses } from "../limiter/core/lanes.ts";
+import type { LaneUse } from "../limiter/core/protocol.ts";
 import type { Scheduler } from "../limiter/store.ts";
 import type { Ticket } from "../limiter/ticket.ts";
 import { type Credentials, credentialsOf } from "../routing/credentials.ts";
@@ -10,11 +12,11 @@ import type { PreparedRequest, SendContext } from "./prepared-request.ts";
 export interface UserCredentials
   extends Credentials, Pick<PreparedRequest, "bearer" | "pendingIdentity"> {}
 
-/** The newest write of a lane that is not yet queued. */
+/** The writes of a lane that are not yet queued. */
 interface Place {
-  /** Resolves once it, and every write before it, is queued or has failed. */
+  /** Resolves once each is queued or has failed. */
   readonly passed: Promise<unknown>;
-  /** Its timeout ends it by then, unless Workers has ended its request and so stopped its timer. */
+  /** Their timeouts end them by then, unless Workers has ended a request and so stopped its timer. */
   readonly untilMs: number;
 }
 
@@ -56,11 +58,12 @@ export async function enqueueByToken(
   control: CallControl,
 ): Promise<Ticket> {
   const { route, timeoutMs } = request;
-  const { ahead, leave } = joinLane(calls.scheduler, route.lane, timeoutMs);
+  const { ahead, leave } = joinLanes(calls.scheduler, laneUses(route), timeoutMs);
   try {
     const identity = await control.wait(request.pendingIdentity, timeoutMs);
-    if (ahead) {
-      await control.wait(ahead.passed, ahead.untilMs - performance.now()).catch(() => {});
+    if (ahead.length > 0) {
+      const { passed, untilMs } = merged(ahead);
+      await control.wait(passed, untilMs - performance.now()).catch(() => {});
     }
     return calls.enqueue(control, { ...route, identity });
   } catch (thrown) {
@@ -70,24 +73,40 @@ export async function enqueueByToken(
   }
 }
 
-function joinLane(
+function joinLanes(
   scheduler: Scheduler,
-  lane: string | undefined,
+  lanes: readonly LaneUse[],
   timeoutMs: number,
-): { ahead?: Place | undefined; leave: () => void } {
-  if (lane === undefined) return { leave() {} };
+): { ahead: Place[]; leave: () => void } {
   const places = placesByScheduler.get(scheduler) ?? new Map<string, Place>();
   placesByScheduler.set(scheduler, places);
   const nowMs = performance.now();
-  const newest = places.get(lane);
-  const ahead = newest && newest.untilMs > nowMs ? newest : undefined;
-  let leave!: () => void;
-  const place: Place = {
-    passed: Promise.all([ahead?.passed, new Promise<void>((resolve) => (leave = resolve))]).then(
-      () => places.get(lane) === place && places.delete(lane),
-    ),
-    untilMs: Math.max(ahead?.untilMs ?? 0, nowMs + timeoutMs),
+  const open = (key: string): Place[] => {
+    const place = places.get(key);
+    return place && place.untilMs > nowMs ? [place] : [];
   };
-  places.set(lane, place);
+  // Writes that share a lane do not wait for each other, so they are kept apart from the rest.
+  const keyOf = (name: string, shared?: boolean): string => (shared ? `shared ${name}` : name);
+  const ahead = lanes.flatMap(({ name, shared }) =>
+    shared ? open(name) : [...open(name), ...open(keyOf(name, true))],
+  );
+  let leave!: () => void;
+  const own: Place = {
+    passed: new Promise<void>((resolve) => (leave = resolve)),
+    untilMs: Math.max(merged(ahead).untilMs, nowMs + timeoutMs),
+  };
+  for (const { name, shared } of lanes) {
+    const key = keyOf(name, shared);
+    const place = merged([...open(key), own]);
+    places.set(key, place);
+    void place.passed.then(() => places.get(key) === place && places.delete(key));
+  }
   return { ahead, leave };
+}
+
+function merged(places: readonly Place[]): Place {
+  return {
+    passed: Promise.all(places.map(({ passed }) => passed)).then(() => {}),
+    untilMs: places.reduce((latest, { untilMs }) => Math.max(latest, untilMs), 0),
+  };
 }

@@ -1,4 +1,5 @@
-import type { LaneUse, LimitedRoute } from "../limiter/core/protocol.ts";
+import { laneUses } from "../limiter/core/lanes.ts";
+import type { LimitedRoute } from "../limiter/core/protocol.ts";
 import type { CompiledEndpoint } from "../routing/compile.ts";
 import type { Claim } from "./body-order.ts";
 
@@ -6,10 +7,9 @@ import type { Claim } from "./body-order.ts";
 const ANY = "\0";
 
 /** The lanes of a write, named so that those of different identities differ. */
-export function claimsOf({ identity, lane, moreLanes = [] }: LimitedRoute): Claim[] {
-  const uses: readonly LaneUse[] = lane === undefined ? moreLanes : [{ name: lane }, ...moreLanes];
-  return uses.map(({ name, shared, everyIdentity }) => ({
-    name: `${everyIdentity ? "" : identity}\n${name}`,
+export function claimsOf(route: LimitedRoute): Claim[] {
+  return laneUses(route).map(({ name, shared, everyIdentity }) => ({
+    name: `${everyIdentity ? "" : route.identity}\n${name}`,
     kind: shared ? "shared" : "exclusive",
   }));
 }

@@ -15,6 +15,41 @@ test("writes to one resource keep their order, whichever token comes first", asy
   expect(written(seen)).toBe("abcd");
 });
 
+const as = (bearer) => ({ auth: { bearer } });
+
+test.each([
+  [
+    "the second field of an edit",
+    (discord, auth) => discord.channels.update("1", { nsfw: true, position: 1 }, auth),
+    (discord, auth) => discord.channels.update("1", { position: 2 }, auth),
+  ],
+  [
+    "a lane that the first only shares",
+    (discord, auth) => discord.lobbies.createMessage("1", { content: "hi" }, auth),
+    (discord, auth) => discord.lobbies.linkChannel("1", {}, auth),
+  ],
+  [
+    "a lane that the second only shares",
+    (discord, auth) => discord.lobbies.linkChannel("1", {}, auth),
+    (discord, auth) => discord.lobbies.leave("1", auth),
+  ],
+])("writes keep their order when all they have in common is %s", async (_, first, second) => {
+  const { discord } = await scripted();
+  const ended = [];
+  await Promise.all([
+    first(discord, as(after(100))).then(() => ended.push("first")),
+    second(discord, as("token")).then(() => ended.push("second")),
+  ]);
+  expect(ended).toEqual(["first", "second"]);
+});
+
+test("a slow token holds back no write that merely shares a lane with it", async () => {
+  const { discord, seen } = await scripted();
+  void failure(discord.lobbies.createMessage("1", { content: "hi" }, as(never)));
+  await discord.lobbies.leave("1", as("token"));
+  expect(seen.map(({ method }) => method)).toEqual(["DELETE"]);
+});
+
 test("a write whose token fails lets no later one pass an earlier one", async () => {
   const { discord, seen } = await scripted();
   const broken = () => Promise.reject(new Error("no session"));

@@ -53,7 +53,7 @@ export function laneSize(identity: Identity, name: string | undefined): number {
   return lane instanceof Call ? 1 : (lane?.size ?? 0);
 }
 
-function laneUses({ lane, moreLanes = [] }: LimitedRoute): readonly LaneUse[] {
+export function laneUses({ lane, moreLanes = [] }: LimitedRoute): readonly LaneUse[] {
   return lane === undefined ? moreLanes : [{ name: lane }, ...moreLanes];
 }
 
