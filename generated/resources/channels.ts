@@ -436,9 +436,9 @@ export const channelsTable = {
       body: "object",
       order: [
         { lane: "/channels/{0} {each}", each: "fields" },
-        { lane: "/channels/{0} open", when: ["archived", "locked"] },
+        { lane: "/channels/{0} thread state", when: ["archived", "locked"] },
         { lane: "/channels/{0}/messages", when: ["archived", "locked"] },
-        { lane: "/channels/{0} open", shared: true },
+        { lane: "/channels/{0} thread state", shared: true },
         { lane: "/channels/{0}", shared: true, unless: ["name", "topic"] },
       ],
       hidden: "rename",

@@ -41,7 +41,7 @@ export const messagesTable = {
     wire: {
       order: [
         { lane: "/channels/{0}/messages/{each}", each: "messages" },
-        { lane: "/channels/{0} open", shared: true },
+        { lane: "/channels/{0} thread state", shared: true },
       ],
     },
     call(
@@ -136,7 +136,7 @@ export const messagesTable = {
     idempotent: true,
     owesResult: false,
     wire: {
-      order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }],
+      order: [{ lane: "own" }, { lane: "/channels/{0} thread state", shared: true }],
       hidden: "message_age",
     },
     call(channelId: ChannelId, messageId: MessageId, options?: CallOptions): Promise<void> {
@@ -270,7 +270,7 @@ export const messagesTable = {
       body: "object",
       message: true,
       upload: "attachments",
-      order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }],
+      order: [{ lane: "own" }, { lane: "/channels/{0} thread state", shared: true }],
     },
     call(
       channelId: ChannelId,

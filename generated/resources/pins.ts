@@ -37,7 +37,7 @@ export const pinsTable = {
       order: [
         { lane: "/channels/{0}/messages/{1}" },
         { lane: "/channels/{0}/pins" },
-        { lane: "/channels/{0} open", shared: true },
+        { lane: "/channels/{0} thread state", shared: true },
       ],
     },
     call(channelId: ChannelId, messageId: MessageId, options?: CallOptions): Promise<void> {
@@ -74,7 +74,7 @@ export const pinsTable = {
       order: [
         { lane: "/channels/{0}/messages/{1}" },
         { lane: "/channels/{0}/pins" },
-        { lane: "/channels/{0} open", shared: true },
+        { lane: "/channels/{0} thread state", shared: true },
       ],
     },
     call(channelId: ChannelId, messageId: MessageId, options?: CallOptions): Promise<void> {
@@ -167,7 +167,10 @@ export const pinsTable = {
     idempotent: true,
     owesResult: false,
     wire: {
-      order: [{ lane: "/channels/{0}/messages/{1}" }, { lane: "/channels/{0} open", shared: true }],
+      order: [
+        { lane: "/channels/{0}/messages/{1}" },
+        { lane: "/channels/{0} thread state", shared: true },
+      ],
     },
     call(channelId: ChannelId, messageId: MessageId, options?: CallOptions): Promise<void> {
       return this.send([channelId, messageId], undefined, options);
@@ -200,7 +203,10 @@ export const pinsTable = {
     idempotent: true,
     owesResult: false,
     wire: {
-      order: [{ lane: "/channels/{0}/messages/{1}" }, { lane: "/channels/{0} open", shared: true }],
+      order: [
+        { lane: "/channels/{0}/messages/{1}" },
+        { lane: "/channels/{0} thread state", shared: true },
+      ],
     },
     call(channelId: ChannelId, messageId: MessageId, options?: CallOptions): Promise<void> {
       return this.send([channelId, messageId], undefined, options);

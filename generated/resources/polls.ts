@@ -30,7 +30,10 @@ export const pollsTable = {
     idempotent: false,
     owesResult: true,
     wire: {
-      order: [{ lane: "/channels/{0}/messages/{1}" }, { lane: "/channels/{0} open", shared: true }],
+      order: [
+        { lane: "/channels/{0}/messages/{1}" },
+        { lane: "/channels/{0} thread state", shared: true },
+      ],
     },
     call(
       channelId: ChannelId,

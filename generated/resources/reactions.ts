@@ -33,7 +33,7 @@ export const reactionsTable = {
     owesResult: false,
     wire: {
       lane: "reactions",
-      order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }],
+      order: [{ lane: "own" }, { lane: "/channels/{0} thread state", shared: true }],
     },
     call(
       channelId: ChannelId,
@@ -69,7 +69,7 @@ export const reactionsTable = {
     owesResult: false,
     wire: {
       lane: "reactions",
-      order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }],
+      order: [{ lane: "own" }, { lane: "/channels/{0} thread state", shared: true }],
     },
     call(channelId: ChannelId, messageId: MessageId, options?: CallOptions): Promise<void> {
       return this.send([channelId, messageId], undefined, options);
@@ -100,7 +100,7 @@ export const reactionsTable = {
     owesResult: false,
     wire: {
       lane: "reactions",
-      order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }],
+      order: [{ lane: "own" }, { lane: "/channels/{0} thread state", shared: true }],
     },
     call(
       channelId: ChannelId,
@@ -176,7 +176,7 @@ export const reactionsTable = {
     owesResult: false,
     wire: {
       lane: "reactions",
-      order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }],
+      order: [{ lane: "own" }, { lane: "/channels/{0} thread state", shared: true }],
     },
     call(
       channelId: ChannelId,
@@ -214,7 +214,7 @@ export const reactionsTable = {
     owesResult: false,
     wire: {
       lane: "reactions",
-      order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }],
+      order: [{ lane: "own" }, { lane: "/channels/{0} thread state", shared: true }],
     },
     call(
       channelId: ChannelId,
@@ -251,7 +251,7 @@ export const reactionsTable = {
     owesResult: false,
     wire: {
       lane: "reactions",
-      order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }],
+      order: [{ lane: "own" }, { lane: "/channels/{0} thread state", shared: true }],
     },
     call(
       channelId: ChannelId,
@@ -290,7 +290,7 @@ export const reactionsTable = {
     owesResult: false,
     wire: {
       lane: "reactions",
-      order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }],
+      order: [{ lane: "own" }, { lane: "/channels/{0} thread state", shared: true }],
     },
     call(
       channelId: ChannelId,

@@ -42,7 +42,7 @@ export const threadsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
-    wire: { order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }] },
+    wire: { order: [{ lane: "own" }, { lane: "/channels/{0} thread state", shared: true }] },
     call(channelId: ChannelId, userId: UserId, options?: CallOptions): Promise<void> {
       return this.send([channelId, userId], undefined, options);
     },
@@ -103,7 +103,11 @@ export const threadsTable = {
     idempotent: false,
     owesResult: true,
     wire: {
-      order: [{ lane: "own" }, { lane: "/channels/{1} open" }, { lane: "/channels/{1}/messages" }],
+      order: [
+        { lane: "own" },
+        { lane: "/channels/{1} thread state" },
+        { lane: "/channels/{1}/messages" },
+      ],
     },
     call(
       channelId: ChannelId,
@@ -164,7 +168,7 @@ export const threadsTable = {
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: false,
-    wire: { order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }] },
+    wire: { order: [{ lane: "own" }, { lane: "/channels/{0} thread state", shared: true }] },
     call(channelId: ChannelId, options?: CallOptions): Promise<void> {
       return this.send([channelId], undefined, options);
     },
@@ -190,7 +194,7 @@ export const threadsTable = {
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: false,
-    wire: { order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }] },
+    wire: { order: [{ lane: "own" }, { lane: "/channels/{0} thread state", shared: true }] },
     call(channelId: ChannelId, options?: CallOptions): Promise<void> {
       return this.send([channelId], undefined, options);
     },
@@ -438,7 +442,7 @@ export const threadsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
-    wire: { order: [{ lane: "own" }, { lane: "/channels/{0} open", shared: true }] },
+    wire: { order: [{ lane: "own" }, { lane: "/channels/{0} thread state", shared: true }] },
     call(channelId: ChannelId, userId: UserId, options?: CallOptions): Promise<void> {
       return this.send([channelId, userId], undefined, options);
     },

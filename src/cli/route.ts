@@ -5,6 +5,7 @@ import { locate } from "../locate.ts";
 import { routeKey, routes } from "../routes.ts";
 import { ANONYMOUS } from "../routing/credentials.ts";
 import { limitedRoute } from "../routing/limited-route.ts";
+import { describeOrder, orderOf } from "./route-order.ts";
 import { UsageError } from "./usage-error.ts";
 
 export const usage = `Usage: routecord route METHOD URL [--json]
@@ -26,6 +27,8 @@ const HIDDEN = {
   rename: "a change of name or topic has a limit of its own",
   message_age: "the message's age picks one of three buckets",
 };
+
+const NEXT_LINE = `\n${" ".repeat(10)}`;
 
 export function run(args: string[]): number {
   const { values, positionals } = parseArgs({
@@ -49,7 +52,8 @@ function factsOf(method: string, url: string) {
   const target = locate(method, url);
   const { key, route, wire } = target.compiled;
   const queueing = { limits: DEFAULT_LIMITS, maxWaitMs: Infinity };
-  const { major, global, lane, moreLanes } = limitedRoute(target, undefined, ANONYMOUS, queueing);
+  const { major, global } = limitedRoute(target, undefined, ANONYMOUS, queueing);
+  const order = orderOf(target);
   const { model, family } = route;
   const relatives = routes.filter((other) => family && other.family === family && other !== route);
   return {
@@ -62,7 +66,8 @@ function factsOf(method: string, url: string) {
     family,
     sharesWith: relatives.map((other) => `${other.method} ${other.path}`),
     global,
-    lane: lane ?? moreLanes?.at(-1)?.name,
+    lane: order[0]?.resource,
+    order,
     hidden: wire.hidden,
     auth: target.indexed ? route.auth : undefined,
   };
@@ -75,9 +80,9 @@ function describe(facts: ReturnType<typeof factsOf>): string {
     ["Key", facts.key],
     ["Major", major ? `${major} = ${facts.majorValue}` : "none"],
     ["Model", `${model}: ${MODELS[model]}`],
-    ["Family", [family ?? "none", ...facts.sharesWith].join(`\n${" ".repeat(10)}`)],
+    ["Family", [family ?? "none", ...facts.sharesWith].join(NEXT_LINE)],
     ["Global", facts.global ? "counts towards the global limit" : "exempt"],
-    ["Order", facts.lane ? `in turn with other writes to ${facts.lane}` : "any"],
+    ["Order", describeOrder(facts.order).join(NEXT_LINE)],
     ["Hidden", hidden && HIDDEN[hidden]],
     ["Auth", facts.auth?.join(", ")],
   ];

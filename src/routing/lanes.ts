@@ -32,15 +32,23 @@ export function lanesOf(
     if (!applies(rule, body)) continue;
     const { shared = false, everyIdentity = false } = rule;
     for (const each of valuesOfEach(rule, body)) {
-      const name =
-        rule.lane === "own"
-          ? ownLane(target, values, suffix)
-          : rule.lane.replace(/\{(\w+)\}/g, (_, at: string) => values[Number(at)] ?? each);
+      const name = laneName(rule, target, values, each);
       if (lane === undefined && !shared && !everyIdentity) lane = name;
       else moreLanes.push({ name, shared, everyIdentity });
     }
   }
   return { lane, moreLanes: moreLanes.length > 0 ? moreLanes : undefined };
+}
+
+/** A resource's path, and after a space the part of it that the lane is for, if not the whole. */
+export function laneName(
+  { lane }: LaneRule,
+  target: ResolvedPath,
+  values: readonly string[],
+  each: string,
+): string {
+  if (lane === "own") return ownLane(target, values, target.compiled.wire.lane || undefined);
+  return lane.replace(/\{(\w+)\}/g, (_, at: string) => values[Number(at)] ?? each);
 }
 
 /** The path up to its second parameter: one message, one member or one webhook. */

@@ -27,8 +27,8 @@ export function isInteraction({ compiled, values }: ResolvedPath): boolean {
 }
 
 /**
- * What the limiter is told of a call. `body` is only read where `readsBody` says so, and
- * `caller` is ignored where the path holds a token.
+ * What the limiter is told of a call. `body` is plain data, and is only read where `readsBody` says
+ * so. `caller` is ignored where the path holds a token.
  */
 export function limitedRoute(
   target: ResolvedPath,
@@ -47,7 +47,7 @@ export function limitedRoute(
     credential = interaction ? undefined : `${values[0]}/${values[tokenAt]}`;
   }
 
-  const fields = readsBody(compiled) ? fieldsOf(body) : NO_FIELDS;
+  const fields: Record<string, unknown> = readsBody(compiled) ? Object(body) : NO_FIELDS;
   const sublimit = wire.hidden === "rename" && hasAny(fields, RENAMES) ? "rename" : undefined;
   let lanes = NO_LANES;
   if (route.method !== "GET" && ordered !== false) {
@@ -82,12 +82,6 @@ export function limitedRoute(
   if (tokenAt >= 0 && !interaction) limited.webhook = true;
   if (identity.startsWith("bearer:")) limited.bearer = true;
   return limited;
-}
-
-/** Builders say what they hold through `toJSON`. */
-function fieldsOf(body: unknown): Record<string, unknown> {
-  const plain = (body as { toJSON?(): unknown } | undefined)?.toJSON?.() ?? body;
-  return typeof plain === "object" && plain ? (plain as Record<string, unknown>) : NO_FIELDS;
 }
 
 function ageBand(messageId: string): string {

@@ -121,6 +121,32 @@ describe("routecord route", () => {
     });
   });
 
+  test.each([
+    ["GET", "/channels/1", ["any"]],
+    ["POST", "/channels/1/typing", ["any"]],
+    ["POST", "/channels/1/messages", ["in turn with other writes to /channels/1/messages"]],
+    ["POST", "/interactions/1/t/callback", ["in turn with other writes to this interaction"]],
+    [
+      "PUT",
+      "/guilds/1/members/2/roles/3",
+      ["in turn with other writes to", "/guilds/1/members/2 (roles)", "/guilds/1/prune"],
+    ],
+    [
+      "PATCH",
+      "/guilds/1/members/2",
+      [
+        "in turn with other writes to",
+        "/guilds/1/members/2 (each field that the body sets)",
+        "/guilds/1/members/2, if the body sets communication_disabled_until",
+        "/guilds/1/prune, if the body sets roles",
+      ],
+    ],
+    ["POST", "/guilds/1/bulk-ban", ["in turn with other writes to /guilds/1/members/{id-in-body}"]],
+  ])("says which writes %s %s keeps its order with", (method, url, lines) => {
+    routeCommand.run([method, url]);
+    expect(/^Order +(.*(?:\n +.*)*)/m.exec(output())[1].split(/\n +/)).toEqual(lines);
+  });
+
   test("keeps the major of a route that the index lacks", () => {
     routeCommand.run(["GET", `/channels/${GUILD_ID}/novelties/${GUILD_ID}`]);
     expect(output()).toContain("not in the index");
