@@ -40,7 +40,7 @@ describe.each(STORES)("in %s", (store) => {
     [
       "on many",
       (discord, id, n) =>
-        [discord.messages.list, discord.pins.list, discord.channels.get][n % 3](id),
+        [discord.messages.list, discord.pins.list, discord.channels.triggerTyping][n % 3](id),
     ],
   ])("a dead token costs a handful of requests, with its calls %s", async (_, call) => {
     const { fake, discord } = await onFake({}, {}, store);
@@ -48,6 +48,17 @@ describe.each(STORES)("in %s", (store) => {
     fake.revoke("t");
     const names = await times(200, (n) => nameOf(call(discord, id, n)));
     expect(fake.calls.length).toBeLessThan(6);
+    expect(tally(names).credential_paused).toBe(200 - fake.calls.length);
+  });
+
+  test("a dead token costs a route with no limit its first batch, and then one probe", async () => {
+    const { fake, discord } = await onFake({}, {}, store);
+    const id = fake.id();
+    fake.revoke("t");
+    const reads = [discord.messages.list, discord.pins.list, discord.channels.get];
+    const names = await times(200, (n) => nameOf(reads[n % 3](id)));
+    // Before any answer, one call leaves on each limited route, and 20 on the third.
+    expect(fake.calls.length).toBeLessThanOrEqual(22 + 1);
     expect(tally(names).credential_paused).toBe(200 - fake.calls.length);
   });
 
