@@ -52,7 +52,8 @@ export async function transmit(
     }
     control.throwIfCancelled();
     const queueMs = maxQueueMs(timeoutMs);
-    if (proxy) headers = { ...headers, [MAX_QUEUE_HEADER]: `${queueMs}` };
+    // V8 is several times slower to add a field to an object made by spreading.
+    if (proxy) headers = Object.assign({}, headers, { [MAX_QUEUE_HEADER]: `${queueMs}` });
     const onWritten = (): void => control.ticket?.written();
     attempt = control.attempt = transport(
       { origin, method, path, headers, body, onAnswerBytes },

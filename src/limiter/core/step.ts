@@ -108,6 +108,7 @@ function permitFor(limiter: Limiter, call: Call): Output | StoreOutput {
       (scope === "host_outage" && limiter.calls.size > 1) ||
       (scope === "route_outage" && routeStateOf(limiter, route).calls > 1),
   );
-  const send = owner === undefined ? { ticket } : { ticket, owner };
-  return probesForOthers ? { type: "send", ...send, probe: true } : { type: "send", ...send };
+  const send: Output =
+    owner === undefined ? { type: "send", ticket } : { type: "send", ticket, owner };
+  return probesForOthers ? { ...send, probe: true } : send;
 }
