@@ -86,13 +86,12 @@ export class CallEvents {
 
   /** The listener runs in a microtask, where neither a throw nor a call of its own can disturb us. */
   #emit(detail: EventDetail): void {
-    const event = {
-      ...detail,
+    const event = Object.assign(detail, {
       route: this.#route,
       params: this.#params,
       callId: this.#callId,
       attempt: this.#attempt,
-    };
+    });
     Promise.resolve(event)
       .then(this.#listener)
       .catch(() => {});

@@ -2,7 +2,7 @@ import { RoutecordError } from "../errors/errors.ts";
 import { decodeText } from "../helpers/url-text.ts";
 import type { CompiledEndpoint } from "../routing/compile.ts";
 import type { ParamKind } from "../routing/endpoint.ts";
-import { barePath } from "../routing/match.ts";
+import { barePath, paramsIn } from "../routing/match.ts";
 
 /** As much of a request as says what it is about. */
 interface Addressed {
@@ -44,10 +44,7 @@ export function addParams<Thrown>(error: Thrown, request: Addressed): Thrown {
 
 /** Read back from the path, so that a queued call need not hold them. */
 function pathValues({ compiled, path }: Addressed): string[] {
-  const template = compiled.route.path.split("/");
-  return barePath(path)
-    .split("/")
-    .filter((_, at) => template[at]?.startsWith("{"));
+  return paramsIn(compiled.route.path, barePath(path).split("/"));
 }
 
 function isSecret(kind: ParamKind | undefined): boolean {

@@ -60,21 +60,22 @@ export function matchPath<Entry extends Routed>(
 
 /** The segments of a path that stand where a template has its parameters. */
 export function paramsIn(template: string, segments: readonly string[]): string[] {
-  return template.split("/").flatMap((part, at) => (isParam(part) ? (segments[at] ?? "") : []));
+  const parts = template.split("/");
+  return segments.filter((_, at) => parts[at]?.startsWith("{"));
 }
 
 /** Matches a bare path. One that the table lacks gets an endpoint made from its shape. */
 export function matchOrInfer(endpoints: readonly Endpoint[], method: string, path: string): Match {
-  const segments = path.split("/").map(decodeText);
+  const segments = path.split("/");
   const endpoint = matchPath(endpoints, method, path);
   if (endpoint) {
-    const params = paramsIn(endpoint.route.path, segments);
+    const params = paramsIn(endpoint.route.path, segments).map(decodeText);
     // A word where an id belongs is a newer route beside the known one.
     if (params.every((value, at) => endpoint.kinds[at] !== "snowflake" || SNOWFLAKE.test(value))) {
       return { endpoint, params };
     }
   }
-  return inferMatch(method.toUpperCase() as Method, segments);
+  return inferMatch(method.toUpperCase() as Method, segments.map(decodeText));
 }
 
 function inferMatch(method: Method, segments: readonly string[]): Match {
