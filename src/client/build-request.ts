@@ -117,7 +117,11 @@ export function ownCredentials(
     return own;
   if (isOpen) return ANONYMOUS;
   throw takesBot
-    ? new ArgumentError("token", "is needed for this route: pass it to createClient", key)
+    ? new ArgumentError(
+        "token",
+        "is needed for this route: pass it to createClient, or after attach call login or setToken",
+        key,
+      )
     : new ArgumentError("auth", "is needed: this route takes a bearer token, not a bot's", key);
 }
 
