@@ -7,7 +7,7 @@ import { ArgumentError } from "../errors/errors.ts";
 import { explicitLimits } from "../limiter/core/limits.ts";
 import type { Attachment, AttachOptions } from "./attachment.ts";
 import { queueRequest } from "./queue-request.ts";
-import { findRest, override, type RestManager } from "./rest-manager.ts";
+import { findRest, type Library, override, type RestManager } from "./rest-manager.ts";
 import { followToken } from "./token.ts";
 import { transportFor } from "./transport.ts";
 import { typedClient } from "./typed-calls.ts";
@@ -48,6 +48,7 @@ export function attach(client: Attachable, options: AttachOptions = {}): Client 
     warnOfIgnored(options, earlier.options);
     return earlier.typed;
   }
+  checkQueue(rest, library);
 
   const { api, version, timeout, retries } = rest.options;
   const store = options.store ?? defaultStore();
@@ -76,6 +77,7 @@ export function attach(client: Attachable, options: AttachOptions = {}): Client 
   const ownQueue: RestManager["queueRequest"] = override(rest, "queueRequest", (request) =>
     closed ? closed.then(() => ownQueue(request)) : queueRequest(attachment, request),
   );
+  Object.assign(rest.queueRequest, { [ATTACHED]: true });
   const typed = typedClient(attachment, (closing) => {
     closed ??= closing.catch(() => {});
     if ((rest as Marked)[ATTACHED]?.typed === typed) delete (rest as Marked)[ATTACHED];
@@ -99,6 +101,15 @@ function checkOptions(options: AttachOptions): void {
   } catch (error) {
     throw new ArgumentError("limits", `cannot be used: ${(error as Error).message}`);
   }
+}
+
+/** Replacing a `queueRequest` of the bot's own would skip it silently. Ours stays after `close`. */
+function checkQueue({ queueRequest }: RestManager, { REST }: Library): void {
+  if (queueRequest === REST.prototype.queueRequest || ATTACHED in queueRequest) return;
+  throw new ArgumentError(
+    "client",
+    "has a queueRequest of its own, which attach would skip: wrap it after attach, or override request instead",
+  );
 }
 
 function warnOfIgnored(options: AttachOptions, first: AttachOptions): void {

@@ -12,7 +12,7 @@ import { Rejections } from "../client/rejections.ts";
 import type { BotCall } from "./bot-call.ts";
 import { errorClassesOf } from "./error-classes.ts";
 import { describe429, describeWait } from "./rate-limits.ts";
-import { responseLike, resultOf } from "./response.ts";
+import { BotResponse, resultOf } from "./response.ts";
 
 /** For the whole process, as is the limiter that pauses a credential. */
 export const rejections = new Rejections();
@@ -38,7 +38,7 @@ export async function answerError(call: BotCall, attempt: Answered): Promise<Err
   if (status >= 500) return new HTTPError(status, statusText, ...requestOf(call));
   // The body of a refusal may have been lost on the way.
   const result = response.bytes.length
-    ? await resultOf(responseLike(response))
+    ? await resultOf(new BotResponse(response))
     : new ArrayBuffer(0);
   const said = Object(result) as Record<string, unknown>;
   return new DiscordAPIError(

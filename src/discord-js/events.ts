@@ -1,7 +1,7 @@
 import type { Answered } from "../client/attempt-result.ts";
 import type { BotCall } from "./bot-call.ts";
-import { responseLike } from "./response.ts";
-import type { RestManager } from "./rest-manager.ts";
+import { BotResponse } from "./response.ts";
+import type { RateLimitData, RestManager } from "./rest-manager.ts";
 
 const INVALID_WINDOW_MS = 600_000;
 
@@ -21,11 +21,20 @@ export function reportAnswer(call: BotCall, { response }: Answered): void {
       data: call.data,
       retries: call.failures,
     };
-    rest.emit("response", request, call.original.response?.clone() ?? responseLike(response));
+    rest.emit("response", request, call.original.response?.clone() ?? new BotResponse(response));
   }
   const value = response.headers.get("x-ratelimit-bucket");
   if (value) rest.hashes.set(call.hashKey, { value, lastAccess: Date.now() });
   if ([401, 403, 429].includes(response.status)) countInvalid(rest);
+}
+
+/** The only sign of a 429 that most bots get. It names no token, though discord.js's lines do. */
+export function debugWait(call: BotCall, why: string, data: RateLimitData): void {
+  const { method, route, hash, majorParameter, retryAfter } = data;
+  const [id] = majorParameter.split("/");
+  const limit = data.global ? "the global rate limit" : "a rate limit";
+  const line = `${method} ${route} ${why}, and waits ${retryAfter} ms for ${limit}`;
+  call.rest.emit("restDebug", `[REST ${hash}:${id}] ${line}`);
 }
 
 function countInvalid(rest: RestManager): void {

@@ -86,7 +86,7 @@ export interface RestManager {
   readonly agent: object | null;
   readonly hashes: Map<string, { value: string; lastAccess: number }>;
   setToken(token: string | null): unknown;
-  queueRequest(request: BotRequest): Promise<ResponseLike>;
+  readonly queueRequest: (request: BotRequest) => Promise<ResponseLike>;
   resolveRequest(request: BotRequest): Promise<ResolvedRequest>;
   createHandler(hash: string, majorParameter: string): Handler;
   emit(event: string, ...values: unknown[]): unknown;
@@ -95,6 +95,7 @@ export interface RestManager {
 
 interface RestClass {
   new (options: object): RestManager;
+  readonly prototype: RestManager;
   generateRouteData(fullRoute: string, method: string): RouteData;
 }
 

@@ -6,9 +6,9 @@ import type { Address } from "./address.ts";
 import type { Attachment } from "./attachment.ts";
 import { type BotCall, newBotCall } from "./bot-call.ts";
 import { answerError, botError, failureOf, rejections } from "./errors.ts";
-import { reportAnswer } from "./events.ts";
+import { debugWait, reportAnswer } from "./events.ts";
 import { describe429, rejectionFor } from "./rate-limits.ts";
-import { responseLike } from "./response.ts";
+import { BotResponse } from "./response.ts";
 import type { BotRequest, ResolvedRequest, ResponseLike } from "./rest-manager.ts";
 import { transportFor } from "./transport.ts";
 
@@ -37,16 +37,21 @@ export async function sendBotCall(
     onEvent: client.onEvent,
   };
   const onAttempt = (attempt: AttemptResult): unknown => afterAttempt(attachment, call, attempt);
+  // discord.js's timeout ends with the headers, so an answer that is still arriving must not meet it.
+  const onAnswerBytes = (): void => {
+    const attempt: { progressAtMs: number } | undefined = call.control.attempt;
+    if (attempt) attempt.progressAtMs = performance.now();
+  };
 
   waits.add(call);
   try {
-    const own = { control: call.control, onAttempt, isHeld: true };
+    const own = { control: call.control, onAttempt, onAnswerBytes, isHeld: true };
     const response = (await send(context, Object.assign(own, prepared))) as RawResponse;
     if (response.status >= 400 && response.status < 600) {
       throw await answerError(call, call.lastAttempt as Answered);
     }
     const isAsSent = response === call.lastAttempt?.response && nonce === undefined;
-    return (isAsSent && call.original.response) || responseLike(response, nonce);
+    return (isAsSent && call.original.response) || new BotResponse(response, nonce);
   } catch (thrown) {
     const { lastFailure, token } = attachment;
     const error = await botError(call, thrown, { isBehind: waits.isBehind(call), lastFailure });
@@ -79,6 +84,7 @@ function afterAttempt(
   const data = describe429(call, attempt, attempt.outcome);
   return rejectionFor(call, data).then((rejection) => {
     if (rejection) throw rejection;
+    debugWait(call, `got a 429 of scope ${data.scope}`, data);
     // discord.js asks the rule only once about a hidden limit.
     attachment.waits.recheck(call, data.sublimitTimeout);
   });

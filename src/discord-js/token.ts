@@ -39,6 +39,15 @@ export function followToken(
     use(usable(token, rest.options.authPrefix));
     // Until login, a client may be one of several whose limits differ.
     if (token) rejoin();
+    else if (joined && !isStopped) release();
+  }
+
+  /** `client.destroy()` removes the token, and the next client of that token may set other limits. */
+  function release(): void {
+    const { membership } = client;
+    joined = undefined;
+    Object.assign(client, { membership: store.join(baseUrl, ANONYMOUS.identity, undefined) });
+    void membership.leave();
   }
 
   function rejoin(): void {

@@ -43,10 +43,14 @@ export function transportFor(
   async function makeRequest(url: string, ours: RequestInit): Promise<object> {
     const { method, headers, body, signal } = ours;
     const options = { method, headers, body: body as unknown, dispatcher: named, ...init, signal };
+    original.error = undefined;
     try {
       // A retry would find the stream empty.
       if (isStream(options.body)) options.body = await (buffered ??= readWhole(options.body));
-      return await readAnswer(await rest.options.makeRequest(url, options), original);
+      const answer = await rest.options.makeRequest(url, options);
+      // A `makeRequest` that ignores its signal can answer while a later attempt is out.
+      signal?.throwIfAborted();
+      return await readAnswer(answer, original);
     } catch (error) {
       throw translate(error);
     }
@@ -85,8 +89,8 @@ async function readWhole(stream: AsyncIterable<Uint8Array>): Promise<Buffer> {
 async function readAnswer(answer: ResponseLike, original: Original): Promise<object> {
   original.response = answer instanceof Response ? answer : undefined;
   const { status, statusText, headers } = answer;
-  const bytes = await (original.response?.clone() ?? answer).arrayBuffer();
-  return { status, statusText, headers, body: [bytes] };
+  const body = original.response ? original.response.clone().body : [await answer.arrayBuffer()];
+  return { status, statusText, headers, body };
 }
 
 /** Anything else, such as a bad header or a mock with no match, would fail again the same way. */

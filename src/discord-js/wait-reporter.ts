@@ -1,7 +1,8 @@
 import { MAX_TIMER_MS } from "../limiter/timers.ts";
 import type { BotCall } from "./bot-call.ts";
+import { debugWait } from "./events.ts";
 import { describeWait, rejectionFor } from "./rate-limits.ts";
-import { BURST } from "./rest-manager.ts";
+import { BURST, type RestManager } from "./rest-manager.ts";
 
 /** A store, or another route's answer, can start a pause with no sign on this route. */
 const RECHECK_MS = 50;
@@ -77,7 +78,7 @@ function schedule(queue: Queue, inMs: number): void {
   queue.cancel = undefined;
   const call = queue.first?.call;
   if (!call || call.routeData.majorParameter === BURST) return;
-  if (!call.rest.options.rejectOnRateLimit && !call.rest.listenerCount("rateLimited")) return;
+  if (!wantsWaits(call.rest)) return;
   // What a listener or the rule throws is the call's error, as in discord.js.
   const run = (): void => void check(queue, call).catch((error) => rejectUnsent(call, error));
   if (inMs === 0) {
@@ -87,6 +88,11 @@ function schedule(queue: Queue, inMs: number): void {
     const timer = setTimeout(run, Math.min(inMs + RECHECK_MS, MAX_TIMER_MS));
     queue.cancel = () => clearTimeout(timer);
   }
+}
+
+function wantsWaits(rest: RestManager): boolean {
+  const listeners = rest.listenerCount("rateLimited") + rest.listenerCount("restDebug");
+  return listeners > 0 || !!rest.options.rejectOnRateLimit;
 }
 
 async function check(queue: Queue, call: BotCall): Promise<void> {
@@ -99,6 +105,7 @@ async function check(queue: Queue, call: BotCall): Promise<void> {
   if (pause.kind !== "hidden") call.rest.emit("rateLimited", data);
   const rejection = await rejectionFor(call, data);
   if (rejection) rejectUnsent(call, rejection);
+  else debugWait(call, "is queued", data);
 }
 
 /** The rule may take longer than the wait, and a call that has left may be applied. */

@@ -19,7 +19,7 @@ const NO_SUBREQUESTS_LEFT = /^Too many subrequests/i;
 
 /** Sends through the given `fetch`, or else the global one as it is at the time. */
 export function fetchTransport(custom?: typeof fetch): Transport {
-  return ({ origin, path, method, headers, body }, onWritten): Attempt => {
+  return ({ origin, path, method, headers, body, onAnswerBytes }, onWritten): Attempt => {
     const controller = new AbortController();
     const size = sizeOf(body ?? "");
     const isUpload = size > PIECE_BYTES;
@@ -29,6 +29,11 @@ export function fetchTransport(custom?: typeof fetch): Transport {
       progressAtMs: isUpload ? performance.now() + size / SLOWEST_BYTES_PER_MS : 0,
       cancel: () => controller.abort(),
     };
+
+    function onChunk(totalBytes: number): void {
+      onAnswerBytes?.(totalBytes);
+      if (totalBytes > MAX_ANSWER_BYTES) throw new Error(ANSWER_TOO_LARGE);
+    }
 
     async function fetchWhole(): Promise<RawResponse> {
       // `fetch` asks for the encodings that it can undo.
@@ -42,7 +47,7 @@ export function fetchTransport(custom?: typeof fetch): Transport {
       });
       const { status, statusText } = response;
       attempt.head = { status, statusText, headers: response.headers };
-      const chunks = response.body ? await readStream(response.body, checkSize) : [];
+      const chunks = response.body ? await readStream(response.body, onChunk) : [];
       const bytes = new Uint8Array(sizeOf(chunks));
       chunks.reduce((at, chunk) => (bytes.set(chunk, at), at + chunk.length), 0);
       return { ...attempt.head, bytes, text: () => new TextDecoder().decode(bytes) };
@@ -61,8 +66,4 @@ export function fetchTransport(custom?: typeof fetch): Transport {
     if (!isUpload) onWritten();
     return Object.assign(attempt, { response });
   };
-}
-
-function checkSize(bytes: number): void {
-  if (bytes > MAX_ANSWER_BYTES) throw new Error(ANSWER_TOO_LARGE);
 }

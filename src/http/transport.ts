@@ -8,7 +8,7 @@ export interface HttpRequest {
   readonly path: string;
   readonly headers: Readonly<Record<string, string>>;
   readonly body: Body | undefined;
-  /** Told how much of the answer is held, as it arrives. Only the undici transport calls it. */
+  /** Told how much of the answer is held, as it arrives. */
   readonly onAnswerBytes?: ((totalBytes: number) => void) | undefined;
 }
 

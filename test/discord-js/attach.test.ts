@@ -5,7 +5,16 @@ import { ArgumentError, createClient, DiscordError, memoryStore } from "routecor
 import { attach } from "routecord/discord.js";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { failure, ok, reply, stall } from "../client/scripted-server.ts";
-import { attached, attachedRest, CHANNEL, GUILD, MESSAGE, serve, TOKEN } from "./compare.ts";
+import {
+  attached,
+  attachedRest,
+  CHANNEL,
+  discordJs,
+  GUILD,
+  MESSAGE,
+  serve,
+  TOKEN,
+} from "./compare.ts";
 
 const EDIT = `/channels/${CHANNEL}/messages/${MESSAGE}` as const;
 const authorizations = (seen) => seen.map(({ headers }) => headers.authorization);
@@ -41,6 +50,19 @@ describe("attach refuses", () => {
     );
   });
 
+  test("a REST whose own queueRequest it would skip, and says what to do", () => {
+    class Logged extends REST {
+      override queueRequest(request) {
+        return super.queueRequest(request);
+      }
+    }
+    const patched = new REST();
+    vi.spyOn(patched, "queueRequest");
+    for (const rest of [new Logged(), patched]) {
+      expect(() => attach(rest)).toThrow(/queueRequest of its own.* wrap it after attach/);
+    }
+  });
+
   test.each([
     [{ token: TOKEN }, /^token .* rest.setToken/],
     [{ baseUrl: "http://127.0.0.1:1" }, /^baseUrl .* api and version/],
@@ -68,6 +90,17 @@ test("attaching twice gives the same client, and warns of options that come too 
   expect(warned()).toEqual([expect.stringMatching(/ignored: store$/)]);
   await rest.get("/users/@me");
   expect([seen.length, rest.handlers.size]).toEqual([1, 0]);
+});
+
+test("a wrapper around request, or around queueRequest once attached, sees each call", async () => {
+  const { hosts } = await serve([ok]);
+  const rest = new REST(hosts).setToken(TOKEN);
+  const request = vi.spyOn(rest, "request");
+  attached(rest);
+  const queueRequest = vi.spyOn(rest, "queueRequest");
+  await rest.get("/users/@me");
+  const counts = [request.mock.calls.length, queueRequest.mock.calls.length, rest.handlers.size];
+  expect(counts).toEqual([1, 1, 0]);
 });
 
 test("printing shows no token, and the REST has no new keys", async () => {
@@ -141,6 +174,20 @@ describe("the global limit", () => {
   ])("with %o and %o is %i", async (restOptions, options, expected) => {
     const { rest } = await attachedRest([ok], restOptions, options);
     expect(await burstOf(rest)).toBe(expected);
+  });
+
+  test("can be set anew once the client that set it is destroyed", async () => {
+    const warned = warnings();
+    const { hosts } = await serve([ok]);
+    const store = memoryStore();
+    const [old, next] = [10, 20].map((globalRequestsPerSecond) => {
+      const rest = { ...hosts, globalRequestsPerSecond };
+      return new discordJs.Client({ intents: [], rest });
+    });
+    for (const client of [old, next]) attached(client, { store });
+    old.rest.setToken(TOKEN);
+    await old.destroy();
+    expect([await burstOf(next.rest.setToken(TOKEN)), warned()]).toEqual([20, []]);
   });
 
   test("is each token's own, and a conflict on one token only warns", async () => {

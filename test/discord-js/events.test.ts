@@ -2,7 +2,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { RateLimitError } from "@discordjs/rest";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { failure, ok, reply, tooMany } from "../client/scripted-server.ts";
-import { attachedRest, CHANNEL, GUILD, outcomeOf, runBoth, same, USER } from "./compare.ts";
+import {
+  attachedRest,
+  CHANNEL,
+  GUILD,
+  HOOK_TOKEN,
+  outcomeOf,
+  runBoth,
+  same,
+  USER,
+  WEBHOOK,
+} from "./compare.ts";
 
 const ROLES = `/guilds/${GUILD}/roles` as const;
 const MEMBER = `/guilds/${GUILD}/members/${USER}` as const;
@@ -73,6 +83,21 @@ test("hashes holds the buckets that answers have named", async () => {
     return rest.hashes.map(({ value }, key) => [key, value]);
   });
   expect(saw).toEqual([["GET:/guilds/:id/members/:id", "abc"]]);
+});
+
+test("restDebug tells of a 429 and of a foreseen wait, without the webhook's token", async () => {
+  const script = [refusal(0.01, counters(5, 3, 0.01)), lastOfOne(0.5), lastOfOne(0.5), ok];
+  const [stock, ours] = await runBoth(script, async (rest) => {
+    const lines = [];
+    rest.on("restDebug", (line) => lines.push(line));
+    for (let calls = 0; calls < 3; calls++) await rest.get(`/webhooks/${WEBHOOK}/${HOOK_TOKEN}`);
+    return lines.filter((line) => line.includes("rate limit"));
+  });
+  for (const { saw } of [stock, ours]) {
+    expect(saw[0]).toMatch(/^\[REST .*429/);
+    expect(saw.at(-1)).toMatch(/^\[REST abc:.*wait/i);
+  }
+  expect(ours.saw.join()).not.toContain(HOOK_TOKEN);
 });
 
 describe("a wait that the counters foresee", () => {

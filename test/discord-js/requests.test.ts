@@ -1,4 +1,5 @@
 import { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import { DefaultRestOptions, REST } from "@discordjs/rest";
 import * as undici7 from "undici";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -146,13 +147,27 @@ describe("the program gets the same result", () => {
     expect(seen).toHaveLength(1);
   });
 
+  test.each([
+    ["the default makeRequest", {}],
+    ["fetch as makeRequest", { makeRequest: fetch }],
+  ])("an answer that takes longer than the timeout to arrive, with %s", async (_, means) => {
+    const slowly = async (response) => {
+      response.writeHead(200, { "content-type": "application/json" }).write("[0");
+      for (let piece = 0; piece < 15; piece++) response.write(await sleep(100, ",0"));
+      response.end("]");
+    };
+    const options = { ...means, timeout: 1000, retries: 0 };
+    const { saw } = await same([slowly], (rest) => rest.get("/users/@me"), options);
+    expect(saw).toHaveLength(16);
+  });
+
   test("queueRequest gives an answer whose body can be piped", async () => {
     const answer = reply(201, { id: "1" }, { "x-a": "b" });
     const { saw } = await same([answer], async (rest) => {
       const response = await rest.queueRequest({ method: "GET", fullRoute: "/users/@me" });
       const { status, statusText, ok, headers, bodyUsed } = response;
       const body = Buffer.concat(await response.body.toArray()).toString();
-      const keys = Object.keys(response);
+      const keys = Object.keys(response).sort();
       headers.delete("date");
       headers.set("content-type", "a/b");
       headers.append("x-a", "c");
