@@ -1,8 +1,7 @@
 import { createLimiter } from "routecord/limiter";
 import { describe, expect, test } from "vitest";
-import { learned, OK, route, script, throttled, unlimited } from "./script.ts";
+import { learned, OK, route, script, throttled, UNAUTHORIZED, unlimited } from "./script.ts";
 
-const UNAUTHORIZED = { type: "rejected", status: 401 };
 const FORBIDDEN = { type: "rejected", status: 403 };
 
 describe("a 429", () => {

@@ -14,6 +14,8 @@ export const throttled = (retryAfterMs, scope = "user", fields = {}) => ({
   ...fields,
 });
 export const OK = { type: "opaque", unmetered: true };
+export const FAILED = { type: "opaque", failed: true };
+export const UNAUTHORIZED = { type: "rejected", status: 401 };
 
 function brief(output) {
   if (output.type === "send") return `send ${output.ticket}`;
