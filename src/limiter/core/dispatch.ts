@@ -4,7 +4,12 @@ import { claim, waitMs } from "./counter.ts";
 import { expireLater } from "./expiry.ts";
 import { nextDeliveryMs } from "./global-window.ts";
 import { pacingWaitMs, recordSend } from "./jobs.ts";
-import { enforceIdentityMaxWait, enforceOutageMaxWait, enforceQueueMaxWait } from "./max-wait.ts";
+import {
+  enforceIdentityMaxWait,
+  enforceOutageMaxWait,
+  enforceQueueMaxWait,
+  pauseAhead,
+} from "./max-wait.ts";
 import { dequeue, enqueue, markDirty, pauseHolding, pausesOn } from "./queues.ts";
 import {
   endTurn,
@@ -20,6 +25,8 @@ import { unschedule } from "./timeline.ts";
 const NO_WAIT_MS = 1e-3;
 /** A call chosen as a probe may have to wait at its bucket, so another is chosen this much later. */
 const NEXT_CANDIDATE_MS = 100;
+/** If it is sure to wait longer than this, another is chosen at once. */
+const MAX_CANDIDATE_WAIT_MS = 2_000;
 
 /** Sends all that may go now, and leaves every other call with a deadline or an answer to wait for. */
 export function dispatch(limiter: Limiter): void {
@@ -59,7 +66,8 @@ function reviewPause(limiter: Limiter, pause: Pause): void {
     else if (!isDue) {
       if (!enforceQueueMaxWait(limiter, pause)) break;
     } else if (!pause.probe && pause.nextCandidateAtMs <= nowMs) {
-      pause.nextCandidateAtMs = nowMs + NEXT_CANDIDATE_MS;
+      if (pauseAhead(limiter, call.identity, call.route, []).ms <= MAX_CANDIDATE_WAIT_MS)
+        pause.nextCandidateAtMs = nowMs + NEXT_CANDIDATE_MS;
       call.candidacy!.chosen = true;
       requeue(limiter, call);
     } else break;

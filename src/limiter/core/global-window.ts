@@ -21,9 +21,9 @@ export function createGlobalWindow(): GlobalWindow {
   return { inFlight: 0, written: new Map(), arrivedByMs: [], first: 0 };
 }
 
-/** A limit below one a second is one slot, held for longer. */
+/** A limit below one a second is one slot, held for longer. A share of zero frees none. */
 export function holdMs(perSecond: number): number {
-  return perSecond > 0 && perSecond < 1 ? GLOBAL_WINDOW_MS / perSecond : GLOBAL_WINDOW_MS;
+  return GLOBAL_WINDOW_MS / Math.min(1, perSecond);
 }
 
 export function slotCount(perSecond: number): number {

@@ -89,6 +89,14 @@ export function enforceIdentityMaxWait(
   identity.leastMaxWaitMs = rejectHasty(limiter, waitingCalls(limiter), pauseMs, meets);
 }
 
+/** Rejects the calls that will not sit through a block of the host, wherever they wait. */
+export function enforceHostMaxWait(limiter: Limiter, pauseMs: number): void {
+  const hasty = [...limiter.identities.values()].filter((it) => it.leastMaxWaitMs < pauseMs);
+  if (hasty.length === 0) return;
+  const leastMs = rejectHasty(limiter, waitingCalls(limiter), pauseMs, () => true);
+  for (const identity of hasty) identity.leastMaxWaitMs = leastMs;
+}
+
 /** Oldest first, as whoever moves up behind a rejected call may wait elsewhere. Returns the least `maxWaitMs` left. */
 function rejectHasty(
   limiter: Limiter,

@@ -18,6 +18,8 @@ import { CREDENTIAL_PAUSE_MS, type PauseScope } from "./store-protocol.ts";
 const OUTAGE_BACKOFF_MS = { first: 125, longest: 2_000 };
 /** Fewer calls than this are no backlog, and each spends its own retries. */
 const BACKLOG = 3;
+/** A call that failed lets the next call of its job go first. */
+const PLACES_LOST = 5;
 const BLOCKED_CALLBACKS = 3;
 const MAX_BLOCK_DOUBLINGS = 7;
 
@@ -131,6 +133,8 @@ function onFailure(witness: Witness, isUnreachable: boolean): void {
   const { route, sequence } = call;
   if (route.callback) return;
   candidacyOf(call).failures++;
+  // Otherwise it would spend all its retries before a slow bucket let any other call fail.
+  call.place += PLACES_LOST;
   for (const { scope, strikes } of call.attempt!.probes) {
     if (!isOutage(scope)) continue;
     const { first, longest } = OUTAGE_BACKOFF_MS;

@@ -1,7 +1,7 @@
 import { note, tellStore } from "./calls.ts";
 import { pause as pauseCounter } from "./counter.ts";
 import { MEMORY_MS } from "./expiry.ts";
-import { enforceIdentityMaxWait } from "./max-wait.ts";
+import { enforceHostMaxWait, enforceIdentityMaxWait } from "./max-wait.ts";
 import { isOutage, pauseKey } from "./pause-scopes.ts";
 import { markDirty } from "./queues.ts";
 import { markIdentityDirty } from "./route-queues.ts";
@@ -48,6 +48,7 @@ export function applyPause(witness: Witness, scope: PauseScope, forMs: number): 
   const begins = pause.untilMs <= nowMs;
   pause.untilMs = Math.max(pause.untilMs, nowMs + forMs);
   pause.rejects = scope === "credential" || scope === "credential_route";
+  if (scope === "host") enforceHostMaxWait(limiter, forMs);
   if (!begins) return;
   if (pause.rejects && forMs > 0) note(limiter, { type: "credential_paused", forMs });
   if (scope === "host") note(limiter, { type: "globally_frozen", forMs });

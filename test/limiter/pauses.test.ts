@@ -1,0 +1,56 @@
+import { createLimiter, step } from "routecord/limiter";
+import { expect, test } from "vitest";
+import {
+  FAILED,
+  learned,
+  OK,
+  route,
+  script,
+  throttled,
+  UNAUTHORIZED,
+  unlimited,
+} from "./script.ts";
+
+const AGAIN = { retryInMs: 0 };
+const blocked = (waitMs) => throttled(waitMs, "global", { cloudflare: "timed" });
+
+test("a long block of the host rejects calls that wait in a shorter pause", () => {
+  const s = script();
+  const on = (key) => unlimited({ key, maxWaitMs: 60_000 });
+  s.burst(0, 1, 2, (ticket) => on(String(ticket)));
+  s.settle(0, 1, blocked(40_000), AGAIN);
+  expect(s.settle(0, 2, blocked(80_000))).toContain("refuse 1 wait_too_long 80000");
+});
+
+test("a call that failed lets the next one try, so that a slow bucket shows an outage", () => {
+  const s = script();
+  s.burst(0, 1, 4);
+  s.settle(0, 1, learned(1, 0, 1000));
+  expect(s.tick(1000)).toBe("send 2");
+  s.settle(1100, 2, FAILED, { retryInMs: 250 });
+  s.tick(1350);
+  expect(s.tick(2500)).toBe("send 3");
+});
+
+test("a probe is not kept waiting by calls whose own bucket is closed", () => {
+  const s = script();
+  const on = (major) => route({ major, credential: "bot" });
+  s.burst(0, 1, 2, (ticket) => on(ticket === 1 ? "closed" : "open"));
+  s.settle(0, 1, learned(1, 0, 50_000));
+  s.settle(0, 2, UNAUTHORIZED);
+  s.burst(0, 3, 100, () => on("closed"));
+  expect(s.submit(0, 101, on("open"))).toContain("send 101");
+});
+
+test("a slot stays taken while a store's share is zero, under a limit below one a second", () => {
+  const limiter = createLimiter({ globalPerSecond: 0.5 }, { shared: true });
+  const feed = (nowMs, input) => step(limiter, nowMs, input).map(({ type }) => type);
+  const share = (perSecond) => ({ type: "share", identity: "", perSecond });
+  for (const ticket of [1, 2]) feed(0, { type: "submit", ticket, route: unlimited() });
+  feed(0, share(0.5));
+  feed(0, { type: "granted", ticket: 1 });
+  feed(0, { type: "settled", ticket: 1, outcome: OK });
+  feed(1500, share(0));
+  expect(feed(1500, share(0.5))).toEqual(["wake"]);
+  expect(feed(2000, { type: "tick" })).toEqual(["claim"]);
+});
