@@ -1,14 +1,15 @@
+// A quick slice of each scenario. soak.ts runs more of them, and prints any one step by step.
 import { expect, test } from "vitest";
-import { simulate } from "./simulation.ts";
+import { SCENARIOS } from "./simulation/scenarios.ts";
+import { simulate } from "./simulation/simulate.ts";
 
-test("random schedules draw no avoidable 429, keep order, and end every call once", () => {
-  for (let seed = 0; seed < 3000; seed++) expect(simulate(seed), `seed ${seed}`).toEqual([]);
+test.each([
+  ["mixed", "draw no avoidable 429, keep order, and reject only with cause", 1000],
+  ["writes", "end as the same writes made one at a time do", 1000],
+  ["dead-token", "cost a handful of requests", 50],
+  ["ban", "cost a handful of requests", 50],
+  ["outage", "send one probe at a time, and lose no call", 50],
+])("%s schedules %s", (kind, _, count) => {
+  for (let seed = 0; seed < count; seed++)
+    expect(simulate(SCENARIOS[kind], seed).faults, `seed ${seed}`).toEqual([]);
 });
-
-// Each of these once failed.
-test.each([3244, 4446, 7687, 11_266, 19_148])(
-  "a 429 that names the known hash confirms it (seed %i)",
-  (seed) => {
-    expect(simulate(seed)).toEqual([]);
-  },
-);

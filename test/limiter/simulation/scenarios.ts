@@ -1,0 +1,11 @@
+import { incidentScenario } from "./incident-costs.ts";
+import { mixedScenario } from "./mixed-calls.ts";
+import { writesScenario } from "./real-writes.ts";
+
+export const SCENARIOS = {
+  mixed: mixedScenario,
+  writes: writesScenario,
+  "dead-token": incidentScenario(["unauthorized"]),
+  ban: incidentScenario(["blocked", "blocked_untimed"]),
+  outage: incidentScenario(["refused", "server_error", "timeout"]),
+};
