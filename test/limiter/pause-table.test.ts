@@ -188,7 +188,8 @@ describe("a failure", () => {
     const s = script();
     s.burst(0, 1, 4, (ticket) => (ticket < 4 ? a : b));
     for (const ticket of [1, 2, 4, 2]) s.settle(0, ticket, FAILED, AGAIN);
-    expect(s.burst(0, 5, 6, (ticket) => (ticket === 5 ? c : callback))).toEqual([6]);
+    // The first call on a third route is the probe.
+    expect(s.burst(0, 5, 7, (ticket) => (ticket < 7 ? c : callback))).toEqual([5, 7]);
   });
 
   test("to connect, twice, has every route wait", () => {
