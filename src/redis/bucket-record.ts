@@ -4,6 +4,7 @@ import {
   createCounter,
   fullAtMs,
   NO_ANSWER,
+  pause,
   sureWaitMs,
   update,
   waitMs,
@@ -17,6 +18,8 @@ export interface BucketRecord {
   readonly claims: readonly (readonly [process: string, calls: number, expiresAtMs: number])[];
   /** Processes that were turned away, in order. Those behind them leave each room for one call. */
   readonly line: readonly (readonly [process: string, expiresAtMs: number])[];
+  /** After a 429, only one call of all processes is out at a time until then. */
+  readonly serialUntilMs?: number;
 }
 
 export const EMPTY_BUCKET: BucketRecord = { counter: createCounter(), claims: [], line: [] };
@@ -35,11 +38,17 @@ export interface ReportedOutcome {
   readonly answeredAtMs: number;
 }
 
+export interface BucketPause {
+  readonly untilMs: number;
+  readonly serialUntilMs: number;
+}
+
 /** All that one process has to tell a bucket, and to ask of it. */
 export interface BucketUpdate {
   readonly process: string;
   readonly nowMs: number;
   readonly answers: readonly ReportedOutcome[];
+  readonly pause?: BucketPause | undefined;
   /** Its calls that are still out. */
   readonly inFlight: number;
   readonly wanted: number;
@@ -56,6 +65,8 @@ export interface Grant {
   /** For the calls not granted: when to ask again, and how much of that is sure to be needed. */
   readonly waitMs: number;
   readonly sureWaitMs: number;
+  /** What is left of a pause that a 429 began. */
+  readonly pausedForMs: number;
 }
 
 export function updateBucket(
@@ -79,12 +90,17 @@ export function updateBucket(
   for (const { outcome, answeredAtMs, sentAtMs } of by.answers) {
     counter = update(counter, outcome, answeredAtMs, sentAtMs);
   }
+  if (by.pause) counter = pause(counter, by.pause.untilMs);
+  const serialUntilMs = Math.max(record.serialUntilMs ?? 0, by.pause?.serialUntilMs ?? 0);
+  const isSerial = serialUntilMs > nowMs;
 
   let line = record.line.filter(([, expiresAtMs]) => expiresAtMs > nowMs);
   const place = line.findIndex(([owner]) => owner === process);
   const ahead = place < 0 ? line.length : place;
-  const waitFor = (taken: number, inferring: boolean): number =>
-    waitMs(claim(counter, othersOut + by.inFlight + taken), nowMs, inferring, creditMs);
+  const waitFor = (taken: number, inferring: boolean): number => {
+    const out = othersOut + by.inFlight + taken;
+    return isSerial && out ? Infinity : waitMs(claim(counter, out), nowMs, inferring, creditMs);
+  };
   // Having had its own turn, a process leaves room for everyone else in the line.
   const reserved = (granted: number): number => (granted && place >= 0 ? line.length - 1 : ahead);
   let granted = 0;
@@ -105,9 +121,11 @@ export function updateBucket(
   }
   if (by.inFlight + granted) claims.push([process, by.inFlight + granted, nowMs + CLAIM_LIFE_MS]);
 
+  const pausedForMs = isSerial ? Math.max(0, counter.pausedUntilMs - nowMs) : 0;
+  const neededUntilMs = Math.max(nowMs, fullAtMs(counter), counter.pausedUntilMs, serialUntilMs);
   return {
-    record: { counter, claims, line },
-    grant: { granted, certain, waitMs: askInMs, sureWaitMs: sureMs },
-    ttlMs: Math.max(0, fullAtMs(counter) - nowMs, counter.pausedUntilMs - nowMs) + LINGER_MS,
+    record: { counter, claims, line, ...(isSerial && { serialUntilMs }) },
+    grant: { granted, certain, waitMs: askInMs, sureWaitMs: sureMs, pausedForMs },
+    ttlMs: neededUntilMs - nowMs + LINGER_MS,
   };
 }

@@ -1,7 +1,10 @@
+import { randomUUID } from "node:crypto";
 import type { LimitedRoute } from "../limiter/core/protocol.ts";
 import type {
   BucketAddress,
   Claim,
+  PauseScope,
+  SharedEvidence,
   StoreInput,
   StoreOutput,
 } from "../limiter/core/store-protocol.ts";
@@ -9,7 +12,16 @@ import type { LocalLimiter, SharedLimits } from "../limiter/shared-limits.ts";
 import { BucketHashes } from "./bucket-hashes.ts";
 import type { Grant } from "./bucket-record.ts";
 import { Lease } from "./lease.ts";
-import { namesToWrite, pauseName, SHARED_SCOPES } from "./pause-names.ts";
+import {
+  endsAtSuccess,
+  pauseNames,
+  resourcesName,
+  sharedScopesOf,
+  WIDENED_SCOPES,
+} from "./pause-names.ts";
+import { EVIDENCE_MS } from "./pause-record.ts";
+import { PauseWatcher } from "./pause-watcher.ts";
+import { ResourcePauses } from "./resource-pauses.ts";
 import type { RedisSession, SessionState } from "./session.ts";
 import { SharedBucket } from "./shared-bucket.ts";
 import { SharedPauses } from "./shared-pauses.ts";
@@ -27,6 +39,8 @@ export class RedisLimits implements SharedLimits {
   readonly #prefix: string;
   readonly #hashes: BucketHashes;
   readonly #pauses: SharedPauses;
+  readonly #watcher: PauseWatcher;
+  readonly #resources: ResourcePauses;
   readonly #leases = new Map<string, Lease>();
   readonly #buckets = new Map<string, SharedBucket>();
   #forgetBucketsAt = REMEMBERED_BUCKETS;
@@ -44,6 +58,8 @@ export class RedisLimits implements SharedLimits {
     this.#pauses = new SharedPauses(session, `${prefix}:notices`, this.#hashes, (ok) =>
       this.#onPausesRead(ok),
     );
+    this.#watcher = new PauseWatcher(this.#pauses, (input) => local.feed(input));
+    this.#resources = new ResourcePauses(session, `${prefix}:pause`);
     session.onChange(() => {
       for (const lease of this.#leases.values()) lease.applyShare();
     });
@@ -71,37 +87,105 @@ export class RedisLimits implements SharedLimits {
       case "speculation_failed":
         return this.#hashes.forbidSpeculation(output.route);
       case "paused":
-        if (output.route.callback) return;
-        for (const name of namesToWrite(output.scope, output.route, this.#bucketName(output)))
-          this.#pauses.add(name, performance.now() + output.forMs);
+        return this.#sharePause(output);
+      case "evidence":
+        return this.#shareEvidence(output);
+      case "cleared":
+        return this.#shareSuccess(output);
     }
   }
 
   /** Writes what is left to say, and gives up this process's shares. */
   async drain(): Promise<void> {
+    this.#watcher.stop();
     await Promise.all([
       this.#pauses.drain(),
+      this.#resources.drain(),
       ...[...this.#buckets.values()].map((bucket) => bucket.drain()),
       ...[...this.#leases.values()].map((lease) => lease.close()),
     ]);
   }
 
+  #sharePause(paused: StoreOutput & { type: "paused" }): void {
+    const { scope, route, forMs, serialMs } = paused;
+    const bucketName = this.#bucketName(paused);
+    const untilMs = performance.now() + forMs;
+    for (const name of pauseNames(scope, route, bucketName)) {
+      if (scope === "bucket") this.#sharedBucket(bucketName).pause(forMs, serialMs);
+      if (scope === "resource") {
+        this.#resources.add(name, untilMs);
+        this.#pauses.add(resourcesName(route), untilMs);
+        // Processes of 0.1.0 look for a paused rename among the other pauses.
+        if (route.sublimit === undefined) continue;
+      }
+      this.#pauses.add(name, untilMs);
+    }
+    this.#watchForEnd(scope, route, forMs);
+  }
+
+  #shareEvidence({ scope, route, subject, needed, forMs }: SharedEvidence): void {
+    for (const name of pauseNames(scope, route))
+      this.#pauses.addEvidence({ name, subject: subject ?? randomUUID(), needed, forMs });
+    this.#watcher.watch(scope, route, EVIDENCE_MS);
+  }
+
+  #shareSuccess({ scopes, route }: StoreOutput & { type: "cleared" }): void {
+    for (const scope of WIDENED_SCOPES) {
+      if (!scopes.includes(scope)) continue;
+      for (const name of pauseNames(scope, route)) this.#pauses.recordSuccess(name);
+    }
+  }
+
+  #watchForEnd(scope: PauseScope, route: LimitedRoute, forMs: number): void {
+    if (pauseNames(scope, route).some(endsAtSuccess)) this.#watcher.watch(scope, route, forMs);
+  }
+
   #claim(claim: Claim): void {
     const { route, ticket } = claim;
-    // A callback must be answered in three seconds, and shares no limit with anything.
-    if (route.callback) return this.#local.feed({ type: "granted", ticket });
+    if (route.callback) return this.#claimCallback(claim);
     this.#pending.set(ticket, claim);
     this.onDemand(route);
     if (this.#session.state === "down") return void this.#grant(claim);
     if (!this.#pauses.ensureFresh()) return void this.#awaitingPauses.push(claim);
 
+    const pause = this.#pauseOn(claim);
+    if (pause) return this.#defer(claim, { pause });
+    const mayBePaused = this.#pauses.hasAny && this.#pauses.pausedForMs(resourcesName(route));
+    const [resource] = mayBePaused ? pauseNames("resource", route) : [];
+    if (resource === undefined) return this.#claimBucket(claim);
+    this.#resources.pausedForMs(resource).then(
+      (forMs) => {
+        if (forMs) this.#defer(claim, { pause: { scope: "resource", forMs } });
+        else if (this.#isPending(claim)) this.#claimBucket(claim);
+      },
+      () => this.#onRedisFailed([claim]),
+    );
+  }
+
+  /** A callback must be answered in three seconds, so it goes by the pauses as last read. */
+  #claimCallback(claim: Claim): void {
+    const { ticket } = claim;
+    if (this.#session.state === "up") this.#pauses.ensureFresh();
+    const pause = this.#pauseOn(claim);
+    this.#local.feed(pause ? { type: "deferred", ticket, pause } : { type: "granted", ticket });
+  }
+
+  #pauseOn(claim: Claim): Deferral["pause"] {
+    if (!this.#pauses.hasAny) return undefined;
     const bucketName = this.#bucketName(claim);
-    for (const scope of this.#pauses.hasAny ? SHARED_SCOPES : []) {
-      const forMs = this.#pauses.pausedForMs(pauseName(scope, route, bucketName));
-      if (forMs) return this.#defer(claim, { pause: { scope, forMs } });
+    for (const scope of sharedScopesOf(claim.route)) {
+      for (const name of pauseNames(scope, claim.route, bucketName)) {
+        const forMs = this.#pauses.pausedForMs(name);
+        if (forMs) return { scope, forMs };
+      }
     }
+    return undefined;
+  }
+
+  #claimBucket(claim: Claim): void {
+    const { route } = claim;
     if (!claim.metered) return void this.#grant(claim);
-    const bucket = this.#sharedBucket(bucketName);
+    const bucket = this.#sharedBucket(this.#bucketName(claim));
     bucket.claim({
       speculative: claim.speculative && this.#hashes.allowsSpeculation(route),
       creditMs: claim.creditMs,
@@ -115,6 +199,8 @@ export class RedisLimits implements SharedLimits {
     if (!this.#isPending(claim)) return false;
     if (!grant) {
       this.#onRedisFailed([claim]);
+    } else if (grant.pausedForMs) {
+      this.#defer(claim, { pause: { scope: "bucket", forMs: grant.pausedForMs } });
     } else if (place >= grant.granted) {
       this.#defer(claim, { askInMs: grant.waitMs, sureWaitMs: grant.sureWaitMs });
     } else {
@@ -149,6 +235,7 @@ export class RedisLimits implements SharedLimits {
   #defer(claim: Claim, why?: Deferral): void {
     if (!this.#isPending(claim)) return;
     this.#pending.delete(claim.ticket);
+    if (why?.pause) this.#watchForEnd(why.pause.scope, claim.route, why.pause.forMs);
     this.#local.feed({ type: "deferred", ticket: claim.ticket, ...why });
     this.onDemand(claim.route);
   }
@@ -180,6 +267,7 @@ export class RedisLimits implements SharedLimits {
   }
 
   #onPausesRead(ok: boolean): void {
+    this.#watcher.check();
     const claims = this.#awaitingPauses.filter((claim) => this.#isPending(claim));
     this.#awaitingPauses = [];
     if (!ok) return this.#onRedisFailed(claims);

@@ -1,6 +1,12 @@
 import type { Counter } from "../limiter/core/counter.ts";
 import type { Outcome } from "../limiter/core/protocol.ts";
-import { type BucketRecord, EMPTY_BUCKET, type Grant, updateBucket } from "./bucket-record.ts";
+import {
+  type BucketPause,
+  type BucketRecord,
+  EMPTY_BUCKET,
+  type Grant,
+  updateBucket,
+} from "./bucket-record.ts";
 import { Flusher } from "./flusher.ts";
 import type { RedisSession } from "./session.ts";
 import { SharedRecord } from "./shared-record.ts";
@@ -19,6 +25,7 @@ export class SharedBucket {
   #claims: BucketClaim[] = [];
   /** Instants are on the local clock until they are written. */
   #answers: { outcome: Outcome; sentAtMs: number; answeredAtMs: number }[] = [];
+  #pause: BucketPause | undefined;
   #inFlight = 0;
   #stale = false;
   readonly #session: RedisSession;
@@ -50,6 +57,13 @@ export class SharedBucket {
     this.#writeSoon();
   }
 
+  /** Goes in the same write as the answer that caused it, so that no process sends in between. */
+  pause(forMs: number, serialMs: number): void {
+    const untilMs = Math.max(performance.now() + forMs, this.#pause?.untilMs ?? 0);
+    this.#pause = { untilMs, serialUntilMs: untilMs + serialMs };
+    this.#writeSoon();
+  }
+
   async drain(): Promise<void> {
     await this.#flusher.idle();
     // That write may have been granted room for calls that have ended since.
@@ -69,10 +83,12 @@ export class SharedBucket {
   async #flush(): Promise<void> {
     const claims = this.#claims;
     const answers = this.#answers;
+    const pause = this.#pause;
     const inFlight = this.#inFlight;
     const { clock, id } = this.#session;
     this.#claims = [];
     this.#answers = [];
+    this.#pause = undefined;
     this.#stale = false;
     const grant = await this.#record
       .change((current) => {
@@ -84,6 +100,10 @@ export class SharedBucket {
             sentAtMs: clock.earliest(sentAtMs),
             answeredAtMs: clock.latest(answeredAtMs),
           })),
+          pause: pause && {
+            untilMs: clock.latest(pause.untilMs),
+            serialUntilMs: clock.latest(pause.serialUntilMs),
+          },
           inFlight,
           wanted: claims.length,
           speculative: claims.every(({ speculative }) => speculative),

@@ -144,10 +144,14 @@ describe.skipIf(!hasRedis)("processes on one Redis", () => {
     await bot.messages.create(fake.id(), { content: "hi" });
     await bot.webhooks.execute(fake.id(), "secret-hook", { content: "hi" });
     await expect(bot.guilds.get(fake.id())).rejects.toThrow();
+    fake.revoke("secret-dead");
+    await expect(bot.webhooks.execute(fake.id(), "secret-dead", { content: "" })).rejects.toThrow();
+    fake.fail("webhooks.getMessage", { status: 429, scope: "shared", retry_after: 1100 });
+    await expect(bot.webhooks.getMessage(fake.id(), "secret-hook", fake.id())).rejects.toThrow();
     await bot.close();
     const keys = await client.keys("*");
     expect(new Set(keys.map((key) => key.split(":")[3]))).toEqual(
-      new Set(["bucket", "global", "notices", "routes"]),
+      new Set(["bucket", "global", "notices", "pause", "routes"]),
     );
     for (const key of keys) {
       expect(key).toMatch(/^mine:v1:/);
@@ -178,9 +182,10 @@ describe.skipIf(!hasRedis)("processes on one Redis", () => {
   });
 
   test("end calls that are aborted at any stage, and strand nothing", async () => {
-    const { fake, join } = await fleet();
+    const { redis, fake, join, connect } = await fleet();
     fake.setLimit("messages.get", { model: "fixed_window", limit: 5, perMs: 100 });
-    const [bot, channel] = [join(), fake.id()];
+    const store = redisStore({ url: redis.url });
+    const [bot, channel] = [join({ store }), fake.id()];
     await bot.messages.get(channel, fake.id());
     for (let round = 0; round < 30; round++) {
       const controller = new AbortController();
@@ -192,7 +197,14 @@ describe.skipIf(!hasRedis)("processes on one Redis", () => {
       await calls;
     }
     await times(8, () => bot.messages.get(channel, fake.id()));
-    expect(bot.limits.inspect()).toMatchObject({ waiting: 0, inFlight: 0 });
+    // A client's own `limits.inspect()` would not count a call that it had let go of.
+    const observer = store.join(fake.baseUrl, "observer", undefined);
+    const idle = { waiting: 0, inFlight: 0 };
+    expect(observer.scheduler.inspect()).toMatchObject({ ...idle, buckets: [idle] });
+    await Promise.all([observer.leave(), bot.close()]);
+    const admin = connect();
+    const [key] = await admin.keys("*:bucket:*");
+    expect(JSON.parse((await admin.get(key)).slice(16))[1].claims).toEqual([]);
   });
 
   test("let the process end without close()", async () => {

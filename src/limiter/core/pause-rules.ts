@@ -1,6 +1,7 @@
 // One answer is evidence about one thing. A pause starts as narrow as its evidence, widens when
 // another answer agrees with no success between, and ends when a probe succeeds.
 import { routeStateOf } from "./buckets.ts";
+import { tellStore } from "./calls.ts";
 import type { Fault } from "./faults.ts";
 import { isOutage, subjectOf } from "./pause-scopes.ts";
 import {
@@ -50,8 +51,9 @@ const ALL: readonly PauseScope[] = [
 /** Ends the pauses that an attempt's result speaks against, and starts those that it calls for. */
 export function applyPauseRules(witness: Witness, fault: Fault | undefined, waitMs = 0): void {
   const { limiter, call } = witness;
+  const cleared = scopesClearedBy(fault);
+  if (limiter.shared) tellStore(limiter, { type: "cleared", scopes: cleared, route: call.route });
   if (limiter.pauses.size || limiter.evidence.size) {
-    const cleared = scopesClearedBy(fault);
     for (const scope of cleared) dropEvidence(witness, scope);
     for (const pause of pausesOn(limiter, call.route)) {
       // Any success proves a token good. Against other pauses, one that was sent earlier says nothing.
@@ -81,24 +83,39 @@ function widens(
   return isEnough;
 }
 
+/** Pauses a wide scope at the `needed`th subject, whichever processes have met them. */
+function widen(
+  witness: Witness,
+  scope: PauseScope,
+  subject: string | undefined,
+  forMs: number,
+  needed = 2,
+): void {
+  const { limiter, call } = witness;
+  if (widens(witness, scope, subject ?? call.sequence, needed)) startPause(witness, scope, forMs);
+  else tellStore(limiter, { type: "evidence", scope, route: call.route, subject, needed, forMs });
+}
+
 function onUnauthorized(witness: Witness): void {
-  const { key, bearer } = witness.call.route;
-  const isSecond = !!findPause(witness, "credential_route");
-  startPause(witness, "credential_route", isSecond ? CREDENTIAL_PAUSE_MS : 0);
-  if (!bearer && widens(witness, "credential", key))
-    startPause(witness, "credential", CREDENTIAL_PAUSE_MS);
+  const { limiter, call } = witness;
+  const { route } = call;
+  const [scope, forMs] = ["credential_route", CREDENTIAL_PAUSE_MS] as const;
+  const isSecond = !!findPause(witness, scope);
+  startPause(witness, scope, isSecond ? forMs : 0);
+  if (!isSecond) tellStore(limiter, { type: "evidence", scope, route, needed: 2, forMs });
+  if (!route.bearer) widen(witness, "credential", route.key, forMs);
 }
 
 function onBlock(witness: Witness, waitMs: (scope: PauseScope) => number): void {
-  const { route, sequence } = witness.call;
+  const { route } = witness.call;
   const pause = (scope: PauseScope): void => startPause(witness, scope, waitMs(scope));
   if (route.callback) {
     // Each callback has a bucket of its own.
     pause("bucket");
-    if (widens(witness, "callbacks", sequence, BLOCKED_CALLBACKS)) pause("callbacks");
+    widen(witness, "callbacks", undefined, waitMs("callbacks"), BLOCKED_CALLBACKS);
   } else {
     pause("path");
-    if (widens(witness, "host", subjectOf("path", route)!)) pause("host");
+    widen(witness, "host", subjectOf("path", route), waitMs("host"));
   }
 }
 

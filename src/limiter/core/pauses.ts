@@ -116,8 +116,12 @@ export function addEvidence(
 }
 
 export function dropEvidence({ limiter, call }: Witness, scope: PauseScope): void {
-  const evidence = limiter.evidence.get(pauseKey(scope, call.route)!);
+  removeEvidence(limiter, pauseKey(scope, call.route)!);
+}
+
+export function removeEvidence(limiter: Limiter, key: string): void {
+  const evidence = limiter.evidence.get(key);
   if (!evidence) return;
-  limiter.evidence.delete(evidence.key);
+  limiter.evidence.delete(key);
   unschedule(evidence);
 }

@@ -4,7 +4,7 @@ import { pause } from "./counter.ts";
 import { countInvalid, type InvalidLog } from "./invalid-budget.ts";
 import { assumedCounter } from "./majors.ts";
 import { pauseKey } from "./pause-scopes.ts";
-import { applyPause, removePause } from "./pauses.ts";
+import { applyPause, removeEvidence, removePause } from "./pauses.ts";
 import { markIdentityDirty } from "./route-queues.ts";
 import { abandon } from "./settle.ts";
 import type { Bucket, Call, Limiter } from "./state.ts";
@@ -29,7 +29,9 @@ export function claimOf(limiter: Limiter, call: Call): Claim {
 export function applyStoreInput(limiter: Limiter, input: StoreInput): void {
   if (input.type === "invalid_requests") return adoptInvalidLog(limiter, input.log);
   if (input.type === "pause_ended") {
-    const ended = limiter.pauses.get(pauseKey(input.scope, input.route)!);
+    const key = pauseKey(input.scope, input.route)!;
+    removeEvidence(limiter, key);
+    const ended = limiter.pauses.get(key);
     return ended && removePause(limiter, ended);
   }
   if (input.type === "share") {

@@ -41,6 +41,18 @@ export interface Claim extends BucketAddress {
   readonly assumed: Counter | undefined;
 }
 
+/** One answer that speaks for a pause, but is not enough. Other processes may have seen the rest. */
+export interface SharedEvidence {
+  readonly type: "evidence";
+  readonly scope: PauseScope;
+  readonly route: LimitedRoute;
+  /** Answers about one subject count once. With no subject, each answer counts. */
+  readonly subject?: string | undefined;
+  /** With this many answers, and no success between, the scope is paused for `forMs`. */
+  readonly needed: number;
+  readonly forMs: number;
+}
+
 /** What a limiter tells the store through which it shares its limits with other processes. */
 export type StoreOutput =
   | Claim
@@ -58,6 +70,13 @@ export type StoreOutput =
       /** For a bucket: how long it sends one call at a time after that. */
       readonly serialMs: number;
     })
+  | SharedEvidence
+  /** An answer on this route speaks against pausing these scopes. */
+  | {
+      readonly type: "cleared";
+      readonly scopes: readonly PauseScope[];
+      readonly route: LimitedRoute;
+    }
   | { readonly type: "hash"; readonly route: LimitedRoute; readonly hash: string }
   /** A call that was sent on an inferred token was refused. */
   | { readonly type: "speculation_failed"; readonly route: LimitedRoute }
@@ -75,12 +94,8 @@ export type StoreInput =
       readonly askInMs?: number;
       readonly sureWaitMs?: number;
     }
-  /** A success in another process has ended the pause that covers this route. */
-  | {
-      readonly type: "pause_ended";
-      readonly scope: "credential" | "credential_route";
-      readonly route: LimitedRoute;
-    }
+  /** A success in another process has ended this pause, or outdated the evidence for it. */
+  | { readonly type: "pause_ended"; readonly scope: PauseScope; readonly route: LimitedRoute }
   /** This process's part of an identity's global limit. It starts at zero. */
   | {
       readonly type: "share";
