@@ -69,7 +69,8 @@ async function sendInTurn<Result>(
       control.throwIfCancelled();
       const next = nextStep(request, history, attempt, ticket.isProbe, Math.random());
       history = remember(history, attempt, next);
-      settle(ticket, control, attempt, next);
+      control.attempt = undefined;
+      report(ticket, attempt, next);
       events?.attempted(attempt, next);
       events?.noticed(ticket.takeNotices());
 
@@ -107,17 +108,16 @@ function firstTurn(
   }
 }
 
-/** Tells the limiter how an attempt ended, and whether the call keeps its place for another. */
-function settle(ticket: Ticket, control: CallControl, attempt: AttemptResult, next: Step): void {
-  control.attempt = undefined;
-  if (attempt.handedBack === "queue") {
-    // Discord never saw it, so it has taught the limiter nothing and spent nothing.
-    return ticket.abandon(true, next.type === "retry" ? next.inMs : undefined);
-  }
-  // After a 429 the limiter pauses whatever is limited, so the call needs no backoff of its own.
-  const backoffMs = next.type !== "retry" ? undefined : next.why === "rate_limit" ? 0 : next.inMs;
-  if (attempt.outcome) ticket.settle(attempt.outcome, attempt.response?.roundTripMs, backoffMs);
-  else ticket.fail(attempt.reach === "unsent", backoffMs);
+/** Tells the limiter how an attempt ended. With a wait, the call keeps its place for another. */
+function report(ticket: Ticket, attempt: AttemptResult, next: Step): void {
+  const retryInMs = next.type === "retry" ? next.inMs : undefined;
+  const isUnsent = attempt.reach === "unsent";
+  // Discord never saw it, so it has taught the limiter nothing and spent nothing.
+  if (attempt.handedBack === "queue") return ticket.abandon(isUnsent, retryInMs);
+  if (!attempt.outcome) return ticket.fail(isUnsent, retryInMs);
+  // After a 429 the limiter pauses whatever is limited, so the call needs no wait of its own.
+  const isPaused = next.type === "retry" && next.why === "rate_limit";
+  ticket.settle(attempt.outcome, attempt.response?.roundTripMs, isPaused ? 0 : retryInMs);
 }
 
 /** What the last attempt amounts to. Without `parse`, an answer of any status is the result. */
