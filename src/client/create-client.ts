@@ -19,7 +19,7 @@ import {
   type CloseOptions,
   numberOption,
 } from "./options.ts";
-import { walkPages } from "./pages.ts";
+import { copyOptions, walkPages } from "./pages.ts";
 import { compile } from "../routing/compile.ts";
 import { buildRequest, type ClientContext, headersOf } from "./build-request.ts";
 import { decodeText, isSafeSegment } from "../helpers/url-text.ts";
@@ -173,7 +173,7 @@ export function restOn(
   return {
     call,
     // The options are copied now, though the walk begins when its first item is wanted.
-    pages: (endpoint, params, options) => pages(endpoint, params, { ...options }),
+    pages: (endpoint, params, options) => pages(endpoint, params, copyOptions(options)),
     base: { request, close, limits: { waitMs, inspect: () => inspectOwn(client) } },
   };
 }

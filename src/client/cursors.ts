@@ -18,6 +18,8 @@ export interface Cursors {
 }
 
 const ID_DIGITS = 20;
+/** In seconds or milliseconds. As an id it would come before every real one. */
+const UNIX_TIME = /^[1-4]\d{9}(\d{3})?$/;
 const TIMESTAMP = /^\d{4}-\d\d-\d\d/;
 
 export function cursorsOf(route: string, paging: Paging, options: Fields): Cursors {
@@ -70,7 +72,8 @@ function timesAsIds(route: string, timeOf: (item: Fields) => string): Cursors {
 function placeOfId(route: string, name: string, value: unknown): string {
   const isExact = typeof value === "bigint" || Number.isSafeInteger(value);
   const id = isExact ? `${value as bigint}` : value;
-  if (typeof id === "string" && SNOWFLAKE.test(id)) return id.padStart(ID_DIGITS, "0");
+  if (typeof id === "string" && SNOWFLAKE.test(id) && !UNIX_TIME.test(id))
+    return id.padStart(ID_DIGITS, "0");
   throw new ArgumentError(name, "must be an id; snowflakeAt(date) makes one of a time", route);
 }
 

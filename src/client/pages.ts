@@ -17,8 +17,8 @@ export async function* walkPages<Item>(
   options: Fields,
   fetchPage: (query: Fields) => Promise<unknown>,
 ): AsyncGenerator<Item> {
-  let left = Math.floor(numberOption("limit", options.limit, 0, Infinity));
   checkOptions(route, options);
+  let left = Math.floor(numberOption("limit", options.limit, 0, Infinity));
   const walk = (paging.by[0] === "offset" ? offsetWalk : cursorWalk)(route, paging, options);
   for (let query; left > 0 && (query = walk.next());) {
     // The lists of archived threads refuse a limit of 1.
@@ -31,7 +31,15 @@ export async function* walkPages<Item>(
   }
 }
 
-function checkOptions(route: string, { around, searchParams }: Fields): void {
+/** What is no object stays as it is, for the walk to refuse. */
+export function copyOptions(options: unknown): Fields {
+  return (options == null || typeof options === "object" ? { ...options } : options) as Fields;
+}
+
+function checkOptions(route: string, options: Fields): void {
+  // A count or an id in their place must not be taken for "everything".
+  if (typeof options !== "object") throw new ArgumentError("options", "must be an object", route);
+  const { around, searchParams } = options;
   if (around != null) throw new ArgumentError("around", "cannot be paged", route);
   const extras: Fields =
     searchParams instanceof URLSearchParams
