@@ -1,7 +1,7 @@
 import { ArgumentError } from "../errors/errors.ts";
 
-/** How JSON spells a huge number, `NaN` or an invalid date. Text can look the same. */
-const MAY_BE_ALTERED = /(?:^|[:,[])(?:null|-?\d{16}|-?[\d.]{1,20}e\+)/;
+/** How JSON spells a huge number, `NaN`, an invalid date or a `Set`. Text can look the same. */
+const MAY_BE_ALTERED = /(?:^|[:,[])(?:null|\{\}|-?\d{16}|-?[\d.]{1,20}e\+)/;
 /** Past this a number has lost digits. Discord allows the bound itself in a command's options. */
 const LARGEST_EXACT = 2 ** 53;
 
@@ -51,6 +51,11 @@ function toCheckedJson(route: string, value: unknown, name: string): string {
 /** JSON has null for `NaN` and an invalid date, and to Discord null means "clear this field". */
 function problemWith(item: unknown, given: unknown): string | undefined {
   if (item === null && given instanceof Date) return "is an invalid date";
+  // A Set, Map, Promise or Blob has a tag, and keeps what it holds where JSON does not look.
+  const tag = (item as { [Symbol.toStringTag]?: string } | null | undefined)?.[Symbol.toStringTag];
+  if (tag && typeof item === "object" && Object.keys(item!).length === 0) {
+    return `is a ${tag}, which would be sent as {}`;
+  }
   if (typeof item !== "number" || Math.abs(item) <= LARGEST_EXACT) return undefined;
   return Number.isFinite(item)
     ? "is too large for a number to hold exactly: pass it as a string"

@@ -34,6 +34,10 @@ describe("a value that JSON would change", () => {
     [{ flags: 1.5e21 }, "flags"],
     [{ parent_id: Number("general") }, "parent_id"],
     [{ position: Infinity }, "position"],
+    [{ sticker_ids: new Set(["1"]) }, "sticker_ids"],
+    [{ embeds: [{ title: Promise.resolve("a") }] }, "embeds[0].title"],
+    [{ name_localizations: new Map([["fr", "a"]]) }, "name_localizations"],
+    [{ icon: new Blob(["a"]) }, "icon"],
     [{ embeds: [{ timestamp: new Date("soon") }] }, "embeds[0].timestamp"],
   ])("is refused by its place: case %#", async (body, argument) => {
     const { discord, seen } = await scripted();
@@ -50,7 +54,7 @@ describe("a value that JSON would change", () => {
 
   test("is not confused with exact numbers, null, or text that looks like one", async () => {
     const { discord, seen } = await scripted();
-    const body = { content: "<:a:1400000000000000123>", a: 2 ** 53, b: 0.1 + 0.2, c: null };
+    const body = { content: "<:a:1400000000000000123>", a: 2 ** 53, b: 0.1 + 0.2, c: null, d: {} };
     await discord.messages.update("1", "2", body);
     expect(seen[0].json).toEqual(body);
   });
