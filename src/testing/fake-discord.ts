@@ -42,7 +42,7 @@ export interface FakeDiscord {
   /** Answers with a Discord error. Returns the undo. */
   fail(name: Target, error: DiscordFailure, frequency?: Frequency): () => void;
 
-  /** A channel's messages, oldest first. */
+  /** A channel's messages, oldest first, with the ephemeral ones that no call can list. */
   messages(channelId: string): Message[];
   /** Stores a message as if someone had posted it. */
   addMessage(channelId: string, fields?: Sketch<Message>): Message;
@@ -141,7 +141,12 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
 
     messages(channelId) {
       const { store } = service.world;
-      return store.list("message", channelId).map((row) => store.view(row) as unknown as Message);
+      return [
+        ...store.list("message", channelId),
+        ...store.list("message", `${channelId} ephemeral`),
+      ]
+        .sort((a, b) => Number(BigInt(a.ids[0]!) - BigInt(b.ids[0]!)))
+        .map((row) => store.view(row) as unknown as Message);
     },
     addMessage: (channelId, fields) => addMessage(service.world.store, channelId, fields),
     addGuild: (seed) => addGuild(service.world.store, seed),

@@ -339,3 +339,22 @@ test("a sorted set reads like a sorted array, across its blocks", () => {
   });
   fc.assert(property, { seed: 1, numRuns: 40 });
 });
+
+test("an ephemeral message is reached by its interaction's token, and not in its channel", async () => {
+  const { fake, bot } = await startBot();
+  const { id, token, applicationId, channelId } = fake.createInteraction();
+  await bot.interactions.respond(id, token, { type: 5, data: { flags: 64 } });
+  const hidden = await bot.interactions.updateOriginal(applicationId, token, { content: "a" });
+  await bot.interactions.createFollowup(applicationId, token, { content: "b" });
+  await bot.interactions.createFollowup(applicationId, token, { content: "c", flags: 64 });
+
+  const contents = (messages) => messages.map(({ content }) => content);
+  expect(contents(fake.messages(channelId))).toEqual(["a", "b", "c"]);
+  expect(contents(await bot.messages.list(channelId))).toEqual(["b"]);
+  const unknown = { code: 10008 };
+  await expect(bot.messages.update(channelId, hidden.id, {})).rejects.toMatchObject(unknown);
+  await expect(bot.messages.delete(channelId, hidden.id)).rejects.toMatchObject(unknown);
+  await bot.interactions.deleteOriginal(applicationId, token);
+  expect(contents(fake.messages(channelId))).toEqual(["b", "c"]);
+  expect((await bot.messages.create(channelId, { content: "d", flags: 64 })).flags).toBe(0);
+});

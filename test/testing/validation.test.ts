@@ -219,6 +219,16 @@ test.each([
     "components.0.components.0.default_values",
   ],
   [
+    "a select that offers fewer options than may be chosen",
+    POST,
+    {
+      components: [
+        row({ type: 3, custom_id: "s", max_values: 2, options: [{ label: "a", value: "a" }] }),
+      ],
+    },
+    "components.0.components.0.options",
+  ],
+  [
     "a modal's required select with no minimum",
     "POST /interactions/1/t/callback",
     {

@@ -4,6 +4,7 @@ import type { Context } from "../store/context.ts";
 import { fieldsOf, idsOf, type Fields } from "../api/fields.ts";
 import { refuse } from "../api/refusal.ts";
 import { sampleResult } from "./sample-answers.ts";
+import { isEphemeral } from "../store/resources.ts";
 import { after, END, sortable, type Row } from "../store/store.ts";
 import { limitOf, show, views, type Behaviour, type Behaviours } from "./generic.ts";
 import { openThread, wakeThread } from "./threads.ts";
@@ -16,7 +17,8 @@ export function messageOf({ world, store, call, params }: Context): Row {
     ? (world.interactions.of(call).originalId ??= store.nextId())
     : store.nextId();
   const message = store.get("message", [id], { channel_id });
-  if (params.channel_id === undefined || message.value.channel_id === channel_id) return message;
+  if (params.channel_id === undefined) return message;
+  if (message.value.channel_id === channel_id && !isEphemeral(message.value)) return message;
   // Where a made-up message is was only a guess.
   if (message.madeUp) return store.update(message, { channel_id });
   return refuse(404, 10008, "Unknown Message");
@@ -133,7 +135,7 @@ const respond: Behaviour = ({ world, store, route, call, params, body }) => {
         type: interaction.type,
         response_message_id: message?.ids[0],
         response_message_loading: loading,
-        response_message_ephemeral: Boolean(Number(message?.value.flags) & MESSAGE_FLAG.ephemeral),
+        response_message_ephemeral: !!message && isEphemeral(message.value),
       },
       resource: message && !loading ? { type, message: store.view(message) } : undefined,
     }),

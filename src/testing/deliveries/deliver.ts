@@ -22,7 +22,7 @@ export interface Delivery {
   message(): Promise<MessageResponse>;
 }
 
-export interface Sender {
+export interface DeliverySettings {
   post: Post;
   signer: Signer;
   timeoutMs: number;
@@ -33,7 +33,7 @@ const POLL_MS = 2;
 /** Completes, signs and posts an interaction. Rejects where Discord would show the user a failure. */
 export async function deliver(
   backend: Backend,
-  { post, signer, timeoutMs }: Sender,
+  { post, signer, timeoutMs }: DeliverySettings,
   fields: Fields,
   exact?: Fields,
 ): Promise<Delivery> {

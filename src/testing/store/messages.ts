@@ -48,6 +48,8 @@ export class Messages {
         message_reference: { channel_id: channelId, ...reference },
         referenced_message: reference.type ? undefined : this.get(textOf(reference.message_id)),
       }),
+      // Only an answer to an interaction can be ephemeral.
+      ...(!call.interaction && { flags: Number(body.flags) & ~MESSAGE_FLAG.ephemeral }),
       ...fixed,
       channel_id: channelId,
       attachments: this.attach(channelId, body, call.files),

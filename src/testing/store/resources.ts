@@ -1,4 +1,4 @@
-import { CHANNEL, COMMAND, isThreadType } from "../api/constants.ts";
+import { CHANNEL, COMMAND, isThreadType, MESSAGE_FLAG } from "../api/constants.ts";
 import { fieldsOf, idsOf, objectsOf, present, textOf, type Fields } from "../api/fields.ts";
 import { createdAtMs } from "../api/snowflakes.ts";
 import {
@@ -136,6 +136,7 @@ const channel: Resource = {
   },
   deleted({ ids: [id] }, store) {
     store.deleteAll("message", id!);
+    store.deleteAll("message", `${id} ephemeral`);
     store.deleteAll("webhook", id!);
     for (const child of store.list("channel", `${id} children`)) {
       if (isThreadType(child.value.type)) store.delete("channel", child.ids);
@@ -167,8 +168,10 @@ const message: Resource = {
     // Reacting to an unknown message must not put a blank one among those that a test expects.
     if (madeUp && !value.edited_timestamp) return [];
     const sort = sortable(id!);
+    const channelId = textOf(value.channel_id);
+    if (isEphemeral(value)) return [[`${channelId} ephemeral`, sort]];
     return [
-      [textOf(value.channel_id), sort],
+      [channelId, sort],
       [`by ${textOf(fieldsOf(value.author).id)}`, sort],
     ];
   },
@@ -246,6 +249,14 @@ export const RESOURCES: Record<Kind, Resource> = {
 /** The ids by which a path names a row. A path with `@me` names no user, and means the bot. */
 export function idsIn(params: Record<string, string>, kind: Kind, { botId }: Store): string[] {
   return RESOURCES[kind].params.map((name) => params[name] ?? (name === "user_id" ? botId : ""));
+}
+
+/**
+ * Such a message is not in its channel: only its interaction's token reaches it.
+ * https://github.com/discord/discord-api-docs/issues/6253
+ */
+export function isEphemeral(message: Fields): boolean {
+  return Boolean(Number(message.flags) & MESSAGE_FLAG.ephemeral);
 }
 
 export function sortableTime(timestamp: unknown): string {

@@ -3,7 +3,7 @@ import { componentsIn } from "../api/components.ts";
 import { lengthOf, objectsOf, type Fields } from "../api/fields.ts";
 import { badLength, repeats, type Path, type Problem } from "./problems.ts";
 
-const TYPE = { actionRow: 1, button: 2, textDisplay: 10 };
+const TYPE = { actionRow: 1, button: 2, stringSelect: 3, textDisplay: 10 };
 const STYLE = { link: 5, premium: 6 };
 
 const ORDINARY_BUTTON = { needed: "custom_id", barred: ["url", "sku_id"] };
@@ -79,6 +79,10 @@ function* checkSelect(select: Fields, path: Path, inModal: boolean): Iterable<Pr
   }
   const defaults = objectsOf(select.default_values).length;
   const [min, max] = [Number(select.min_values ?? 1), Number(select.max_values ?? 1)];
+  // https://github.com/Rapptz/discord.py/issues/6984
+  if (select.type === TYPE.stringSelect && objectsOf(select.options).length < max) {
+    yield badLength([...path, "options"], max, 25);
+  }
   if (defaults > 0 && (defaults < min || defaults > max))
     yield badLength([...path, "default_values"], min, max);
 }
