@@ -6,6 +6,9 @@ import type { PlannedFunction } from "./plan.ts";
 import { isRelayed } from "./relayed-bodies.ts";
 import { casesOfBody } from "./type-usage.ts";
 
+/** The second parameter of such a path is a credential, whatever it is called. */
+const HOLDS_TOKEN = /^\/(webhooks|interactions)\/\{[^}]+\}\/\{/;
+
 /** Everything that the runtime is told of one function. */
 export function endpointOf(planned: PlannedFunction, schemas: Schemas): Endpoint {
   const { route, wire, params, result, resultOptional } = planned;
@@ -28,6 +31,7 @@ export function endpointOf(planned: PlannedFunction, schemas: Schemas): Endpoint
 function kindsOf({ route, params }: PlannedFunction): Record<string, ParamKind> {
   return Object.fromEntries(
     placeholdersOf(route.path).flatMap((name, position): [string, ParamKind][] => {
+      if (position === 1 && HOLDS_TOKEN.test(route.path)) return [[name, "token"]];
       const kind = params[position]?.shape.kind;
       if (kind === "id") return [[name, "snowflake"]];
       return kind === "string" && kindOf(name) === "snowflake" ? [[name, "text"]] : [];
