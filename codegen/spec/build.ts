@@ -61,7 +61,7 @@ export function build({ spec, unofficial, data, previous }: Inputs, problems: Pr
   applyCorrections(data.corrections, types, drafts, problems);
   const index = indexEntries(routes, annotations.leftOut, problems);
   unofficial.markFlags({ types, operations });
-  assignLanes(data.order, drafts, problems);
+  assignLanes(data.order, drafts, types, problems);
   for (const draft of drafts) finishSignatures(draft, types, problems);
 
   const signatures = Object.values(operations).flatMap(signaturesOf);

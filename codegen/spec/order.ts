@@ -1,18 +1,22 @@
 import * as v from "valibot";
 import { readEdited } from "../../src/route-index/annotations.ts";
+import { quote } from "../../src/route-index/input-error.ts";
 import { placeholdersOf } from "../../src/route-index/route-index.ts";
+import type { Shape } from "../../src/route-index/schemas.ts";
 import { LaneRuleSchema } from "../../src/route-index/shape-schema.ts";
 import type { LaneRule } from "../../src/routing/endpoint.ts";
 import type { Draft } from "./operations.ts";
 import { stale, type Problem } from "./problem.ts";
+import type { Types } from "./shapes.ts";
+import { fieldAt } from "./wire.ts";
 
 /** `routes/order.json`: the lanes of each write whose path does not tell them. */
 const OrderSchema = v.strictObject({
   version: v.literal(1),
   rules: v.array(
     v.strictObject({
-      why: v.pipe(v.string(), v.nonEmpty()),
-      functions: v.pipe(v.array(v.string()), v.nonEmpty()),
+      why: v.pipe(v.string(), v.nonEmpty("must say why")),
+      functions: v.pipe(v.array(v.string()), v.nonEmpty("must not be empty")),
       /** A string is short for `{ lane }`. */
       lanes: v.array(v.union([v.string(), LaneRuleSchema])),
     }),
@@ -26,7 +30,12 @@ export function readOrder(file: string): OrderRules {
 }
 
 /** Gives each function that a rule names its `wire.order`. */
-export function assignLanes(rules: OrderRules, drafts: Draft[], problems: Problem[]): void {
+export function assignLanes(
+  rules: OrderRules,
+  drafts: Draft[],
+  types: Types,
+  problems: Problem[],
+): void {
   const byName = new Map(drafts.map((draft) => [draft.operation.name, draft]));
   for (const [position, { functions, lanes }] of rules.entries()) {
     for (const name of functions) {
@@ -40,9 +49,30 @@ export function assignLanes(rules: OrderRules, drafts: Draft[], problems: Proble
       const order = lanes.map((rule) => byPosition(rule, placeholdersOf(draft.route.path)));
       const unknown = /\{(?!\d+\}|each\})[^}]*\}/.exec(order.map(({ lane }) => lane).join())?.[0];
       if (unknown) problems.push(stale(place, `its path has no ${unknown}`));
-      else draft.operation.wire = { ...draft.operation.wire, order };
+      const faults = order.flatMap((rule) => faultsOf(rule, draft.operation.body, types));
+      problems.push(...faults.map((fault) => stale(place, fault)));
+      if (!unknown) draft.operation.wire = { ...draft.operation.wire, order };
     }
   }
+}
+
+/** A slip in any of these would leave writes out of their lane, and nothing would show it. */
+function faultsOf(
+  { lane, each, when = [], unless = [] }: LaneRule,
+  body: Shape | undefined,
+  types: Types,
+): string[] {
+  const named = each === undefined || each === "fields" || each === "items" ? [] : [each];
+  const faults = [...named, ...when, ...unless]
+    .filter((field) => body?.kind !== "unknown" && !fieldAt(body, field, types))
+    .map((field) => `its body has no field ${quote(field)}`);
+  if (lane !== "own" && !lane.startsWith("/")) {
+    faults.push(`the lane ${quote(lane)} is neither "own" nor a path`);
+  }
+  if (lane.includes("{each}") !== (each !== undefined)) {
+    faults.push(`the lane ${quote(lane)} must have both {each} and "each", or neither`);
+  }
+  return faults;
 }
 
 /** Another index may spell a path's parameters its own way, so the schemas name them by position. */
