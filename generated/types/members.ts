@@ -29,14 +29,23 @@ export interface BotAddGuildMemberRequest extends NoCallOptions {
 }
 
 export interface MemberFilter {
+  /** Some users' ids, or a range of them. */
   user_id?: MemberQuery | undefined;
+  /** Text to look for in usernames, display names and nicknames. Takes `or_query` only. */
   usernames?: MemberQuery | undefined;
+  /** Roles of which a member has one (`or_query`) or all (`and_query`). */
   role_ids?: MemberQuery | undefined;
+  /** A `range` for the time of joining, in milliseconds since 1970. */
   guild_joined_at?: MemberQuery | undefined;
+  /** Filters on timeouts and on signs of spam. */
   safety_signals?: SafetySignals | undefined;
+  /** True for members who have yet to accept the guild's rules. */
   is_pending?: boolean | undefined;
+  /** True for members who came back after leaving. */
   did_rejoin?: boolean | undefined;
+  /** Ways of joining, as codes. Takes `or_query` only. */
   join_source_type?: MemberQuery | undefined;
+  /** Codes of the invites that members came by. Takes `or_query` only. */
   source_invite_code?: MemberQuery | undefined;
 }
 
@@ -47,25 +56,33 @@ export interface MemberListQuery {
 }
 
 export interface MemberPaginationFilter {
+  /** The member at the edge of the page that you have. */
   user_id: UserId;
+  /** When that member joined, in milliseconds since 1970. */
   guild_joined_at: number;
 }
 
 export interface MemberQuery {
-  /** At most 10 items. */
+  /** Values of which one must match. At most 10 items. */
   or_query?: readonly (string | number)[] | undefined;
-  /** At most 10 items. */
+  /** Values that must all match. At most 10 items. */
   and_query?: readonly (string | number)[] | undefined;
+  /** Bounds that the value must lie within. */
   range?: MemberRangeQuery | undefined;
 }
 
 export interface MemberQueryRequest extends NoCallOptions {
-  /** From 1 to 1000. */
+  /** How many members to return. Default 25. From 1 to 1000. */
   limit?: number | undefined;
+  /** The order of the results. By default, those who joined last come first. */
   sort?: MemberSortType | undefined;
+  /** A member must pass at least one of these filters. */
   or_query?: MemberFilter | undefined;
+  /** A member must pass all of these filters. */
   and_query?: MemberFilter | undefined;
+  /** Returns the page that ends at this member. */
   before?: MemberPaginationFilter | undefined;
+  /** Returns the page that follows this member. */
   after?: MemberPaginationFilter | undefined;
 }
 
@@ -77,7 +94,9 @@ export interface MemberQueryResponse {
 }
 
 export interface MemberRangeQuery {
+  /** The least value that matches. */
   gte?: string | number | undefined;
+  /** The greatest value that matches. */
   lte?: string | number | undefined;
 }
 
@@ -161,9 +180,16 @@ export interface PrivateGuildMemberResponse {
 }
 
 export interface SafetySignals {
+  /**
+   * A `range` for the end of Discord's warning about the member's DMs, in milliseconds since
+   * 1970.
+   */
   unusual_dm_activity_until?: MemberQuery | undefined;
+  /** A `range` for the end of the member's timeout, in milliseconds since 1970. */
   communication_disabled_until?: MemberQuery | undefined;
+  /** True for accounts that Discord has marked as spammers. */
   unusual_account_activity?: boolean | undefined;
+  /** True for members whom AutoMod has blocked because of a name. */
   automod_quarantined_username?: boolean | undefined;
 }
 
