@@ -271,11 +271,14 @@ test("idle state is freed, but never a cooldown that is running", () => {
   expect(s.limiter.identities.size).toBe(1);
 });
 
-test("made-up routes do not pile up", () => {
+test.each([
+  ["no hash", OK],
+  ["one hash", learned(5, 4, 1, "h")],
+])("made-up routes with %s do not pile up", (_, outcome) => {
   const s = script({ globalPerSecond: Infinity });
   for (let ticket = 1; ticket <= 10_000; ticket++) {
     s.submit(ticket, ticket, route({ key: `GET /${ticket}` }));
-    s.settle(ticket, ticket, OK);
+    s.settle(ticket, ticket, outcome);
   }
   expect(s.limiter.routes.size).toBeLessThan(5000);
 });
