@@ -17,49 +17,85 @@ function record<Value extends v.GenericSchema>(value: Value) {
   return v.pipe(object({}), v.record(v.string(), value));
 }
 
+/**
+ * An object of OpenAPI's own, which may have the keys in `others` too. A misspelt or misplaced key
+ * would otherwise leave a function without its body or result, and nothing would say so.
+ */
+function closed<Entries extends v.ObjectEntries>(entries: Entries, others: string) {
+  const keys = new Set([...Object.keys(entries), ...others.split(" ")]);
+  const strayOf = (value: object): string | undefined =>
+    Object.keys(value).find((key) => !keys.has(key) && !key.startsWith("x-"));
+  return v.pipe(
+    object(entries),
+    v.check(
+      (value) => strayOf(value) === undefined,
+      ({ input }) => `${quote(strayOf(input))} is not one of ${[...keys].join(", ")}`,
+    ),
+  );
+}
+
 function list<Item extends v.GenericSchema>(item: Item) {
   return v.optional(v.array(item, "must be a list"));
 }
 
 const Security = list(object({}));
-const Parameter = object({ $ref: text, name: text, in: text });
-const WithContent = object({ $ref: text, content: v.optional(record(object({}))) });
+const Parameter = closed(
+  { $ref: text, name: text, in: text },
+  "schema content required summary description deprecated allowEmptyValue style explode allowReserved example examples",
+);
+const MediaType = closed(
+  {},
+  "schema itemSchema encoding prefixEncoding itemEncoding description example examples",
+);
+const WithContent = closed(
+  { $ref: text, content: v.optional(record(MediaType)) },
+  "required summary description headers links",
+);
 const Operation = v.optional(
-  object({
-    operationId: text,
-    summary: text,
-    "x-routecord-function": v.optional(FunctionName),
-    security: Security,
-    parameters: list(Parameter),
-    requestBody: v.optional(WithContent),
-    responses: v.optional(record(WithContent)),
-  }),
+  closed(
+    {
+      operationId: text,
+      summary: text,
+      "x-routecord-function": v.optional(FunctionName),
+      security: Security,
+      parameters: list(Parameter),
+      requestBody: v.optional(WithContent),
+      responses: v.optional(record(WithContent)),
+    },
+    "description deprecated tags externalDocs callbacks servers",
+  ),
 );
 
 /** The parts of an OpenAPI document that are walked. Schemas are checked as they are read. */
-const Structure = object({
-  security: Security,
-  paths: v.optional(
-    record(
-      object({
-        parameters: list(Parameter),
-        get: Operation,
-        post: Operation,
-        put: Operation,
-        patch: Operation,
-        delete: Operation,
-      }),
+const Structure = closed(
+  {
+    security: Security,
+    paths: v.optional(
+      record(
+        object({
+          parameters: list(Parameter),
+          get: Operation,
+          post: Operation,
+          put: Operation,
+          patch: Operation,
+          delete: Operation,
+        }),
+      ),
     ),
-  ),
-  components: v.optional(
-    object({
-      schemas: v.optional(object({})),
-      parameters: v.optional(record(Parameter)),
-      requestBodies: v.optional(record(WithContent)),
-      responses: v.optional(record(WithContent)),
-    }),
-  ),
-});
+    components: v.optional(
+      closed(
+        {
+          schemas: v.optional(object({})),
+          parameters: v.optional(record(Parameter)),
+          requestBodies: v.optional(record(WithContent)),
+          responses: v.optional(record(WithContent)),
+        },
+        "securitySchemes headers examples links callbacks pathItems mediaTypes",
+      ),
+    ),
+  },
+  "openapi info servers webhooks tags externalDocs jsonSchemaDialect $schema $self",
+);
 
 /** A JSON pointer to these keys. */
 export function pointerTo(...keys: unknown[]): string {
@@ -77,5 +113,6 @@ export function checkStructure(json: unknown, file: string): void {
   const [issue] = v.safeParse(Structure, json, { abortEarly: true }).issues ?? [];
   if (!issue) return;
   const pointer = pointerTo(...(issue.path ?? []).map(({ key }) => key));
-  throw new InputError(`${file} ${pointer}: ${issue.message}, found ${quote(issue.input)}`);
+  const found = issue.type === "check" ? "" : `, found ${quote(issue.input)}`;
+  throw new InputError(`${file} ${pointer}: ${issue.message}${found}`);
 }

@@ -21,7 +21,8 @@ type Content = Record<string, { schema?: unknown }>;
 
 const METHODS = ["get", "post", "put", "patch", "delete"] as const;
 const PATH_KEYS = new Set<string>([...METHODS, "parameters", "summary", "description", "servers"]);
-const JSON_TYPE = "application/json";
+/** Some tools that write OpenAPI add a charset, or put any media type where they mean JSON. */
+const JSON_TYPE = /^(application\/json\s*(;|$)|\*\/\*$)/i;
 const MULTIPART = "multipart/form-data";
 
 interface Context extends SchemaContext {
@@ -83,7 +84,10 @@ function follow<Value extends object>(
   const defined = context.document.components?.[section] ?? {};
   const found = Object.hasOwn(defined, name) ? defined[name] : undefined;
   if (found && !("$ref" in found)) return found as Value;
-  reportDeadRef(value.$ref, pointer, context);
+  if (value.$ref.startsWith(componentPointer(""))) {
+    const where = section === "parameters" ? "schema" : "content > application/json > schema";
+    invalid(`a reference to a schema goes under ${where}`, pointer, context);
+  } else reportDeadRef(value.$ref, pointer, context);
   return undefined;
 }
 
@@ -102,6 +106,9 @@ function readPath(written: string, item: OpenApi.PathItemObject, context: Contex
       OpenApi.OperationObject<{ "x-routecord-function"?: string }> | undefined;
     if (!operation) return [];
     const pointer = pointerTo("paths", written, method);
+    if (method === "get" && operation.requestBody) {
+      invalid("a GET cannot have a body", `${pointer}/requestBody`, context);
+    }
     const parameters = [...(item.parameters ?? []), ...(operation.parameters ?? [])];
     const words = (operation.operationId ?? `${method} ${path}`).replaceAll("_", " ");
     return {
@@ -173,6 +180,12 @@ function readParameters(
   };
 }
 
+function jsonTypeIn(content: Content): string | undefined {
+  return Object.keys(content).find(
+    (type) => JSON_TYPE.test(type) && !isFile((content[type]?.schema ?? {}) as JsonSchema),
+  );
+}
+
 function readContent(content: Content, type: string, pointer: string, context: Context): Shape {
   const place = `${pointer}/content/${type.replace("/", "~1")}/schema`;
   return readSchema((content[type]?.schema ?? {}) as JsonSchema, place, context);
@@ -185,7 +198,7 @@ function readBody(
 ): Pick<SourceRoute, "body" | "uploads"> {
   if (!requestBody) return {};
   const content: Content = follow(requestBody, "requestBodies", pointer, context)?.content ?? {};
-  const type = [JSON_TYPE, MULTIPART].find((each) => each in content);
+  const type = jsonTypeIn(content) ?? (MULTIPART in content && MULTIPART);
   if (!type) {
     unsupported("a body that is neither JSON nor multipart", pointer, context);
     return { body: { kind: "unknown" } };
@@ -224,8 +237,9 @@ function readAnswers(
     return { result: { kind: "unknown" } };
   }
   const sometimesEmpty = answers.some(({ content }) => !content);
-  if (JSON_TYPE in first.content) {
-    const result = readContent(first.content, JSON_TYPE, `${pointer}/${first.status}`, context);
+  const json = jsonTypeIn(first.content);
+  if (json) {
+    const result = readContent(first.content, json, `${pointer}/${first.status}`, context);
     return { result, sometimesEmpty };
   }
   return Object.keys(first.content).every((type) => type.startsWith("text/"))

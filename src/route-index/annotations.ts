@@ -1,4 +1,3 @@
-import { visit } from "jsonc-parser";
 import * as v from "valibot";
 import { isReservedResource, isReservedVerb } from "./reserved-names.ts";
 import { InputError } from "./input-error.ts";
@@ -109,30 +108,18 @@ export function readEdited<Schema extends v.GenericSchema>(
   file: string,
   schema: Schema,
 ): v.InferOutput<Schema> {
-  const text = readText(file);
-  const result = v.safeParse(schema, parseJson(text, file));
-  const repeats = repeatedKeys(text).map((place) => `${file}: ${place}: is given twice`);
-  if (result.success && repeats.length === 0) return result.output;
-  const faults = (result.issues ?? []).map((issue) => {
+  const result = v.safeParse(schema, parseJson(readText(file), file));
+  if (result.success) return result.output;
+  const faults = result.issues.map((issue) => {
     const place = issue.path?.map(({ key }) => String(key)).join(" > ") ?? "the top level";
-    const unknownKey = issue.type === "strict_object" && issue.expected === "never";
-    return `${file}: ${place}: ${unknownKey ? "no such setting" : issue.message}`;
+    return `${file}: ${place}: ${causeOf(issue)}`;
   });
-  throw new InputError([...repeats, ...faults].join("\n"));
+  throw new InputError(faults.join("\n"));
 }
 
-/** JSON.parse would keep the last of two entries, and lose the other without a word. */
-function repeatedKeys(text: string): string[] {
-  const seen = new Set<string>();
-  const repeats: string[] = [];
-  visit(text, {
-    onObjectProperty(key, _offset, _length, _line, _column, path) {
-      const place = [...path(), key].join(" > ");
-      if (seen.has(place)) repeats.push(place);
-      seen.add(place);
-    },
-  });
-  return repeats;
+function causeOf({ type, expected, input, message }: v.BaseIssue<unknown>): string {
+  if (type === "strict_object" && expected === "never") return "no such setting";
+  return input === undefined && type.endsWith("object") ? "is missing" : message;
 }
 
 export function readAnnotations(file: string): Annotations {

@@ -1,5 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
-import { InputError } from "./input-error.ts";
+import { printParseErrorCode, visit } from "jsonc-parser";
+import { InputError, quote } from "./input-error.ts";
+import { snakeCase } from "./words.ts";
 
 const MAX_FILE_MB = 32;
 
@@ -14,11 +16,32 @@ export function readText(file: string): string {
   return new TextDecoder().decode(readFileSync(file));
 }
 
+/** Also refuses a key that one object has twice: `JSON.parse` would lose the first without a word. */
 export function parseJson(text: string, file: string): unknown {
+  const keys: Set<string>[] = [];
   try {
-    return JSON.parse(text);
+    visit(
+      text,
+      {
+        onObjectBegin: () => void keys.push(new Set()),
+        onObjectEnd: () => void keys.pop(),
+        onObjectProperty(key, _offset, _length, line) {
+          const seen = keys.at(-1)!;
+          if (seen.size < seen.add(key).size) return;
+          throw new InputError(`${file}: line ${line + 1}: the key ${quote(key)} is given twice`);
+        },
+        // Node's own message has no line, and for some faults no place at all.
+        onError(code, offset, length, line, column) {
+          const cause = snakeCase(printParseErrorCode(code)).replaceAll("_", " ");
+          const found = length > 0 ? quote(text.slice(offset, offset + length)) : "the end";
+          const place = `line ${line + 1}, column ${column + 1}`;
+          throw new InputError(`${file}: not JSON (${place}: ${cause}, found ${found})`);
+        },
+      },
+      { disallowComments: true },
+    );
   } catch (error) {
-    const cause = (error as SyntaxError).message.replaceAll(/[\s\p{C}]+/gu, " ");
-    throw new InputError(`${file}: not JSON (${cause})`);
+    throw error instanceof RangeError ? new InputError(`${file}: nested too deeply`) : error;
   }
+  return JSON.parse(text);
 }

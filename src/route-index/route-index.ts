@@ -46,7 +46,8 @@ const Path = v.pipe(
   v.trim(),
   v.maxLength(MAX_PATH_LENGTH, `must be at most ${MAX_PATH_LENGTH} characters`),
   v.startsWith("/", "must start with /"),
-  v.check((path) => !/^\/api\/v\d+\//.test(path), "must leave out /api and the version"),
+  v.check((path) => !/^\/(api|v\d+)\//.test(path), "must leave out /api and the version"),
+  v.check((path) => !path.includes("/:"), "must write a parameter as {name}, not :name"),
   v.check(
     (path) => segmentsOf(path).every((part) => LITERAL.test(part) || PLACEHOLDER.test(part)),
     "must be made of plain segments (ASCII letters, digits and _@.~:-) and whole {parameter} segments",

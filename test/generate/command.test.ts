@@ -84,7 +84,7 @@ test("it prefers the user's routes/index.json, and --check names what is stale",
 
 test("a missing optional peer is named, with the fix", async () => {
   const project = createProject();
-  const home = install(project, ["valibot", "prettier"]);
+  const home = install(project, ["jsonc-parser", "valibot", "prettier"]);
   const result = await routecord(project.root, ["generate", "--index", "index.json"], home);
   expect(result.code).toBe(1);
   expect(result.stderr).toMatch(/needs ts-morph.* npm install --save-dev ts-morph prettier\n$/);
@@ -92,7 +92,7 @@ test("a missing optional peer is named, with the fix", async () => {
 
 test("a changed generator makes the output stale", async () => {
   const project = createProject();
-  const home = install(project, ["valibot", "prettier", "ts-morph"]);
+  const home = install(project, ["jsonc-parser", "valibot", "prettier", "ts-morph"]);
   const args = ["generate", "--index", "index.json"];
   expect((await routecord(project.root, args, home)).code).toBe(0);
   appendFileSync(join(home, "codegen/generate/emit-ids.ts"), 'CORE_KINDS.push("added");');

@@ -176,6 +176,15 @@ describe("a new route", () => {
     expect(warnings).toEqual([]);
   });
 
+  test.each(["application/json; charset=utf-8", "*/*"])("reads %s as JSON", (type) => {
+    const content = { [type]: { schema: ref("MessageResponse") } };
+    const { operations } = add(
+      gizmo({ requestBody: { content }, responses: { 200: { content } } }),
+    );
+    const message = { kind: "ref", name: "MessageResponse" };
+    expect(operations[KEY]).toMatchObject({ body: message, result: message });
+  });
+
   test("takes the name that its file gives, and a later file may use an earlier one's schemas", () => {
     const { operations } = add(
       fragment({}, { Gizmo: object({ id: ref("SnowflakeType") }) }),
@@ -306,6 +315,39 @@ test.each([
     "a path with the version",
     fragment({ "/api/v10/a": { get: {} } }),
     "~1a/get: path must leave out /api",
+  ],
+  [
+    "a path that is written twice",
+    '{ "openapi": "3.1.0", "paths": { "/a": { "get": {} },\n"/a": { "put": {} } } }',
+    'line 2: the key "/a" is given twice',
+  ],
+  ["a parameter with a colon", fragment({ "/a/:b": { get: {} } }), "as {name}, not :name"],
+  ["a misspelt key", gizmo({ requestbody: {} }), ` ${AT}/put: "requestbody" is not one of`],
+  [
+    "a schema outside content",
+    gizmo({ responses: { 200: { schema: ref("MessageResponse") } } }),
+    'responses/200: "schema" is not one of',
+  ],
+  [
+    "a reference in place of a media type",
+    gizmo({ requestBody: { content: { "application/json": ref("MessageResponse") } } }),
+    'application~1json: "$ref" is not one of schema',
+  ],
+  [
+    "a reference to a schema in place of an answer",
+    gizmo({ responses: { 200: ref("MessageResponse") } }),
+    "200: a reference to a schema goes under content",
+  ],
+  [
+    "a parameter's type outside its schema",
+    gizmo({ parameters: [{ name: "limit", in: "query", type: "integer" }] }),
+    'parameters/0: "type" is not one of',
+  ],
+  ["schemas outside components", { ...fragment({}), schemas: {} }, '#: "schemas" is not one of'],
+  [
+    "a GET with a body",
+    fragment({ "/a": { get: { requestBody: json(object({})) } } }),
+    "requestBody: a GET cannot have a body",
   ],
   [
     "one route twice",

@@ -211,7 +211,7 @@ describe("a refresh fails", () => {
     const { options } = await createProject();
     const routes = '"GET /a": { "model": "single" }, "GET /a": {}';
     writeFileSync(options.annotations, `{ "version": 1, "routes": { ${routes} } }`);
-    expect(() => readAnnotations(options.annotations)).toThrow("routes > GET /a: is given twice");
+    expect(() => readAnnotations(options.annotations)).toThrow('the key "GET /a" is given twice');
   });
 
   test("on values that the SDK would give one name, which --force numbers", async () => {
