@@ -54,3 +54,45 @@ test("a slot stays taken while a store's share is zero, under a limit below one 
   expect(feed(1500, share(0.5))).toEqual(["wake"]);
   expect(feed(2000, { type: "tick" })).toEqual(["claim"]);
 });
+
+test.each([
+  ["before", 0],
+  ["during", 100],
+])("a call that joined a lane %s an outage is held to its own maxWaitMs", (_, queuedAtMs) => {
+  const s = script();
+  const post = (lane, maxWaitMs = 60_000) => unlimited({ lane, maxWaitMs });
+  const follow = () => s.submit(queuedAtMs, 4, post("3", 1000));
+  s.burst(0, 1, 3, (ticket) => post(String(ticket)));
+  if (queuedAtMs === 0) follow();
+  for (const ticket of [1, 2, 3]) s.abandon(0, ticket, { unsent: true, failed: true, ...AGAIN });
+  if (queuedAtMs > 0) follow();
+  expect(s.tick(queuedAtMs + 999)).toMatch(/^wake (1|250)$/);
+  expect(s.tick(queuedAtMs + 1250)).toMatch(/^refuse 4 outage, wake/);
+});
+
+/** A backlog that counts how often the limiter looks at any of its calls. */
+function watchedBacklog(size, on) {
+  const s = script({ maxPending: Infinity });
+  let looks = 0;
+  const handler = { get: (target, name) => (looks++, target[name]) };
+  s.burst(0, 1, size, (ticket) => new Proxy({ maxWaitMs: 60_000, ...on(ticket) }, handler));
+  const looksDuring = (work) => ((looks = 0), work(), looks);
+  return { s, looksDuring };
+}
+
+test.each([
+  ["bucket", {}],
+  ["lane", { lane: "l" }],
+  ["shared lane", { moreLanes: [{ name: "l", shared: true }] }],
+])("a hasty call in a long %s is found without a search", (_, fields) => {
+  const { s, looksDuring } = watchedBacklog(2000, () => route(fields));
+  const round = (ticket) => {
+    const nowMs = (ticket - 1) * 1000;
+    s.submit(nowMs, -ticket, route({ ...fields, maxWaitMs: 100, priority: -1 }));
+    expect(s.settle(nowMs, ticket, learned(1, 0, 900))).toContain(
+      `refuse ${-ticket} wait_too_long`,
+    );
+  };
+  round(1);
+  expect(looksDuring(() => round(2))).toBeLessThan(200);
+});

@@ -33,6 +33,8 @@ export function countWaiting(limiter: Limiter, call: Call, change: 1 | -1): void
   call.job.waiting += change;
   pool.waiting += change;
   pool.backlog?.count(call, change);
+  if (limiter.waiting) limiter.byMaxWait?.count(call, change);
+  else limiter.byMaxWait = undefined;
   if (change > 0) identity.leastMaxWaitMs = Math.min(identity.leastMaxWaitMs, maxWaitOf(call));
   if (limiter.waiting < pool.maxPending / 2) pool.backlog = undefined;
 }

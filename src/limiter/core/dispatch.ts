@@ -77,7 +77,8 @@ function reviewPause(limiter: Limiter, pause: Pause): void {
   pause.dirty = false;
   if (pause.first) {
     const probeAtMs = pause.probe ? Infinity : pause.nextCandidateAtMs;
-    const atMs = Math.min(isDue ? probeAtMs : pause.untilMs, pause.overdueAtMs);
+    const searchAtMs = Math.max(pause.overdueAtMs, pause.nextSearchAtMs);
+    const atMs = Math.min(isDue ? probeAtMs : pause.untilMs, searchAtMs);
     if (atMs < Infinity) limiter.deadlines.add(pause, atMs);
   } else {
     pause.leastMaxWaitMs = undefined;

@@ -1,6 +1,6 @@
 import { lentPlace } from "./jobs.ts";
 import type { LaneUse, LimitedRoute } from "./protocol.ts";
-import { dequeue, enqueue, lowerMaxWait, maxWaitOf } from "./queues.ts";
+import { dequeue, enqueue, maxWaitOf, watchFollower } from "./queues.ts";
 import { Call, type Identity, type Lane, type LaneEntry, type Limiter } from "./state.ts";
 
 /** Puts a new call in its lanes, and in its queue unless one of them holds it back. */
@@ -110,7 +110,7 @@ function join(
   }
   lane.leastMaxWaitMs = Math.min(lane.leastMaxWaitMs, leastMaxWaitMs);
   const { queue } = lane.first!.call;
-  if (queue) lowerMaxWait(queue, leastMaxWaitMs);
+  if (queue) watchFollower(limiter, queue, call);
 }
 
 /** Only a retry is older than calls already in a lane. It cannot pass one that may be out. */

@@ -4,14 +4,16 @@ import { sureWaitMs } from "./counter.ts";
 import { holdMs } from "./global-window.ts";
 import { itemsOf } from "./heap.ts";
 import { entriesOf, leadersOf } from "./lanes.ts";
+import { type Candidates, MaxWaitIndex } from "./max-wait-index.ts";
 import { isOutage } from "./pause-scopes.ts";
 import type { LimitedRoute, PauseAhead } from "./protocol.ts";
 import { maxWaitOf, overdueAtMs, pausesOn } from "./queues.ts";
 import { globalWaitMs } from "./route-queues.ts";
 import { type Call, type Identity, type Limiter, Pause, type WaitQueue } from "./state.ts";
 
-/** Finding overdue calls takes a search, so it is done at most this often. */
-const OVERDUE_CHECK_MS = 250;
+const OVERDUE_SEARCH_MS = 250;
+/** So many calls are quicker to search than to index. */
+const FEW_CALLS = 16;
 
 /** The rate-limit pause that calls of this identity are sure to sit through. */
 function identityPauseMs(limiter: Limiter, identity: Identity, global: boolean): number {
@@ -59,20 +61,8 @@ export function pauseAhead(
 export function enforceQueueMaxWait(limiter: Limiter, queue: WaitQueue): boolean {
   const pauseMs = queuePauseMs(limiter, queue, queue.first!.route);
   if (pauseMs <= (queue.leastMaxWaitMs ?? Infinity)) return false;
-  const calls = new Set(itemsOf(queue.first));
-  const lanes = new Set([...calls].flatMap(entriesOf).map(({ lane }) => lane));
-  for (const lane of lanes) {
-    for (let entry = lane.first; entry; entry = entry.behind) calls.add(entry.call);
-  }
-  const waitsHere = (call: Call): boolean => call.queue === queue && !call.attempt;
-  const meets = (call: Call): boolean => waitsHere(call) || leadersOf(call).some(waitsHere);
-  const oldestFirst = [...calls].sort((a, b) => a.sequence - b.sequence);
-  const leastMs = rejectHasty(limiter, oldestFirst, pauseMs, meets);
-  queue.leastMaxWaitMs = leastMs;
-  for (const lane of lanes) {
-    if (lane.first && waitsHere(lane.first.call) && !lane.first.shared)
-      lane.leastMaxWaitMs = leastMs;
-  }
+  const candidates = lookUp(limiter, pauseMs, queue.size) ?? search(queue);
+  queue.leastMaxWaitMs = rejectHasty(limiter, candidates, pauseMs, (call) => waitsOn(queue, call));
   return true;
 }
 
@@ -86,26 +76,42 @@ export function enforceIdentityMaxWait(
   if (pauseMs <= identity.leastMaxWaitMs) return;
   const meets = (call: Call): boolean =>
     call.identity === identity && (call.route.global || !global);
-  identity.leastMaxWaitMs = rejectHasty(limiter, waitingCalls(limiter), pauseMs, meets);
+  identity.leastMaxWaitMs = rejectHasty(limiter, anywhere(limiter, pauseMs), pauseMs, meets);
 }
 
 /** Rejects the calls that will not sit through a block of the host, wherever they wait. */
 export function enforceHostMaxWait(limiter: Limiter, pauseMs: number): void {
   const hasty = [...limiter.identities.values()].filter((it) => it.leastMaxWaitMs < pauseMs);
   if (hasty.length === 0) return;
-  const leastMs = rejectHasty(limiter, waitingCalls(limiter), pauseMs, () => true);
+  const leastMs = rejectHasty(limiter, anywhere(limiter, pauseMs), pauseMs, () => true);
   for (const identity of hasty) identity.leastMaxWaitMs = leastMs;
 }
 
-/** Oldest first, as whoever moves up behind a rejected call may wait elsewhere. Returns the least `maxWaitMs` left. */
+/** Nobody knows how long an outage lasts, so a call is rejected once it has waited its `maxWaitMs`. */
+export function enforceOutageMaxWait(limiter: Limiter, outage: Pause): void {
+  const { nowMs } = limiter;
+  if (nowMs < outage.overdueAtMs || nowMs < outage.nextSearchAtMs) return;
+  const { calls, othersMs } =
+    lookUp(limiter, nowMs - outage.sinceMs, outage.size) ?? search(outage);
+  outage.overdueAtMs = outage.sinceMs + othersMs;
+  outage.nextSearchAtMs = nowMs + OVERDUE_SEARCH_MS;
+  for (const call of oldestFirst(calls)) {
+    if (!isWaiting(limiter, call) || !waitsOn(outage, call)) continue;
+    const atMs = overdueAtMs(call, outage);
+    if (atMs <= nowMs) reject(limiter, call, "outage");
+    else outage.overdueAtMs = Math.min(outage.overdueAtMs, atMs);
+  }
+}
+
+/** Returns a `maxWaitMs` that no call left is below. */
 function rejectHasty(
   limiter: Limiter,
-  candidates: Call[],
+  { calls, othersMs }: Candidates<Call>,
   pauseMs: number,
   meets: (call: Call) => boolean,
 ): number {
-  let leastMs = Infinity;
-  for (const call of candidates) {
+  let leastMs = othersMs;
+  for (const call of oldestFirst(calls)) {
     if (!isWaiting(limiter, call) || !meets(call)) continue;
     if (maxWaitOf(call) < pauseMs) reject(limiter, call, "wait_too_long", pauseMs);
     else leastMs = Math.min(leastMs, maxWaitOf(call));
@@ -113,22 +119,37 @@ function rejectHasty(
   return leastMs;
 }
 
-/** Nobody knows how long an outage lasts, so a call is rejected once it has waited its `maxWaitMs`. */
-export function enforceOutageMaxWait(limiter: Limiter, outage: Pause): void {
-  const { nowMs } = limiter;
-  if (nowMs < outage.overdueAtMs) return;
-  let soonestMs = Infinity;
-  const calls = itemsOf(outage.first);
-  for (const call of calls) {
-    const atMs = overdueAtMs(call, outage);
-    if (atMs > nowMs) {
-      soonestMs = Math.min(soonestMs, atMs);
-      continue;
+/** Whoever moves up behind a rejected call may wait elsewhere, so is judged after it. */
+function oldestFirst(calls: Call[]): Call[] {
+  return calls.sort((a, b) => a.sequence - b.sequence);
+}
+
+/** The call is in the queue, or in a lane behind one that is. */
+function waitsOn(queue: WaitQueue, call: Call): boolean {
+  return [call, ...leadersOf(call)].some((it) => it.queue === queue && !it.attempt);
+}
+
+/** Undefined where it is as quick to search `size` calls. */
+function lookUp(limiter: Limiter, waitMs: number, size: number): Candidates<Call> | undefined {
+  if (limiter.waiting <= FEW_CALLS) return undefined;
+  limiter.byMaxWait ??= new MaxWaitIndex(waitingCalls(limiter));
+  return limiter.byMaxWait.candidates(waitMs, Math.max(size, FEW_CALLS));
+}
+
+function anywhere(limiter: Limiter, waitMs: number): Candidates<Call> {
+  return lookUp(limiter, waitMs, Infinity) ?? { calls: waitingCalls(limiter), othersMs: Infinity };
+}
+
+/** A queue's calls, and all others in their lanes. */
+function search(queue: WaitQueue): Candidates<Call> {
+  const calls = new Set(itemsOf(queue.first));
+  for (const lane of new Set([...calls].flatMap(entriesOf).map((entry) => entry.lane))) {
+    // A hasty call that has left its lane must not cause one search after another.
+    lane.leastMaxWaitMs = Infinity;
+    for (let entry = lane.first; entry; entry = entry.behind) {
+      calls.add(entry.call);
+      lane.leastMaxWaitMs = Math.min(lane.leastMaxWaitMs, maxWaitOf(entry.call));
     }
-    const followers = entriesOf(call).flatMap(({ behind }) => behind?.call ?? []);
-    if (!isWaiting(limiter, call)) continue;
-    reject(limiter, call, "outage");
-    calls.push(...followers.filter(({ queue }) => queue === outage));
   }
-  outage.overdueAtMs = Math.max(soonestMs, nowMs + OVERDUE_CHECK_MS);
+  return { calls: [...calls], othersMs: Infinity };
 }

@@ -76,14 +76,26 @@ function enterPause(limiter: Limiter, call: Call, pause: Pause): void {
   candidacy.rank = candidacy.failures + (route.repeatable ? 0 : RANK.unrepeatable);
   if (limiter.pauses.has(pauseKey("route_outage", route)!)) candidacy.rank += RANK.onFailingRoute;
   pause.overdueAtMs = Math.min(pause.overdueAtMs, overdueAtMs(call, pause));
+  for (let entry = call.lanes; entry; entry = entry.next) {
+    const atMs = overdueAtMs(call, pause, entry.lane.leastMaxWaitMs);
+    pause.overdueAtMs = Math.min(pause.overdueAtMs, atMs);
+  }
+}
+
+/** Has a queue enforce the `maxWaitMs` of a call that waits in a lane behind one of its own. */
+export function watchFollower(limiter: Limiter, queue: WaitQueue, follower: Call): void {
+  lowerMaxWait(queue, maxWaitOf(follower));
+  if (!(queue instanceof Pause) || !isOutage(queue.scope)) return;
+  queue.overdueAtMs = Math.min(queue.overdueAtMs, overdueAtMs(follower, queue));
+  markDirty(limiter, queue);
 }
 
 /** When a call will have spent its `maxWaitMs` in an outage. */
-export function overdueAtMs(call: Call, outage: Pause): number {
-  return Math.max(call.queuedAtMs, outage.sinceMs) + (call.route.maxOutageMs ?? maxWaitOf(call));
+export function overdueAtMs(call: Call, outage: Pause, maxWaitMs = maxWaitOf(call)): number {
+  return Math.max(call.queuedAtMs, outage.sinceMs) + (call.route.maxOutageMs ?? maxWaitMs);
 }
 
-export function lowerMaxWait(queue: WaitQueue, maxWaitMs: number): void {
+function lowerMaxWait(queue: WaitQueue, maxWaitMs: number): void {
   if (maxWaitMs < (queue.leastMaxWaitMs ?? Infinity)) queue.leastMaxWaitMs = maxWaitMs;
 }
 

@@ -3,6 +3,7 @@ import type { Counter } from "./counter.ts";
 import { createGlobalWindow, type GlobalWindow, type SlotHolder } from "./global-window.ts";
 import { HeapItem } from "./heap.ts";
 import type { InvalidLog } from "./invalid-budget.ts";
+import type { MaxWaitIndex } from "./max-wait-index.ts";
 import type { LimitedRoute, Limits, Model, Output } from "./protocol.ts";
 import { RoundTrips } from "./round-trips.ts";
 import type { PauseScope, StoreOutput } from "./store-protocol.ts";
@@ -21,6 +22,8 @@ export class Limiter {
   waiting = 0;
   /** By `maxPending`, so that one client's low limit costs no other client a call. */
   readonly pools = new Map<number, Pool>();
+  /** Kept only from the first search for a hasty call until the backlog is gone. */
+  byMaxWait: MaxWaitIndex<Call> | undefined = undefined;
 
   readonly identities = new Map<string, Identity>();
   /** The lanes that belong to no one identity. */
@@ -204,8 +207,10 @@ export class Pause extends CallHeap {
   strikes = 0;
   probe: Call | undefined = undefined;
   nextCandidateAtMs = 0;
-  /** In an outage: when the first of its calls will have waited its `maxWaitMs`. */
+  /** In an outage: no call in it, or behind one in a lane, has waited its `maxWaitMs` before then. */
   overdueAtMs = Infinity;
+  /** Finding overdue calls can take a search, so it is not done again until then. */
+  nextSearchAtMs = 0;
   ended = false;
 
   constructor(scope: PauseScope | undefined, key: string | undefined, nowMs: number) {

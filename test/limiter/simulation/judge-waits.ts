@@ -69,9 +69,10 @@ export function judgeWaits(world) {
     },
     credential_paused: (call, { retryAfterMs }) =>
       allowed.deadUntilMs(call) + ROUNDING_MS >= clock.nowMs + retryAfterMs,
-    outage(call) {
+    outage(call, _refusal, process) {
       const { callback, maxWaitMs } = call.route;
-      return !callback && call.atMs + maxWaitMs <= clock.nowMs + 1 && isInOutage(call, maxWaitMs);
+      const isHeld = [call, ...laneMates(call, process)].some((it) => isInOutage(it, maxWaitMs));
+      return !callback && call.atMs + maxWaitMs <= clock.nowMs + 1 && isHeld;
     },
     invalid_budget_spent: () => attempts.filter(isInvalid).length >= invalidBudget,
     backlogged: (_call, _refusal, { open }) =>
@@ -95,6 +96,8 @@ export function judgeWaits(world) {
         const follows = (other) => other.ticket < call.ticket || other.leftLanes || call.leftLanes;
         if (call.leftLanes || laneMates(call, process).some(follows)) continue;
         if (!mayPause([call], forMs)) fault(`${call.ticket} waits ${forMs} ms without cause`);
+        if (forMs > call.route.maxWaitMs + ROUNDING_MS)
+          fault(`${call.ticket} waits ${forMs} ms, past its maxWaitMs`);
       }
     },
   };

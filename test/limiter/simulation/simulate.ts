@@ -64,6 +64,7 @@ function sizesOf(limiter) {
     // An identity holds its own lanes.
     identities: limiter.identities.size,
     lanes: limiter.lanes.size,
+    indexes: limiter.byMaxWait ? 1 : 0,
     buckets: limiter.bucketCount + sum(groups, ({ buckets }) => buckets.size),
     jobs: sum(groups, ({ jobs }) => jobs.size),
     merges: sum(groups, ({ mergedFor }) => (mergedFor ? 1 : 0)),
