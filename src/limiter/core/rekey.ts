@@ -74,8 +74,11 @@ function moveRoute(limiter: Limiter, call: Call, state: RouteState, to: Group): 
     markDirty(limiter, bucket);
     bucket.counter = pause(bucket.counter, counter.pausedUntilMs);
   }
-  for (const other of state.calls === 1 ? [call] : limiter.calls.values()) {
-    if (other.route.key === call.route.key) moveCall(limiter, other);
+  let left = state.calls;
+  for (const other of left === 1 ? [call] : limiter.calls.values()) {
+    if (other.route.key !== call.route.key) continue;
+    moveCall(limiter, other);
+    if (--left === 0) break;
   }
 }
 
