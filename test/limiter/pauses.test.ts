@@ -96,3 +96,28 @@ test.each([
   round(1);
   expect(looksDuring(() => round(2))).toBeLessThan(200);
 });
+
+test.each([
+  ["a bucket each", (ticket) => route({ major: String(ticket), credential: "bot" })],
+  ["one bucket", () => unlimited({ credential: "bot" })],
+])("a pause that ends with its first probe does not move a backlog in %s", (_, on) => {
+  const looks = [1000, 4000].map((size) => {
+    const { s, looksDuring } = watchedBacklog(size, on);
+    return looksDuring(() => {
+      s.settle(0, 1, UNAUTHORIZED);
+      s.settle(10, 2, OK);
+    });
+  });
+  expect(looks[1]).toBeLessThan(looks[0] * 2);
+});
+
+test("other routes go at once while a backlog moves into a pause, and all of it gets there", () => {
+  const s = script({ globalPerSecond: 20 });
+  s.burst(0, 1, 2000, (ticket) => route({ major: String(ticket), maxWaitMs: 60_000 }));
+  for (let ticket = 2; ticket <= 20; ticket++) s.settle(0, ticket, OK);
+  s.burst(0, 2001, 2005, () => unlimited({ key: "GET /b" }));
+  expect(s.settle(1000, 1, blocked(5000))).toBe(
+    "send 2001, send 2002, send 2003, send 2004, send 2005, wake 10",
+  );
+  expect(s.tick(1500)).toBe("wake 4500");
+});

@@ -18,7 +18,7 @@ import {
   markIdentityDirty,
   routeBefore,
 } from "./route-queues.ts";
-import { Bucket, type Call, Identity, type Limiter, type Pause } from "./state.ts";
+import { Bucket, type Call, Identity, type Limiter, type Pause, type RouteQueue } from "./state.ts";
 import { unschedule } from "./timeline.ts";
 
 /** Below a timer's precision, and above the rounding of sums of instants. */
@@ -27,6 +27,11 @@ const NO_WAIT_MS = 1e-3;
 const NEXT_CANDIDATE_MS = 100;
 /** If it is sure to wait longer than this, another is chosen at once. */
 const MAX_CANDIDATE_WAIT_MS = 2_000;
+/**
+ * A pause takes in calls far faster than they could be sent, but not all at once. Most pauses end
+ * with their first probe, and moving a whole backlog in and out for each would block the process.
+ */
+const INTAKE = { atFirst: 100, perMs: 5, everyMs: 10 };
 
 /** Sends all that may go now, and leaves every other call with a deadline or an answer to wait for. */
 export function dispatch(limiter: Limiter): void {
@@ -52,6 +57,10 @@ export function dispatch(limiter: Limiter): void {
 function requeue(limiter: Limiter, call: Call): void {
   dequeue(limiter, call);
   enqueue(limiter, call);
+}
+
+function isFull({ nowMs }: Limiter, { size, sinceMs }: Pause): boolean {
+  return size >= INTAKE.atFirst + (nowMs - sinceMs) * INTAKE.perMs;
 }
 
 function reviewPause(limiter: Limiter, pause: Pause): void {
@@ -92,7 +101,9 @@ function reviewBucket(limiter: Limiter, bucket: Bucket): void {
   while (bucket.first) {
     const call = bucket.first;
     if (rejectIfHopeless(limiter, call)) continue;
-    if (pauseHolding(limiter, call)) {
+    const pause = pauseHolding(limiter, call);
+    // A full pause leaves the call where it is, to be stopped again before it takes a global slot.
+    if (pause && !(call.route.global && isFull(limiter, pause))) {
       requeue(limiter, call);
       continue;
     }
@@ -142,7 +153,8 @@ function serveGlobalSlot(limiter: Limiter, identity: Identity): void {
   const bucket = queue.first!;
   const call = bucket.first!;
   if (rejectIfHopeless(limiter, call)) return;
-  if (pauseHolding(limiter, call)) return markDirty(limiter, bucket);
+  const pause = pauseHolding(limiter, call);
+  if (pause) return passTurn(limiter, queue, pause);
 
   const slotMs = globalWaitMs(limiter, identity);
   const delayMs = Math.max(slotMs, isBulksTurn ? pacingMs : 0);
@@ -153,6 +165,17 @@ function serveGlobalSlot(limiter: Limiter, identity: Identity): void {
   const wakeMs = delayMs < Infinity ? delayMs : nextDeliveryMs(identity.window, nowMs);
   if (wakeMs < Infinity) limiter.deadlines.add(identity, nowMs + wakeMs);
   enforceIdentityMaxWait(limiter, identity, true);
+}
+
+/** A paused call uses its route's turn to move, so other routes need not wait for the whole backlog. */
+function passTurn(limiter: Limiter, queue: RouteQueue, pause: Pause): void {
+  const bucket = queue.first!;
+  const { identity } = bucket;
+  endTurn(limiter, identity, queue.key);
+  if (!isFull(limiter, pause)) return markDirty(limiter, bucket);
+  const next = queue.rotation.next!.first!.first!;
+  if (pauseHolding(limiter, next)) limiter.deadlines.add(identity, limiter.nowMs + INTAKE.everyMs);
+  else markIdentityDirty(limiter, identity);
 }
 
 function startAttempt(limiter: Limiter, bucket: Bucket, call: Call): void {
