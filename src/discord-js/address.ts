@@ -18,8 +18,10 @@ export function addressOf(baseUrl: string): Address {
   return address;
 }
 
-/** Parsed as undici would, which escapes an emoji that a route holds as it is. */
-export function pathAfter({ basePath }: Address, url: string): string {
-  const { pathname, search } = new URL(url);
-  return pathname.slice(basePath.length) + search;
+/** Parsed as undici would, which escapes an emoji that a route holds as it is, and resolves `..`. */
+export function splitUrl(api: string, url: string): Address & { readonly path: string } {
+  const { origin, pathname, search } = new URL(url);
+  const apiPath = addressOf(api).basePath;
+  const basePath = pathname.startsWith(apiPath) ? apiPath : "";
+  return { origin, basePath, path: pathname.slice(basePath.length) + search };
 }

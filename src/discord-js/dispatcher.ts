@@ -1,4 +1,3 @@
-import { STATUS_CODES } from "node:http";
 import type { Dispatcher } from "undici";
 
 /** What every copy of undici since version 5 can be given as a dispatcher. */
@@ -6,21 +5,11 @@ export interface AnyDispatcher {
   dispatch(options: object, handler: object): boolean;
 }
 
-/** Where `setGlobalDispatcher` puts it, in every copy of undici and in Node's own. */
-const GLOBAL_DISPATCHER = Symbol.for("undici.globalDispatcher.1");
-
-export function globalDispatcher(): AnyDispatcher | undefined {
-  return (globalThis as Record<symbol, AnyDispatcher | undefined>)[GLOBAL_DISPATCHER];
-}
-
 /**
  * Lets our transport, which is written for undici 7, use discord.js's dispatchers, which come from
- * undici 5 or 6 and call other methods of a handler. `translate` sees each error.
+ * undici 5 or 6 and call other methods of a handler.
  */
-export function asUndici7(
-  dispatcher: AnyDispatcher,
-  translate: (error: unknown) => unknown,
-): AnyDispatcher {
+export function asUndici7(dispatcher: AnyDispatcher): AnyDispatcher {
   return {
     dispatch(options: Dispatcher.DispatchOptions, handler: Required<Dispatcher.DispatchHandler>) {
       const { origin, method, path, headers, body } = options;
@@ -33,8 +22,7 @@ export function asUndici7(
             handler.onRequestStart(controller, undefined);
           },
           onHeaders(status: number, raw: Buffer[]) {
-            // discord.js ignores the text that the server sent.
-            handler.onResponseStart(controller, status, parseHeaders(raw), STATUS_CODES[status]);
+            handler.onResponseStart(controller, status, parseHeaders(raw));
             return true;
           },
           onData(chunk: Buffer) {
@@ -42,8 +30,7 @@ export function asUndici7(
             return true;
           },
           onComplete: () => handler.onResponseEnd(controller, {}),
-          onError: (error: unknown) =>
-            handler.onResponseError(controller, translate(error) as Error),
+          onError: (error: Error) => handler.onResponseError(controller, error),
         },
       );
     },

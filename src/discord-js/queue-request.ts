@@ -1,6 +1,6 @@
 import { DEFAULT_MAX_WAIT_MS } from "../client/create-client.ts";
 import { withMiddleware } from "../client/middleware.ts";
-import { addressOf, pathAfter } from "./address.ts";
+import { splitUrl } from "./address.ts";
 import type { Attachment } from "./attachment.ts";
 import { planCall, prepareRequest, repaired } from "./prepare.ts";
 import { responseWith, resultOf } from "./response.ts";
@@ -14,11 +14,11 @@ export async function queueRequest(
 ): Promise<ResponseLike> {
   const { rest, client, options } = attachment;
   const plan = planCall(request);
-  const address = addressOf(rest.options.api);
   const release = client.calls.hold();
   try {
     const resolved = repaired(request, await rest.resolveRequest(plan.request));
-    const prepared = prepareRequest(plan, resolved, pathAfter(address, resolved.url), {
+    const address = splitUrl(rest.options.api, resolved.url);
+    const prepared = prepareRequest(plan, resolved, address.path, {
       limits: attachment.token.limits(),
       // discord.js waits out any rate limit, but no outage.
       maxWaitMs: options.maxWaitMs ?? Infinity,

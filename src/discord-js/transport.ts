@@ -1,8 +1,10 @@
+import { STATUS_CODES } from "node:http";
 import { fetchTransport } from "../http/fetch-transport.ts";
 import { readStream } from "../http/read-stream.ts";
-import { type Transport, UnsendableRequest } from "../http/transport.ts";
+import { type RawResponse, type Transport, UnsendableRequest } from "../http/transport.ts";
 import { undiciTransport } from "../http/undici-transport.ts";
-import { type AnyDispatcher, asUndici7, globalDispatcher } from "./dispatcher.ts";
+import { type AnyDispatcher, asUndici7 } from "./dispatcher.ts";
+import { globalDispatcher, isPlainAgent } from "./global-dispatcher.ts";
 import type { FetchOptions, Library, ResponseLike, RestManager } from "./rest-manager.ts";
 
 /** What the last attempt came to, as the bot's dispatcher or `makeRequest` gave it. */
@@ -18,7 +20,7 @@ const NETWORK_CODE =
 
 /**
  * Sends a call by the means that discord.js would use. `init` is missing for a typed call. Where it
- * can, it drives the dispatcher itself, which costs less and shows whether a failed write had left.
+ * can, it drives undici itself, which costs less and shows whether a failed write had left.
  */
 export function transportFor(
   rest: RestManager,
@@ -26,17 +28,23 @@ export function transportFor(
   init?: FetchOptions,
   original: Original = {},
 ): Transport {
-  function translate(error: unknown): unknown {
+  function fail(error: unknown): never {
     original.error = error;
     // A typed call keeps its own rules for errors.
-    if (!init || isNetworkError(error)) return error;
-    return new UnsendableRequest("request", "was refused by the dispatcher or makeRequest");
+    if (!init || isNetworkError(error)) throw error;
+    throw new UnsendableRequest("request", "was refused by the dispatcher or makeRequest");
   }
 
   const named = init ? init.dispatcher : (rest.agent ?? undefined);
   const dispatcher = (named as AnyDispatcher | undefined) ?? globalDispatcher();
   if (dispatcher && usesUndici(rest, library) && !isMock(dispatcher) && isEncodable(init?.body)) {
-    return undiciTransport(asUndici7(dispatcher, translate));
+    // undici's default agent closes a connection after 4 idle seconds, and ours keep it for minutes.
+    const isChosen = named || !isPlainAgent(dispatcher);
+    const transport = undiciTransport(isChosen ? asUndici7(dispatcher) : undefined);
+    return (request, onWritten) => {
+      const attempt = transport(request, onWritten);
+      return Object.assign(attempt, { response: attempt.response.then(withStandardText, fail) });
+    };
   }
 
   let buffered: Promise<Buffer> | undefined;
@@ -52,10 +60,15 @@ export function transportFor(
       signal?.throwIfAborted();
       return await readAnswer(answer, original);
     } catch (error) {
-      throw translate(error);
+      return fail(error);
     }
   }
   return fetchTransport(makeRequest as typeof fetch);
+}
+
+/** discord.js ignores the status text that the server sent. */
+function withStandardText(response: RawResponse): RawResponse {
+  return Object.assign(response, { statusText: STATUS_CODES[response.status] });
 }
 
 /** A `Client` copies the default into its options. A bot may also have replaced the default itself. */

@@ -16,6 +16,7 @@ import {
   same,
   serve,
   TOKEN,
+  undici6,
   WEBHOOK,
 } from "./compare.ts";
 
@@ -153,6 +154,7 @@ describe("a dead credential", () => {
 
 describe.each([
   ["the default makeRequest", {}],
+  ["an agent of the bot's", { agent: new undici6.Agent() }],
   ["fetch as makeRequest", { makeRequest: fetch }],
 ])("no write is doubled, with %s", (_, means) => {
   test.each([

@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DefaultRestOptions, REST } from "@discordjs/rest";
 import * as undici7 from "undici";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ok, reply, tooMany } from "../client/scripted-server.ts";
 import {
   attached,
@@ -47,6 +47,7 @@ describe("the server receives the same request", () => {
     ["an emoji as it is", "put", `${EDIT}/reactions/👍/@me`, () => ({})],
     ["an escaped emoji", "put", `${EDIT}/reactions/a%3A1/%40me`, () => ({})],
     ["a broken escape", "get", "/invites/100%", () => ({})],
+    ["dots that leave the API's path", "get", "/invites/../../../elsewhere", () => ({})],
     ["a final slash", "get", "/users/@me/", () => ({})],
     ["no files", "post", HOOK, () => ({ files: [] })],
     [
@@ -117,7 +118,11 @@ describe("the server receives the same request", () => {
   test("a call that cannot be encoded gets the same error, and is not sent", async () => {
     const { seen } = await same([ok], async (rest) => [
       await outcomeOf(rest.patch(EDIT, { body: { id: 1n } })),
-      await outcomeOf(rest.get("/x", { headers: { "X-A": "two\nlines" } })),
+      // undici's errors may come from any copy of it, and all copies agree on instanceof.
+      await rest.get("/x", { headers: { "X-A": "two\nlines" } }).catch((error) => {
+        expect(error).toBeInstanceOf(undici6.errors.InvalidArgumentError);
+        return [error.name, error.code, error.message];
+      }),
       await outcomeOf(rest.post("/x", raw({ not: "bytes" }))),
       await outcomeOf(rest.setToken(null).get("/users/@me")),
     ]);
@@ -220,6 +225,56 @@ describe("a call goes by the means that the bot chose", () => {
       expect(vias(seen)).toEqual(["global", "agent", "own"]);
     },
   );
+
+  describe.each([
+    [6, undici6],
+    [7, undici7],
+  ])("a global dispatcher of undici %i", (_, { Agent, Pool, ProxyAgent }) => {
+    /** Whether the call's connection was opened by that dispatcher. */
+    async function isUsed(dispatcher, rest) {
+      const before = undici6.getGlobalDispatcher();
+      onTestFinished(() => (undici6.setGlobalDispatcher(before), dispatcher.destroy()));
+      undici6.setGlobalDispatcher(dispatcher);
+      let connected = false;
+      dispatcher.on("connect", () => (connected = true));
+      await rest.get("/users/@me");
+      return connected;
+    }
+
+    test("gives way to our connections, which stay open longer, if it has no settings", async () => {
+      const { rest } = await attachedRest([ok]);
+      expect(await isUsed(new Agent(), rest)).toBe(false);
+    });
+
+    test.each([
+      ["an option", () => new Agent({ connections: 2 })],
+      ["settings for its sockets", () => new Agent({ connect: { timeout: 5000 } })],
+      ["a factory", () => new Agent({ factory: (origin) => new Pool(origin) })],
+      ["a class of its own", () => new (class Mine extends Agent {})()],
+    ])("is used if it has %s", async (_, create) => {
+      const { rest } = await attachedRest([ok]);
+      expect(await isUsed(create(), rest)).toBe(true);
+    });
+
+    test("is used if it has an interceptor", async () => {
+      const { rest } = await attachedRest([ok]);
+      const intercept = vi.fn((dispatch, options, handler) => dispatch(options, handler));
+      const composed = new Agent().compose(
+        (dispatch) => (options, handler) => intercept(dispatch, options, handler),
+      );
+      await isUsed(composed, rest);
+      expect(intercept).toHaveBeenCalledOnce();
+    });
+
+    test("is used if it is a proxy", async () => {
+      const { rest, seen } = await attachedRest([ok], { retries: 0 });
+      const proxy = await serve([reply(403)]);
+      let tunnels = 0;
+      proxy.server.on("connect", (_, socket) => (tunnels++, socket.end("HTTP/1.1 403 No\r\n\r\n")));
+      await outcomeOf(isUsed(new ProxyAgent(proxy.origin), rest));
+      expect([tunnels + proxy.seen.length, seen.length]).toEqual([1, 0]);
+    });
+  });
 
   test("a typed call uses the agent and the headers too", async () => {
     const options = { agent: tagging(undici6, "agent"), headers: { "X-Proxy": "key" } };
