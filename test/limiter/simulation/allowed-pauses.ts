@@ -22,6 +22,9 @@ function scopesOf(call) {
   };
 }
 
+/** Answers add up within a process, and across all of them. */
+const streaksOf = (call, scope) => [`${call.process} ${scope}`, `all ${scope}`];
+
 export function createAllowedPauses({ scenario, clock }) {
   const untilMs = new Map();
   /** For each process and scope: what has been answered badly since the last success, and since when. */
@@ -35,9 +38,11 @@ export function createAllowedPauses({ scenario, clock }) {
 
   /** How many different subjects have now been answered badly in a row. */
   function agree(call, scope, subject) {
-    const key = `${call.process} ${scope}`;
-    if (!streaks.has(key)) streaks.set(key, new Set());
-    return streaks.get(key).add(subject).size;
+    const sizes = streaksOf(call, scope).map((key) => {
+      if (!streaks.has(key)) streaks.set(key, new Set());
+      return streaks.get(key).add(subject).size;
+    });
+    return Math.max(...sizes);
   }
 
   function counterFor(call) {
@@ -88,8 +93,8 @@ export function createAllowedPauses({ scenario, clock }) {
   }
 
   function onSuccess({ call }) {
-    for (const scope of Object.values<string>(scopes(call)))
-      streaks.delete(`${call.process} ${scope}`);
+    for (const scope of Object.values(scopes(call)))
+      for (const key of streaksOf(call, scope)) streaks.delete(key);
   }
 
   const rules = {

@@ -1,21 +1,20 @@
 // Stands in for Redis. The arithmetic is the real store's; only the trips and the clock are not.
 import { usageOf } from "routecord/limiter";
-import { recordInvalid } from "../../../src/limiter/core/invalid-budget.ts";
 import { EMPTY_BUCKET, updateBucket } from "../../../src/redis/bucket-record.ts";
-import { namesToWrite, pauseName, SHARED_SCOPES } from "../../../src/redis/pause-names.ts";
-import { shareOf } from "../../../src/redis/shares.ts";
+import { reserveOf, shareOf } from "../../../src/redis/shares.ts";
 import { slotsOf } from "./discord.ts";
+import { createStorePauses } from "./store-pauses.ts";
 
 const RENEW_MS = 250;
 
-export function createStore({ scenario, clock, processes }) {
+export function createStore(world) {
+  const { scenario, clock, processes } = world;
   const records = new Map();
-  const pauses = new Map();
+  const pauses = createStorePauses(world);
   /** By ticket: claims that are not yet answered, and the record that each granted call is out on. */
   const pending = new Map();
   const granted = new Map();
   const leases = new Map();
-  let invalid = [];
 
   const soon = (run) => clock.after(scenario.storeMs, run);
   const callOf = (ticket) => scenario.calls[ticket - 1];
@@ -46,14 +45,13 @@ export function createStore({ scenario, clock, processes }) {
 
   function answerClaim(process, claim) {
     const { ticket, route, speculative, creditMs, assumed } = claim;
-    if (route.callback) return { type: "granted", ticket };
     const name = nameOf(claim);
-    for (const scope of pauses.size ? SHARED_SCOPES : []) {
-      const forMs = Math.ceil(pauses.get(pauseName(scope, route, name)) - clock.nowMs);
-      if (forMs > 0) return { type: "deferred", ticket, pause: { scope, forMs } };
-    }
-    if (!claim.metered) return { type: "granted", ticket };
+    const pause = pauses.find(process, route, name);
+    if (pause) return { type: "deferred", ticket, pause };
+    if (route.callback || !claim.metered) return { type: "granted", ticket };
     const grant = visitRecord(process, name, { wanted: 1, speculative, creditMs, assumed });
+    if (grant.pausedForMs)
+      return { type: "deferred", ticket, pause: { scope: "bucket", forMs: grant.pausedForMs } };
     if (!grant.granted)
       return { type: "deferred", ticket, askInMs: grant.waitMs, sureWaitMs: grant.sureWaitMs };
     granted.set(ticket, name);
@@ -78,18 +76,14 @@ export function createStore({ scenario, clock, processes }) {
         visitRecord(process, nameOf(release), { answers });
       });
     },
-    paused(_, output) {
+    paused(process, output) {
+      pauses.add(process, output, nameOf(output));
+      if (output.scope !== "bucket" || output.route.callback) return;
       const untilMs = clock.nowMs + output.forMs;
-      if (output.route.callback) return;
-      soon(() => {
-        for (const name of namesToWrite(output.scope, output.route, nameOf(output)))
-          pauses.set(name, Math.max(untilMs, pauses.get(name) ?? 0));
-      });
+      const pause = { untilMs, serialUntilMs: untilMs + output.serialMs };
+      soon(() => visitRecord(process, nameOf(output), { pause }));
     },
-    invalid_request() {
-      const log = (invalid = recordInvalid(invalid, clock.nowMs));
-      soon(() => processes.forEach(({ feed }) => feed({ type: "invalid_requests", log })));
-    },
+    ...pauses.handlers,
   };
 
   function renew(lease) {
@@ -101,12 +95,16 @@ export function createStore({ scenario, clock, processes }) {
     const others = [...leases.values()]
       .filter((other) => other.identity === identity && other !== lease)
       .map((other) => [other.process.name, other.held, other.demand, Infinity]);
-    const share = shareOf(process.name, demand, others, slotsOf(globalPerSecond), clock.nowMs);
+    const slots = slotsOf(globalPerSecond);
+    const reserve = reserveOf(demand, others, slots);
+    const share = shareOf(process.name, demand, others, slots - reserve, clock.nowMs);
+    const paced = share < demand && reserve > 0;
     Object.assign(lease, { demand, held: Math.max(share, inUse) });
     if (demand) clock.after(RENEW_MS, () => renew(lease));
     else leases.delete(`${process.name} ${identity}`);
     const perSecond = Math.min(share, globalPerSecond);
-    if (perSecond !== usage?.share) process.feed({ type: "share", identity, perSecond });
+    if (perSecond !== usage?.share || paced !== usage.paced)
+      process.feed({ type: "share", identity, perSecond, paced });
   }
 
   return {
