@@ -2,6 +2,7 @@ import type { Transport } from "../http/transport.ts";
 import { memoryStore } from "../limiter/memory-store.ts";
 import type { Snapshot } from "../limiter/core/protocol.ts";
 import type { Membership, Store } from "../limiter/store.ts";
+import { afterMicrotasks } from "../limiter/timers.ts";
 import { JSON_TYPE } from "./body.ts";
 import { ANONYMOUS, credentialsOf } from "../routing/credentials.ts";
 import type { Endpoint, Method, Route } from "../routing/endpoint.ts";
@@ -163,6 +164,8 @@ export function restOn(
     if (drainMs === 0) client.calls.close();
     else await client.calls.drain(drainMs);
     await (left ??= client.membership.leave());
+    // The process may exit next, so whoever awaits the calls that just ended must hear of it first.
+    await new Promise<void>(afterMicrotasks);
   }
 
   function waitMs({ route }: { readonly route: Route }, ...params: Params): number {

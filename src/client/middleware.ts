@@ -43,7 +43,7 @@ export function withMiddleware(
       const layer = layers[at];
       if (!layer) {
         wasSent = true;
-        return await send(context, release ? { ...request, isHeld: true } : request);
+        return await send(context, Object.assign({}, request, { isHeld: !!release }));
       }
       let inner: Promise<unknown> | undefined;
       const result = await layer(call, () => (inner = run(at + 1)));

@@ -2,6 +2,8 @@
 export const MAX_TIMER_MS = 2 ** 31 - 1;
 const SWEEP_MS = 1_000;
 
+const { process: host } = globalThis as { process?: { nextTick?(task: () => void): void } };
+
 /** Asks for a tick in so long, or for none. `hasIdleState`: some time, to free what has expired. */
 export type Wake = (inMs: number | undefined, hasIdleState: boolean) => void;
 
@@ -35,6 +37,11 @@ export function wakeByTimer(tick: () => void): Wake {
       unref(setTimeout(onSweep, SWEEP_MS));
     }
   };
+}
+
+/** From a microtask, `nextTick` runs once all the others have. Workers have only the microtask. */
+export function afterMicrotasks(task: () => void): void {
+  void Promise.resolve().then(() => (host?.nextTick ? host.nextTick(task) : task()));
 }
 
 /** Deno's timers are numbers. */

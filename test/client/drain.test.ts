@@ -47,6 +47,20 @@ test("a drain waits for a call that is still in middleware, or waiting for its t
   expect(await Promise.all([...calls, late])).toMatchObject([{ id: "1" }, { id: "1" }, closed]);
 });
 
+test.each([0, 50, 600_000])(
+  "with a drainMs of %i, close resolves after its calls' own handlers have run",
+  async (drainMs) => {
+    const { discord } = await scripted([drainMs > 50 ? ok : stall], {
+      middleware: [async (_, next) => await next()],
+    });
+    let ended = 0;
+    const read = async () => await discord.channels.get("1");
+    for (let n = 0; n < 30; n++) void Promise.allSettled([read()]).then(() => ended++);
+    await discord.close({ drainMs });
+    expect(ended).toBe(30);
+  },
+);
+
 test("a bad drainMs is refused, and loses no call", async () => {
   const { discord } = await scripted();
   const call = discord.channels.get("1");
