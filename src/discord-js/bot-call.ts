@@ -9,7 +9,7 @@ import type {
   RestManager,
   RouteData,
 } from "./rest-manager.ts";
-import type { Original } from "./transport.ts";
+import type { Original } from "./make-request.ts";
 
 /** One of the bot's calls while it is being sent, with all that its events and errors say of it. */
 export interface BotCall extends ResolvedRequest {

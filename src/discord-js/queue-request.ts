@@ -7,7 +7,10 @@ import { responseWith, resultOf } from "./response.ts";
 import type { BotRequest, ResponseLike } from "./rest-manager.ts";
 import { sendBotCall } from "./send-bot-call.ts";
 
-/** Takes the place of `REST.queueRequest`. discord.js still encodes the call, and we send it. */
+/**
+ * Takes the place of `REST.queueRequest`, and is where each call of the bot begins. `planCall` finds
+ * its route, discord.js encodes it, `prepareRequest` puts that in our terms, and `sendBotCall` sends it.
+ */
 export async function queueRequest(
   attachment: Attachment,
   request: BotRequest,

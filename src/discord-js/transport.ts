@@ -1,17 +1,10 @@
 import { STATUS_CODES } from "node:http";
-import { fetchTransport } from "../http/fetch-transport.ts";
-import { readStream } from "../http/read-stream.ts";
 import { type RawResponse, type Transport, UnsendableRequest } from "../http/transport.ts";
 import { undiciTransport } from "../http/undici-transport.ts";
 import { type AnyDispatcher, asUndici7 } from "./dispatcher.ts";
 import { globalDispatcher, isPlainAgent } from "./global-dispatcher.ts";
-import type { FetchOptions, Library, ResponseLike, RestManager } from "./rest-manager.ts";
-
-/** What the last attempt came to, as the bot's dispatcher or `makeRequest` gave it. */
-export interface Original {
-  error?: unknown;
-  response?: Response | undefined;
-}
+import { makeRequestTransport, type Original } from "./make-request.ts";
+import type { FetchOptions, Library, RestManager } from "./rest-manager.ts";
 
 /** There the library's default is `fetch`, which honours that runtime's own proxy settings. */
 const DEFAULTS_TO_FETCH = "bun" in process.versions || "deno" in process.versions;
@@ -47,23 +40,7 @@ export function transportFor(
     };
   }
 
-  let buffered: Promise<Buffer> | undefined;
-  async function makeRequest(url: string, ours: RequestInit): Promise<object> {
-    const { method, headers, body, signal } = ours;
-    const options = { method, headers, body: body as unknown, dispatcher: named, ...init, signal };
-    original.error = undefined;
-    try {
-      // A retry would find the stream empty.
-      if (isStream(options.body)) options.body = await (buffered ??= readWhole(options.body));
-      const answer = await rest.options.makeRequest(url, options);
-      // A `makeRequest` that ignores its signal can answer while a later attempt is out.
-      signal?.throwIfAborted();
-      return await readAnswer(answer, original);
-    } catch (error) {
-      return fail(error);
-    }
-  }
-  return fetchTransport(makeRequest as typeof fetch);
+  return makeRequestTransport(rest, init ?? { dispatcher: named }, original, fail);
 }
 
 /** discord.js ignores the status text that the server sent. */
@@ -88,22 +65,6 @@ function isMock(dispatcher: object): boolean {
 /** Other bodies come from `passThroughBody`, and `makeRequest` says what they mean. */
 function isEncodable(body: unknown): boolean {
   return body == null || typeof body === "string" || body instanceof FormData;
-}
-
-function isStream(body: unknown): body is AsyncIterable<Uint8Array> {
-  return Symbol.asyncIterator in Object(body) || "next" in Object(body);
-}
-
-async function readWhole(stream: AsyncIterable<Uint8Array>): Promise<Buffer> {
-  return Buffer.concat(await readStream(stream, () => {}));
-}
-
-/** As much of a `Response` as our transport reads. A real one is kept, unread, for the bot. */
-async function readAnswer(answer: ResponseLike, original: Original): Promise<object> {
-  original.response = answer instanceof Response ? answer : undefined;
-  const { status, statusText, headers } = answer;
-  const body = original.response ? original.response.clone().body : [await answer.arrayBuffer()];
-  return { status, statusText, headers, body };
 }
 
 /** Anything else, such as a bad header or a mock with no match, would fail again the same way. */

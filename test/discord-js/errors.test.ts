@@ -167,6 +167,13 @@ describe.each([
     expect(seen).toHaveLength(1);
   });
 
+  test("an answer that stops halfway meets the timeout", async () => {
+    const halfway = (response) => response.writeHead(200).write("{");
+    const { rest, seen } = await attachedRest([halfway, ok], { ...means, timeout: 500 });
+    expect(await outcomeOf(rest.post(ROLES, { body: {} }))).toMatchObject({ name: "AbortError" });
+    expect(seen).toHaveLength(1);
+  });
+
   test("a write that found no connection is sent again", async () => {
     const { server, hosts, seen } = await serve([ok]);
     const { port } = server.address();
