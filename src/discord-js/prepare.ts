@@ -12,7 +12,7 @@ import type { BotRequest, FetchOptions, ResolvedRequest } from "./rest-manager.t
 type Fields = Record<string, unknown>;
 
 /** What is read from a call as the bot makes it, before the bot can change its objects. */
-export interface Plan {
+export interface InspectedCall {
   /** For discord.js to encode: the bot's own request, or a copy with a nonce. */
   readonly request: BotRequest;
   readonly target: Located;
@@ -23,7 +23,7 @@ export interface Plan {
   readonly nonce: unknown;
 }
 
-export function planCall(request: BotRequest): Plan {
+export function inspectCall(request: BotRequest): InspectedCall {
   const method = request.method.toUpperCase();
   const target = locate(method, request.fullRoute);
   const { compiled } = target;
@@ -62,7 +62,7 @@ export interface Sending extends Queueing {
 
 /** What `send` needs, from what discord.js has encoded. `path` follows the API's own path. */
 export function prepareRequest(
-  { request, target, fields, repeat }: Plan,
+  { request, target, fields, repeat }: InspectedCall,
   { fetchOptions }: ResolvedRequest,
   path: string,
   sending: Sending,

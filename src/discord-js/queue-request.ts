@@ -2,13 +2,13 @@ import { DEFAULT_MAX_WAIT_MS } from "../client/create-client.ts";
 import { withMiddleware } from "../client/middleware.ts";
 import { splitUrl } from "./address.ts";
 import type { Attachment } from "./attachment.ts";
-import { planCall, prepareRequest, repaired } from "./prepare.ts";
+import { inspectCall, prepareRequest, repaired } from "./prepare.ts";
 import { responseWith, resultOf } from "./response.ts";
 import type { BotRequest, ResponseLike } from "./rest-manager.ts";
 import { sendBotCall } from "./send-bot-call.ts";
 
 /**
- * Takes the place of `REST.queueRequest`, and is where each call of the bot begins. `planCall` finds
+ * Takes the place of `REST.queueRequest`, and is where each call of the bot begins. `inspectCall` finds
  * its route, discord.js encodes it, `prepareRequest` puts that in our terms, and `sendBotCall` sends it.
  */
 export async function queueRequest(
@@ -16,12 +16,12 @@ export async function queueRequest(
   request: BotRequest,
 ): Promise<ResponseLike> {
   const { rest, client, options } = attachment;
-  const plan = planCall(request);
+  const inspected = inspectCall(request);
   const release = client.calls.hold();
   try {
-    const resolved = repaired(request, await rest.resolveRequest(plan.request));
+    const resolved = repaired(request, await rest.resolveRequest(inspected.request));
     const address = splitUrl(rest.options.api, resolved.url);
-    const prepared = prepareRequest(plan, resolved, address.path, {
+    const prepared = prepareRequest(inspected, resolved, address.path, {
       limits: attachment.token.limits(),
       // discord.js waits out any rate limit, but no outage.
       maxWaitMs: options.maxWaitMs ?? Infinity,
@@ -29,7 +29,7 @@ export async function queueRequest(
       timeoutMs: options.timeoutMs ?? rest.options.timeout,
       retries: options.retries ?? rest.options.retries,
     });
-    const encoded = { request, resolved, prepared, address, nonce: plan.nonce };
+    const encoded = { request, resolved, prepared, address, nonce: inspected.nonce };
     if (!options.middleware?.length) return await sendBotCall(attachment, encoded);
 
     // Middleware deals in results, and discord.js in answers.
