@@ -100,10 +100,16 @@ async function race(client: ClientName) {
     const failed = await Promise.all(
       workers.map((worker, id) => worker.call("job", id + 1, id ? 0 : 200, 8)),
     );
+    const ms = performance.now() - startedAtMs;
+    const { applied, rateLimited } = await finish();
+    const roleChanges = applied.filter(({ name }) => name === "members.addRole");
+    const atMs = (index: number) => roleChanges.at(index)!.arrivedAtMs;
     return {
-      ms: performance.now() - startedAtMs,
+      ms,
+      // The 32 role changes take four windows, and each opens at its first request.
+      windowsMs: [10, 20, 30].map((index) => Math.round(atMs(index) - atMs(index - 10))),
       failed: failed.reduce((a, b) => a + b),
-      ...(await finish()),
+      rateLimited,
     };
   }
   // discord.js spends 18 s waiting on its quarter of the limit, and so needs no processor.
@@ -118,6 +124,7 @@ async function race(client: ClientName) {
   return {
     ms: Math.round(median(runs.map(({ ms }) => ms))),
     eachMs: runs.map(({ ms }) => Math.round(ms)),
+    windowsMs: runs.map(({ windowsMs }) => windowsMs.join(" ")),
     rateLimited: runs.map(({ rateLimited }) => rateLimited),
     failed: runs.map(({ failed }) => failed),
   };

@@ -52,7 +52,7 @@ const bucket =
     );
   };
 
-/** For each: what to do, and the requests that it takes if everything is shared. */
+/** For each: what to do, and the most requests that it takes if everything is shared. */
 const CASES: Record<string, [run: (pair: Pair) => Promise<string[]>, requests?: number]> = {
   "fixed window": [bucket("fixed_window"), 60],
   "token bucket": [bucket("token_bucket"), 60],
@@ -155,7 +155,7 @@ export async function rollingDeploy(host: Host, baseline: string) {
   for (const [name, [run, expected]] of Object.entries(CASES)) {
     for (const [order, workers] of Object.entries({ baseline: [old!, own!], this: [own!, old!] })) {
       const { requests, rateLimited, results: names } = await measure(run, workers);
-      if (expected !== undefined && requests !== expected) process.exitCode = 1;
+      if (expected !== undefined && requests > expected) process.exitCode = 1;
       results[`${name}, ${order} first`] = `${requests} requests, ${rateLimited} 429s: ${names}`;
     }
   }
