@@ -16,11 +16,13 @@ export interface BucketRecord {
   /** Its `inFlight` stays 0: calls that are out are in `claims`, where they can expire. */
   readonly counter: Counter;
   readonly claims: readonly (readonly [process: string, calls: number, expiresAtMs: number])[];
-  /** Processes that were turned away, in order. Those behind them leave each room for one call. */
-  readonly line: readonly (readonly [process: string, expiresAtMs: number])[];
+  readonly line: Line;
   /** After a 429, only one call of all processes is out at a time until then. */
   readonly serialUntilMs?: number;
 }
+
+/** Processes that were turned away, in order. Those behind them leave each room for one call. */
+type Line = readonly (readonly [process: string, expiresAtMs: number])[];
 
 export const EMPTY_BUCKET: BucketRecord = { counter: createCounter(), claims: [], line: [] };
 
@@ -73,59 +75,94 @@ export function updateBucket(
   record: BucketRecord,
   by: BucketUpdate,
 ): { record: BucketRecord; grant: Grant; ttlMs: number } {
-  const { process, nowMs, speculative, creditMs } = by;
-  let counter = record === EMPTY_BUCKET ? (by.assumed ?? record.counter) : record.counter;
-  const claims: BucketRecord["claims"][number][] = [];
-  let othersOut = 0;
-  for (const entry of record.claims) {
-    const [owner, calls, expiresAtMs] = entry;
-    if (owner === process) continue;
-    if (expiresAtMs > nowMs) {
-      claims.push(entry);
-      othersOut += calls;
-    } else {
-      for (let lost = 0; lost < calls; lost++) counter = update(counter, NO_ANSWER, expiresAtMs);
-    }
-  }
-  for (const { outcome, answeredAtMs, sentAtMs } of by.answers) {
-    counter = update(counter, outcome, answeredAtMs, sentAtMs);
-  }
-  if (by.pause) counter = pause(counter, by.pause.untilMs);
-  const serialUntilMs = Math.max(record.serialUntilMs ?? 0, by.pause?.serialUntilMs ?? 0);
-  const isSerial = serialUntilMs > nowMs;
+  const { process, nowMs } = by;
+  const current = withAnswers(withoutExpired(record, by), by);
+  const grant = grantOf(current, by);
 
-  let line = record.line.filter(([, expiresAtMs]) => expiresAtMs > nowMs);
-  const place = line.findIndex(([owner]) => owner === process);
-  const ahead = place < 0 ? line.length : place;
-  const waitFor = (taken: number, inferring: boolean): number => {
-    const out = othersOut + by.inFlight + taken;
-    return isSerial && out ? Infinity : waitMs(claim(counter, out), nowMs, inferring, creditMs);
-  };
-  // Having had its own turn, a process leaves room for everyone else in the line.
-  const reserved = (granted: number): number => (granted && place >= 0 ? line.length - 1 : ahead);
-  let granted = 0;
-  let certain = 0;
-  while (granted < by.wanted && waitFor(reserved(granted) + granted, speculative) === 0) {
-    if (waitFor(granted++, false) === 0) certain++;
-  }
-
-  let askInMs = waitFor(reserved(granted) + granted, speculative);
-  const sureMs = sureWaitMs(counter, nowMs, speculative) - creditMs;
-  if (askInMs === Infinity) askInMs = Math.max(POLL_MS, sureMs);
-  // The room that is counted on may come back: a call ahead can be cancelled, or counted twice.
-  else askInMs = Math.min(askInMs, Math.max(RECHECK_MS, sureMs));
-  if (granted) line = line.filter(([owner]) => owner !== process);
-  if (granted < by.wanted) {
-    const entry = [process, nowMs + askInMs + LINE_GRACE_MS] as const;
-    line = granted || place < 0 ? [...line, entry] : line.with(place, entry);
-  }
-  if (by.inFlight + granted) claims.push([process, by.inFlight + granted, nowMs + CLAIM_LIFE_MS]);
-
-  const pausedForMs = isSerial ? Math.max(0, counter.pausedUntilMs - nowMs) : 0;
+  const { counter, serialUntilMs = 0 } = current;
+  const out = by.inFlight + grant.granted;
+  const ownClaim = [process, out, nowMs + CLAIM_LIFE_MS] as const;
+  const claims = out ? [...current.claims, ownClaim] : current.claims;
   const neededUntilMs = Math.max(nowMs, fullAtMs(counter), counter.pausedUntilMs, serialUntilMs);
   return {
-    record: { counter, claims, line, ...(isSerial && { serialUntilMs }) },
-    grant: { granted, certain, waitMs: askInMs, sureWaitMs: sureMs, pausedForMs },
+    record: { ...current, claims, line: lineAfter(current.line, by, grant) },
+    grant,
     ttlMs: neededUntilMs - nowMs + LINGER_MS,
   };
+}
+
+/** Leaves only other processes' live claims. A dead one's calls may have been counted. */
+function withoutExpired(record: BucketRecord, by: BucketUpdate): BucketRecord {
+  const { process, nowMs } = by;
+  const others = record.claims.filter(([owner]) => owner !== process);
+  let counter = record === EMPTY_BUCKET ? (by.assumed ?? record.counter) : record.counter;
+  for (const [, calls, expiresAtMs] of others) {
+    if (expiresAtMs > nowMs) continue;
+    for (let lost = 0; lost < calls; lost++) counter = update(counter, NO_ANSWER, expiresAtMs);
+  }
+  return {
+    ...record,
+    counter,
+    claims: others.filter(([, , expiresAtMs]) => expiresAtMs > nowMs),
+    line: record.line.filter(([, expiresAtMs]) => expiresAtMs > nowMs),
+  };
+}
+
+function withAnswers(record: BucketRecord, by: BucketUpdate): BucketRecord {
+  const { claims, line } = record;
+  let { counter } = record;
+  for (const { outcome, answeredAtMs, sentAtMs } of by.answers)
+    counter = update(counter, outcome, answeredAtMs, sentAtMs);
+  if (by.pause) counter = pause(counter, by.pause.untilMs);
+  const serialUntilMs = Math.max(record.serialUntilMs ?? 0, by.pause?.serialUntilMs ?? 0);
+  return { counter, claims, line, ...(serialUntilMs > by.nowMs && { serialUntilMs }) };
+}
+
+function grantOf({ counter, claims, line, serialUntilMs }: BucketRecord, by: BucketUpdate): Grant {
+  const { nowMs, speculative, creditMs } = by;
+  const isSerial = serialUntilMs !== undefined;
+  const alreadyOut = claims.reduce((sum, [, calls]) => sum + calls, by.inFlight);
+  /** How long a call must wait if this many more go before it. */
+  function waitBehind(calls: number, inferring = speculative): number {
+    const out = alreadyOut + calls;
+    return isSerial && out ? Infinity : waitMs(claim(counter, out), nowMs, inferring, creditMs);
+  }
+
+  let granted = 0;
+  let certain = 0;
+  const nextWaitMs = () => waitBehind(granted + roomToLeave(line, by.process, granted));
+  while (granted < by.wanted && nextWaitMs() === 0) {
+    if (waitBehind(granted, false) === 0) certain++;
+    granted++;
+  }
+  const sureMs = sureWaitMs(counter, nowMs, speculative) - creditMs;
+  return {
+    granted,
+    certain,
+    waitMs: askAgainInMs(nextWaitMs(), sureMs),
+    sureWaitMs: sureMs,
+    pausedForMs: isSerial ? Math.max(0, counter.pausedUntilMs - nowMs) : 0,
+  };
+}
+
+function askAgainInMs(expectedMs: number, sureMs: number): number {
+  if (expectedMs === Infinity) return Math.max(POLL_MS, sureMs);
+  // The room that is counted on may come back: a call ahead can be cancelled, or counted twice.
+  return Math.min(expectedMs, Math.max(RECHECK_MS, sureMs));
+}
+
+/** One call for each process ahead in the line, and after its own turn, for every other. */
+function roomToLeave(line: Line, process: string, granted: number): number {
+  const place = line.findIndex(([owner]) => owner === process);
+  if (place < 0) return line.length;
+  return granted ? line.length - 1 : place;
+}
+
+/** A process that got nothing keeps its place. One that got some and wants more goes to the back. */
+function lineAfter(line: Line, { process, nowMs, wanted }: BucketUpdate, grant: Grant): Line {
+  const kept = grant.granted ? line.filter(([owner]) => owner !== process) : line;
+  if (grant.granted === wanted) return kept;
+  const entry = [process, nowMs + grant.waitMs + LINE_GRACE_MS] as const;
+  const place = kept.findIndex(([owner]) => owner === process);
+  return place < 0 ? [...kept, entry] : kept.with(place, entry);
 }
