@@ -3,6 +3,7 @@ import { inspect, promisify } from "node:util";
 import { createClient } from "routecord";
 import { redisStore } from "routecord/redis";
 import { describe, expect, test, vi } from "vitest";
+import { fingerprint } from "../../src/limiter/fingerprint.ts";
 import { fleet, othersCatchUp, sleep, times, TOKEN } from "./fleet.ts";
 import { freePort, hasRedis } from "./redis-server.ts";
 
@@ -134,6 +135,46 @@ describe.skipIf(!hasRedis)("processes on one Redis", () => {
     await expect(second.channels.update(channel, { name: "c" })).rejects.toThrow("rate limited");
     await second.channels.update(channel, { nsfw: true });
     expect(fake.stats).toMatchObject({ requests: 3, rateLimited: 1 });
+  });
+
+  /** As release 0.1.0 names and writes them. `T` stands for an instant ten minutes from now. */
+  const BOT = `bot:${fingerprint(TOKEN)}`;
+  const paused = (name) => ({ notices: `{"invalid":[],"bars":{"${name}":T}}` });
+  const emptyBucket = `{"counter":{"limit":5,"remaining":0,"resetAtMs":T,"earliestResetAtMs":T,"heardAtMs":0,
+    "refill":{"model":"fixed_window","stepMs":600000,"exact":true},"unmetered":false,"inFlight":0,"lost":0,
+    "lostByMs":0,"pausedUntilMs":0,"refusedAtMs":-1},"claims":[],"line":[]}`;
+  const ROUTE = "GET /channels/{channel_id}/messages";
+  const CHANNEL = "1200000000000000000";
+
+  test.each([
+    ["a global pause", paused(`freeze ${BOT}`), "RateLimitError"],
+    ["a paused bucket", paused(`bucket ${BOT}:${ROUTE}:${CHANNEL}`), "RateLimitError"],
+    ["a blocked route", paused(`hold ${ROUTE}`), "RateLimitError"],
+    ["a blocked host", paused("hold "), "RateLimitError"],
+    ["a paused token", paused(`credential ${fingerprint(TOKEN)}`), "credential_paused"],
+    ["invalid requests", { notices: `{"invalid":[[T,9000]],"bars":{}}` }, "invalid_budget_spent"],
+    ["a lease", { [`global:${BOT}`]: `[["old",50,50,T]]` }, "TimeoutError"],
+    [
+      "a hash and its bucket",
+      {
+        routes: `{"${ROUTE}":{"hash":"abc","name":"#abc","early":true}}`,
+        [`bucket:${BOT}:#abc:${CHANNEL}`]: emptyBucket,
+      },
+      "RateLimitError",
+    ],
+  ])("obey %s in format v1", async (_, records, refusal) => {
+    const { fake, join, connect } = await fleet();
+    const admin = connect();
+    for (const [kind, record] of Object.entries(records)) {
+      const json = `[0,${record.replaceAll(/\bT\b/g, String(Date.now() + 600_000))}]`;
+      const key = `routecord:v1:${fingerprint(fake.baseUrl)}:${kind}`;
+      await admin.set(key, fingerprint(json).padEnd(16, "0") + json);
+    }
+    const signal = AbortSignal.timeout(3000);
+    const error = await join()
+      .messages.list(CHANNEL, { signal })
+      .catch((thrown) => thrown);
+    expect([error.why ?? error.name, fake.calls.length]).toEqual([refusal, 0]);
   });
 
   test("keep only keys that expire, carry the prefix and version, and hold no secret", async () => {
