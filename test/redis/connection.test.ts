@@ -1,12 +1,11 @@
 import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { connect as connectTo, createServer } from "node:net";
 import { promisify } from "node:util";
 import { Redis } from "ioredis";
 import { redisStore } from "routecord/redis";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { fleet } from "./fleet.ts";
+import { fleet, manualRights } from "./fleet.ts";
 import { hasRedis, startRedis } from "./redis-server.ts";
 
 function clientOf(url, options = {}) {
@@ -111,8 +110,7 @@ describe.skipIf(!hasRedis)("the connection to Redis", () => {
   });
 
   describe("as a user with the manual's rights", () => {
-    const manual = readFileSync(new URL("../../docs/scaling-out.md", import.meta.url), "utf8");
-    const [user, ...rules] = /^ACL SETUSER (.*)$/m.exec(manual)[1].split(" ");
+    const { user, rules } = manualRights();
 
     async function joinWith(granted) {
       const { redis, fake, join, connect, notices } = await fleet();

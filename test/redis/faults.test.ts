@@ -5,7 +5,7 @@ import { join as joinPath } from "node:path";
 import { Cluster } from "ioredis";
 import { redisStore } from "routecord/redis";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { fleet, othersCatchUp, sleep, times } from "./fleet.ts";
+import { fleet, manualRights, othersCatchUp, sleep, times } from "./fleet.ts";
 import { freePort, hasRedis } from "./redis-server.ts";
 
 const tooMany = (seconds, scope) => () =>
@@ -124,8 +124,13 @@ describe.skipIf(!hasRedis)("the Redis store", () => {
     const { redis, fake, join, notices } = await fleet({ globalPerSecond: 20 });
     fake.setLimit("messages.list", { model: "token_bucket", limit: 5, perMs: 300 });
     const channel = fake.id();
+    let sent = 0;
+    function onEvent({ type, notice }) {
+      if (type === "sent") sent++;
+      if (type === "notice") notices.push(notice.type);
+    }
     const job = times(2, () => {
-      const { messages } = join({ limits: { globalPerSecond: 20 } });
+      const { messages } = join({ limits: { globalPerSecond: 20 }, onEvent });
       return times(25, () => messages.list(channel));
     });
     await vi.waitFor(() => expect(fake.calls.length).toBeGreaterThan(3), 10_000);
@@ -133,6 +138,8 @@ describe.skipIf(!hasRedis)("the Redis store", () => {
     await sleep(150);
     redis.resume();
     await sleep(50);
+    // The fake shares this event loop. Unlike Discord, it would count a request on its way late.
+    while (fake.calls.length < sent) await sleep(1);
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1200);
     await job;
     expect(fake.stats.requests - fake.stats.rateLimited).toBe(50);
@@ -146,7 +153,7 @@ describe.skipIf(!hasRedis)("the Redis store", () => {
     expect(fake.stats).toMatchObject({ requests: 5, rateLimited: 0 });
   });
 
-  test("works on a cluster", async () => {
+  test("works on a cluster, as a user with the manual's rights", async () => {
     const nodes = joinPath(tmpdir(), `${randomUUID()}.conf`);
     onTestFinished(() => rm(nodes, { force: true }));
     const settings = Object.entries({
@@ -159,7 +166,11 @@ describe.skipIf(!hasRedis)("the Redis store", () => {
     const node = connect();
     await node.call("cluster", "addslotsrange", 0, 16_383);
     await vi.waitFor(async () => expect(await node.cluster("INFO")).toContain("state:ok"), 15_000);
-    const client = new Cluster([{ host: "127.0.0.1", port: redis.port }]);
+    const { user, rules, clusterRules } = manualRights();
+    await node.call("ACL", "SETUSER", user, ...rules, ...clusterRules);
+    const client = new Cluster([{ host: "127.0.0.1", port: redis.port }], {
+      redisOptions: { username: user, password: "PASSWORD" },
+    });
     onTestFinished(() => client.disconnect());
     fake.setLimit("messages.list", { model: "fixed_window", limit: 3, perMs: 200 });
     const channel = fake.id();
@@ -168,5 +179,7 @@ describe.skipIf(!hasRedis)("the Redis store", () => {
       return times(5, () => messages.list(channel));
     });
     expect(fake.stats).toMatchObject({ requests: 10, rateLimited: 0 });
+    const denied = (await node.call("ACL", "LOG")).map((log) => log[log.indexOf("object") + 1]);
+    expect(denied.filter((command) => !/^client\|set(name|info)$/.test(command))).toEqual([]);
   });
 });

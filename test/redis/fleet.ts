@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { Redis } from "ioredis";
 import { createClient } from "routecord";
 import { redisStore } from "routecord/redis";
@@ -12,6 +13,13 @@ export const times = (count, make) =>
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 /** Longer than any process goes without reading the shared pauses. */
 export const othersCatchUp = () => sleep(600);
+
+/** The Redis user that the manual sets up. */
+export function manualRights() {
+  const manual = readFileSync(new URL("../../docs/scaling-out.md", import.meta.url), "utf8");
+  const [user, ...rules] = /^ACL SETUSER (.*)$/m.exec(manual)[1].split(" ");
+  return { user, rules, clusterRules: manual.match(/\+cluster\|\w+/g) };
+}
 
 /** Each client has a store of its own, and so shares nothing but Redis, as a process would. */
 export async function fleet(fakeOptions = {}, ...redisSettings) {
