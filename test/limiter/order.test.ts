@@ -1,3 +1,4 @@
+import { step } from "routecord/limiter";
 import { describe, expect, test } from "vitest";
 import { learned, OK, route, script, throttled, unlimited } from "./script.ts";
 
@@ -64,6 +65,14 @@ describe("the global limit", () => {
     expect(s.settle(5000, 1, OK)).toBe("wake 1000");
     s.settle(5300, 2, OK);
     expect(s.tick(6000)).toBe("send 3, wake 300");
+  });
+
+  test("frees a slot two seconds after its request was wholly written, if no answer has come", () => {
+    const s = script({ globalPerSecond: 1 });
+    s.burst(0, 1, 2, spread());
+    step(s.limiter, 100, { type: "written", ticket: 1 });
+    expect(s.tick(2099)).toBe("wake 1");
+    expect(s.tick(2100)).toBe("send 2");
   });
 
   test("may be less than one a second", () => {
