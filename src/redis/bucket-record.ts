@@ -109,11 +109,16 @@ function withoutExpired(record: BucketRecord, by: BucketUpdate): BucketRecord {
 }
 
 function withAnswers(record: BucketRecord, by: BucketUpdate): BucketRecord {
-  const { claims, line } = record;
-  let { counter } = record;
+  const { claims } = record;
+  let { counter, line } = record;
   for (const { outcome, answeredAtMs, sentAtMs } of by.answers)
     counter = update(counter, outcome, answeredAtMs, sentAtMs);
-  if (by.pause) counter = pause(counter, by.pause.untilMs);
+  if (by.pause) {
+    counter = pause(counter, by.pause.untilMs);
+    // The refused call goes first after the pause, or it could lose one race after another.
+    const others = line.filter(([owner]) => owner !== by.process);
+    line = [[by.process, by.pause.untilMs + LINE_GRACE_MS], ...others];
+  }
   const serialUntilMs = Math.max(record.serialUntilMs ?? 0, by.pause?.serialUntilMs ?? 0);
   return { counter, claims, line, ...(serialUntilMs > by.nowMs && { serialUntilMs }) };
 }

@@ -1,5 +1,6 @@
 import { createLimiter, step } from "routecord/limiter";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { EMPTY_BUCKET, updateBucket } from "../../src/redis/bucket-record.ts";
 import {
   FAILED,
   learned,
@@ -120,4 +121,53 @@ test("other routes go at once while a backlog moves into a pause, and all of it 
     "send 2001, send 2002, send 2003, send 2004, send 2005, wake 10",
   );
   expect(s.tick(1500)).toBe("wake 4500");
+});
+
+describe("behind a limit that the headers do not show", () => {
+  /** Calls 1 to 4 were refused together until 500 ms, so the bucket sends one at a time. */
+  function refused(global = true) {
+    const s = script();
+    const on = (ticket) => unlimited({ resource: String(ticket), global });
+    s.burst(0, 1, 4, on);
+    for (const ticket of [1, 2, 3, 4]) s.settle(0, ticket, throttled(500, "shared"), AGAIN);
+    s.burst(0, 5, 7, on);
+    return s;
+  }
+  const sends = (outputs) => outputs.match(/send \d+/g) ?? [];
+
+  test("the refused calls do not burst again, however slow their answers are", () => {
+    const s = refused();
+    const sent = [sends(s.tick(500))];
+    for (const ticket of [1, 2, 3]) sent.push(sends(s.settle(500 + ticket * 800, ticket, OK)));
+    expect(sent).toEqual([["send 1"], ["send 2"], ["send 3"], ["send 4"]]);
+  });
+
+  test.each([
+    ["a little longer than the bucket's window", true, 1100],
+    ["on a route with no global limit", false, 900],
+  ])("a refused call goes first after a wait %s", (_, global, waitMs) => {
+    const s = refused(global);
+    s.tick(500);
+    s.settle(510, 1, OK);
+    s.settle(520, 2, OK);
+    s.settle(530, 3, OK);
+    s.settle(540, 4, throttled(waitMs, "shared"), AGAIN);
+    expect(sends(s.tick(539 + waitMs))).toEqual([]);
+    expect(sends(s.tick(540 + waitMs))).toEqual(["send 4"]);
+  });
+
+  test("a process whose call was refused goes first after the pause", () => {
+    const ask = { answers: [], inFlight: 0, speculative: true, creditMs: 0 };
+    const pause = { untilMs: 500, serialUntilMs: 1500 };
+    const { record } = updateBucket(EMPTY_BUCKET, {
+      ...ask,
+      process: "a",
+      nowMs: 0,
+      wanted: 0,
+      pause,
+    });
+    const granted = (process, nowMs) =>
+      updateBucket(record, { ...ask, process, nowMs, wanted: 1 }).grant.granted;
+    expect([granted("b", 500), granted("a", 510), granted("b", 800)]).toEqual([0, 1, 1]);
+  });
 });

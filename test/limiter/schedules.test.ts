@@ -9,6 +9,8 @@ test.each([
   ["dead-token", "cost a handful of requests", 50],
   ["ban", "cost a handful of requests", 50],
   ["outage", "send one probe at a time, and lose no call", 50],
+  ["long-outage", "reject each call at its own maxWaitMs", 20],
+  ["hidden-limit", "lose no call, at about one 429 for each", 200],
 ])("%s schedules %s", (kind, _, count) => {
   for (let seed = 0; seed < count; seed++)
     expect(simulate(SCENARIOS[kind], seed).faults, `seed ${seed}`).toEqual([]);

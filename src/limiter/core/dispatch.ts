@@ -37,7 +37,9 @@ const INTAKE = { atFirst: 100, perMs: 5, everyMs: 10 };
 export function dispatch(limiter: Limiter): void {
   for (let due; (due = limiter.deadlines.takeDue(limiter.nowMs));) {
     if (due instanceof Identity) markIdentityDirty(limiter, due);
-    else markDirty(limiter, due);
+    else if (due instanceof Bucket) markDirty(limiter, due);
+    // Before any bucket, so that a call whose pause ends with its bucket's keeps its place.
+    else reviewPause(limiter, due);
   }
   // Queues first, so that every bucket that is ready competes for the next global slot.
   for (;;) {
@@ -65,6 +67,7 @@ function isFull({ nowMs }: Limiter, { size, sinceMs }: Pause): boolean {
 
 function reviewPause(limiter: Limiter, pause: Pause): void {
   const { nowMs } = limiter;
+  pause.dirty = true;
   if (pause.untilMs - nowMs < NO_WAIT_MS) pause.untilMs = Math.min(pause.untilMs, nowMs);
   const isDue = pause.untilMs <= nowMs;
   if (isDue && !pause.scope) pause.ended = true;

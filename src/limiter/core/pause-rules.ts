@@ -51,6 +51,7 @@ const ALL: readonly PauseScope[] = [
 /** Ends the pauses that an attempt's result speaks against, and starts those that it calls for. */
 export function applyPauseRules(witness: Witness, fault: Fault | undefined, waitMs = 0): void {
   const { limiter, call } = witness;
+  if (call.candidacy?.refused) staySerial(witness);
   const cleared = scopesClearedBy(fault);
   if (limiter.shared) tellStore(limiter, { type: "cleared", scopes: cleared, route: call.route });
   if (limiter.pauses.size || limiter.evidence.size) {
@@ -62,6 +63,15 @@ export function applyPauseRules(witness: Witness, fault: Fault | undefined, wait
     }
   }
   if (fault) RULES[fault](witness, waitMs);
+}
+
+/**
+ * A bucket's clean window starts only once the calls that it refused are through. In one burst
+ * after another, the same calls would be refused until they had no retries left.
+ */
+function staySerial(witness: Witness): void {
+  const { call, bucket } = witness;
+  if (call.attempt!.sentAtMs < (bucket.serial?.untilMs ?? 0)) startPause(witness, "bucket", 0);
 }
 
 /** Even a refusal from Discord shows that it can be reached. */
@@ -129,6 +139,7 @@ function doubled(witness: Witness, scope: PauseScope, waitMs: number): number {
 function onHiddenLimit(witness: Witness, waitMs: number): void {
   const { limiter, call, bucket } = witness;
   const resource = subjectOf("resource", call.route);
+  candidacyOf(call).refused = true;
   if (resource === undefined) return startPause(witness, "bucket", waitMs);
   startPause(witness, "resource", waitMs);
   if (call.route.sublimit !== undefined) return;
@@ -141,7 +152,8 @@ function onHiddenLimit(witness: Witness, waitMs: number): void {
   if (widens(witness, "bucket", resource)) {
     startPause(witness, "bucket", Math.min(waitMs, Math.max(0, earlierMs, windowMs)));
   } else if (windowMs) {
-    startPause(witness, "bucket", Math.min(waitMs, windowMs));
+    // If the bucket opened just before the resource, another call would take this one's turn.
+    startPause(witness, "bucket", waitMs <= 2 * windowMs ? waitMs : windowMs);
   }
 }
 

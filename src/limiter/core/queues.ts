@@ -48,7 +48,7 @@ export function pauseHolding(limiter: Limiter, call: Call): Pause | undefined {
 }
 
 export function candidacyOf(call: Call): Candidacy {
-  return (call.candidacy ??= { failures: 0, rank: 0, chosen: false });
+  return (call.candidacy ??= { failures: 0, refused: false, rank: 0, chosen: false });
 }
 
 /** Has a call wait in the given queue, or else in the pause that holds it, or else in its bucket. */

@@ -113,6 +113,8 @@ export interface Attempt extends SlotHolder {
 /** A call's standing as a probe. */
 export interface Candidacy {
   failures: number;
+  /** A hidden limit has refused it. */
+  refused: boolean;
   /** Among paused calls, the lowest probes first. */
   rank: number;
   /** A pause has let it go, to probe. */

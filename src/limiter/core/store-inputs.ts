@@ -4,7 +4,7 @@ import { pause } from "./counter.ts";
 import { countInvalid, type InvalidLog } from "./invalid-budget.ts";
 import { assumedCounter } from "./majors.ts";
 import { pauseKey } from "./pause-scopes.ts";
-import { applyPause, removeEvidence, removePause } from "./pauses.ts";
+import { applyPause, removeEvidence, removePause, serialWindowMs } from "./pauses.ts";
 import { markIdentityDirty } from "./route-queues.ts";
 import { abandon } from "./settle.ts";
 import type { Bucket, Call, Limiter } from "./state.ts";
@@ -60,7 +60,10 @@ function defer(limiter: Limiter, call: Call, input: StoreInput & { type: "deferr
     bucket.counter = pause(bucket.counter, nowMs + sureWaitMs);
     bucket.deferredUntilMs = nowMs + askInMs;
   }
-  if (input.pause) applyPause({ limiter, call, bucket }, input.pause.scope, input.pause.forMs);
+  const witness = { limiter, call, bucket };
+  // Time that went to other processes' calls is no clean window for one that was refused here.
+  if (call.candidacy?.refused && serialWindowMs(limiter, bucket)) applyPause(witness, "bucket", 0);
+  if (input.pause) applyPause(witness, input.pause.scope, input.pause.forMs);
   waitAgain(limiter, call, 0);
 }
 

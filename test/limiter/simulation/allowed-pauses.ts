@@ -86,6 +86,7 @@ export function createAllowedPauses({ scenario, clock }) {
     const { route } = call;
     const looksEmpty = scope === "user" && !remaining;
     allow(resource, waitMs);
+    call.wasRefused = true;
     if (route.sublimit) return looksEmpty && allow(bucket, Math.min(waitMs, resetMs ?? waitMs));
     const isDistrusted = counterFor(call).distrustMs > clock.nowMs;
     if (looksEmpty || !route.resource || agree(call, bucket, resource) >= 2 || isDistrusted)
@@ -125,6 +126,7 @@ export function createAllowedPauses({ scenario, clock }) {
         counter.resetAtMs = Math.max(counter.resetAtMs, clock.nowMs + resetMs);
       }
       if (kind !== "ok" && kind !== "refused") countUnanswered(call, clock.nowMs);
+      if (call.wasRefused && counter.distrustMs > attempt.sentAtMs) pauseBucket(call, 0);
       rules[kind]?.(attempt, answer);
     },
   };

@@ -4,6 +4,7 @@ import { randomBucket, randomRoute, randomSetting } from "./mixed-calls.ts";
 
 const STYLE = { laneOdds: 0, otherCallerOdds: 0 };
 const HOUR_MS = 3_600_000;
+const LIMITS = { globalPerSecond: 50, invalidBudget: 9_000, maxPending: 100_000 };
 const COSTS = {
   unauthorized: { mostInVain: 1, mostMs: 10_000 },
   blocked: { mostInVain: 0, mostMs: 10_000 },
@@ -35,7 +36,7 @@ export const incidentScenario = (kinds) => (random) => {
     slowOdds: 0,
     retries: 3,
     processes: 1,
-    limits: { globalPerSecond: pick([10, 50]), invalidBudget: 9_000, maxPending: 100_000 },
+    limits: { ...LIMITS, globalPerSecond: pick([10, 50]) },
     calls,
     incidents: [{ kind, fromMs, untilMs, strikes: () => true }],
     judge: FAILURES.has(kind) ? judgeOutage : judgeRefusals,
@@ -67,7 +68,7 @@ function judgeRefusals({ scenario, attempts, fault }) {
 }
 
 /** Once several calls have failed in a row, one probe is out at a time, and no call is lost. */
-function judgeOutage({ scenario, attempts, clock, fault }) {
+function judgeOutage({ scenario, attempts, clock, fault, excuse }) {
   const several = 6;
   const failed = new Set();
   let knownAtMs = Infinity;
@@ -90,7 +91,76 @@ function judgeOutage({ scenario, attempts, clock, fault }) {
       );
       // A call that fails among fewer others is a lone call, and has only its own retries.
       const lost = scenario.calls.filter(({ ended }) => ended !== "done");
-      if (lost.length > 0 && struck.size >= several) fault(`${lost.length} calls were lost`);
+      if (lost.length === 0) return;
+      if (struck.size >= several) fault(`${lost.length} calls were lost`);
+      else excuse("lost: a call spent its retries while few others had failed");
+    },
+  };
+}
+
+/** An outage that outlasts `maxWaitMs`, over calls that wait in lanes too. */
+export function longOutageScenario(random) {
+  const scenario = incidentScenario(["refused"])(random);
+  for (const { route } of scenario.calls) {
+    route.maxWaitMs = random.pick([5_000, 20_000, 60_000]);
+    if (random.chance(0.5)) route.lane = route.major;
+  }
+  Object.assign(scenario.incidents[0], { fromMs: 0, untilMs: HOUR_MS });
+  return { ...scenario, judge: judgeLongOutage };
+}
+
+/** Each call is rejected soon after its own `maxWaitMs`, and the probes back off. */
+function judgeLongOutage({ scenario, attempts, fault }) {
+  // An outage takes a round trip to be seen, and a call may be out as the probe when its time is up.
+  const graceMs = 3_000;
+  return {
+    finished() {
+      const late = scenario.calls.filter((it) => it.endedAtMs > it.route.maxWaitMs + graceMs);
+      if (late.length > 0) fault(`${late.length} calls waited past their maxWaitMs`);
+      const probes = attempts.filter(({ sentAtMs }) => sentAtMs > 10_000 && sentAtMs < 50_000);
+      if (probes.length > 21) fault(`${probes.length} probes left in 40 s`);
+    },
+  };
+}
+
+/** One bucket, with a limit that its headers do not show: one call in each `gapMs`. */
+export function hiddenLimitScenario(random) {
+  const { pick, times } = random;
+  const bucket = { name: "b0", family: "b0", model: "fixed_window", limit: 50, stepMs: 1_000 };
+  const setting = randomSetting(random);
+  const route = { ...randomRoute(random, bucket, { ...STYLE, majors: 1 }), sublimit: undefined };
+  route.global = random.chance(0.8);
+  const hasResources = random.chance(0.8);
+  const calls = times(20, 60, (index) => ({
+    bucket,
+    route: { ...route, resource: hasResources ? `r${index}` : undefined, maxWaitMs: 60_000 },
+    process: index % setting.processes,
+    atMs: 0,
+    job: 0,
+  }));
+  const limit = { scope: pick(["shared", "user"]), gapMs: pick([250, 500, 2_000, 5_000]) };
+  return {
+    ...setting,
+    lossOdds: 0,
+    slowOdds: 0,
+    limits: LIMITS,
+    calls,
+    incidents: [
+      { kind: "hidden_limit", fromMs: 0, untilMs: HOUR_MS, strikes: () => true, ...limit },
+    ],
+    judge: judgeHiddenLimit,
+  };
+}
+
+/** No call is lost, and after each process's first batch a pause costs about one 429. */
+function judgeHiddenLimit({ scenario: { calls, processes }, attempts, fault }) {
+  return {
+    finished() {
+      const lost = calls.filter(({ ended }) => ended !== "done").length;
+      if (lost > 0) fault(`${lost} calls were lost`);
+      const refusals = attempts.filter(({ answer }) => answer.status === 429).length;
+      if (refusals > 20 * processes + 1.25 * calls.length)
+        fault(`${refusals} 429s for ${calls.length} calls`);
     },
   };
 }

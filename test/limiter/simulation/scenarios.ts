@@ -1,4 +1,4 @@
-import { incidentScenario } from "./incident-costs.ts";
+import { hiddenLimitScenario, incidentScenario, longOutageScenario } from "./incident-costs.ts";
 import { mixedScenario } from "./mixed-calls.ts";
 import { writesScenario } from "./real-writes.ts";
 
@@ -8,4 +8,6 @@ export const SCENARIOS = {
   "dead-token": incidentScenario(["unauthorized"]),
   ban: incidentScenario(["blocked", "blocked_untimed"]),
   outage: incidentScenario(["refused", "server_error", "timeout"]),
+  "long-outage": longOutageScenario,
+  "hidden-limit": hiddenLimitScenario,
 };

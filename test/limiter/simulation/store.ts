@@ -6,6 +6,7 @@ import { slotsOf } from "./discord.ts";
 import { createStorePauses } from "./store-pauses.ts";
 
 const RENEW_MS = 250;
+const WAITING_DEMAND = 2;
 
 export function createStore(world) {
   const { scenario, clock, processes } = world;
@@ -91,7 +92,8 @@ export function createStore(world) {
     const { globalPerSecond } = scenario.limits;
     const usage = usageOf(process.limiter, clock.nowMs, identity);
     const inUse = usage?.slotsInUse ?? 0;
-    const demand = inUse + (usage?.readyBuckets ? usage.waiting : 0);
+    const wanted = usage?.readyBuckets ? Infinity : inUse && WAITING_DEMAND;
+    const demand = inUse + Math.min(wanted, usage?.waiting ?? 0);
     const others = [...leases.values()]
       .filter((other) => other.identity === identity && other !== lease)
       .map((other) => [other.process.name, other.held, other.demand, Infinity]);
