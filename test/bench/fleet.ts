@@ -1,6 +1,7 @@
 // Several processes on one token.
 //   npx tsx test/bench/fleet.ts [fleet] [peers] [replies] [saturation] [latency] [outages]
-// With --baseline DIR, another built checkout runs `fleet` too, and joins this one in `rolling`.
+// With --baseline DIR, another built checkout runs `fleet` and `saturation` too, and joins this
+// one in `rolling`.
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
@@ -154,6 +155,29 @@ async function replies(perSecond: number, arrivals: "regular" | "random") {
   };
 }
 
+/** Sixteen processes that each want more than their share. */
+async function saturation(client: ClientName) {
+  const [globalPerSecond, warmUpMs, forMs] = [1_200, 5_000, 15_000];
+  const { workers, finish } = await start(16, { client, globalPerSecond });
+  const failed = await Promise.all(
+    workers.map((worker, id) => worker.call("saturate", id + 1, 150, warmUpMs + forMs)),
+  );
+  const { applied, rateLimited, redisCost } = await finish();
+  const fromMs = applied[0]!.arrivedAtMs + warmUpMs;
+  const steady = applied.filter(
+    ({ arrivedAtMs }) => arrivedAtMs >= fromMs && arrivedAtMs < fromMs + forMs,
+  );
+  const shares = workers.map((_, id) => steady.filter((call) => senderOf(call) === id + 1).length);
+  return {
+    percentUsed: round((100 * steady.length) / ((globalPerSecond * forMs) / 1_000)),
+    rateLimited,
+    failed: failed.reduce((a, b) => a + b),
+    fewestCalls: Math.min(...shares),
+    mostCalls: Math.max(...shares),
+    ...redisCost,
+  };
+}
+
 const scenarios = {
   async fleet() {
     const own = await race("routecord");
@@ -177,27 +201,8 @@ const scenarios = {
   },
 
   async saturation() {
-    const [globalPerSecond, warmUpMs, forMs] = [1_200, 5_000, 15_000];
-    const { workers, finish } = await start(16, { globalPerSecond });
-    const failed = await Promise.all(
-      workers.map((worker, id) => worker.call("saturate", id + 1, 150, warmUpMs + forMs)),
-    );
-    const { applied, rateLimited, redisCost } = await finish();
-    const fromMs = applied[0]!.arrivedAtMs + warmUpMs;
-    const steady = applied.filter(
-      ({ arrivedAtMs }) => arrivedAtMs >= fromMs && arrivedAtMs < fromMs + forMs,
-    );
-    const shares = workers.map(
-      (_, id) => steady.filter((call) => senderOf(call) === id + 1).length,
-    );
-    return {
-      percentUsed: round((100 * steady.length) / ((globalPerSecond * forMs) / 1_000)),
-      rateLimited,
-      failed: failed.reduce((a, b) => a + b),
-      fewestCalls: Math.min(...shares),
-      mostCalls: Math.max(...shares),
-      ...redisCost,
-    };
+    const own = await saturation("routecord");
+    return baseline ? { ...own, baseline: await saturation("baseline") } : own;
   },
 
   async latency() {
