@@ -44,7 +44,7 @@ export interface FakeDiscord {
 
   /** A channel's messages, oldest first, with the ephemeral ones that no call can list. */
   messages(channelId: string): Message[];
-  /** Stores a message as if someone had posted it. */
+  /** Stores a message as if someone had posted it. Its `id` and `timestamp` follow each other. */
   addMessage(channelId: string, fields?: Sketch<Message>): Message;
   /** Stores a guild with these members, roles and channels. The bot is a member too. */
   addGuild(seed?: GuildSeed): SeededGuild;

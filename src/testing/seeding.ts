@@ -1,8 +1,9 @@
 import { fieldsOf, idsOf, textOf, type Fields } from "./api/fields.ts";
 import type { GuildChannel, Member, Message, Role, Sketch } from "./functions.ts";
 import { overlay } from "./api/samples.ts";
-import { react } from "./store/reactions.ts";
-import type { Store } from "./store/store.ts";
+import { createdAtMs } from "./api/snowflakes.ts";
+import { emojiKey, react } from "./store/reactions.ts";
+import type { Kind, Row, Store } from "./store/store.ts";
 
 export interface GuildSeed {
   /** Default: a new one. */
@@ -22,24 +23,30 @@ export interface SeededGuild {
   channels: GuildChannel[];
 }
 
+/** A message copied from Discord may have a timestamp that is slightly off its id's time. */
+const MAX_SKEW_MS = 1000;
+
+/** Every guild comes with `@everyone` and the bot's member, which a test may still seed once. */
+const seededRows = new WeakSet<Row>();
+
 export function addGuild(store: Store, seed: GuildSeed = {}): SeededGuild {
   requireEnabled(store, "addGuild");
   const { id = store.nextId(), name, members = 0, roles = [], channels = [] } = seed;
   if (typeof members === "number" && !(Number.isInteger(members) && members >= 0)) {
     throw new RangeError(`members must be a whole number or a list, not ${members}`);
   }
-  store.add("guild", [id], { name });
+  addNew(store, "guild", [id], { name });
   const idOf = (fields: Fields): string => textOf(fields.id) || store.nextId();
   const sketches =
     typeof members === "number" ? Array.from({ length: members }, () => ({})) : members;
   return {
     id,
     roles: roles.map((fields, n) => {
-      return store.add("role", [id, idOf(fields)], { position: n + 1, ...fields })
+      return addNew(store, "role", [id, idOf(fields)], { position: n + 1, ...fields })
         .value as unknown as Role;
     }),
     channels: channels.map((fields) => {
-      const channel = store.add("channel", [idOf(fields)], { ...fields, guild_id: id });
+      const channel = addNew(store, "channel", [idOf(fields)], { ...fields, guild_id: id });
       return store.view(channel) as unknown as GuildChannel;
     }),
     members: sketches.map((fields) => addMember(store, id, fields)),
@@ -51,11 +58,12 @@ export function addMember(store: Store, guildId: string, fields: Sketch<Member> 
   store.get("guild", [guildId]);
   const user = fieldsOf(fields.user);
   const userId = textOf(user.id) || store.nextId();
+  requireNew(store, "member", [guildId, userId]);
   if (fields.user) store.update(store.get("user", [userId]), user);
   for (const roleId of idsOf(fields.roles)) store.get("role", [guildId, roleId]);
   // A member is known not to be banned, so no ban is made up for them.
   store.delete("ban", [guildId, userId]);
-  return store.add("member", [guildId, userId], fields).value as unknown as Member;
+  return addNew(store, "member", [guildId, userId], fields).value as unknown as Member;
 }
 
 export function addMessage(store: Store, channelId: string, fields: Sketch<Message> = {}): Message {
@@ -63,7 +71,8 @@ export function addMessage(store: Store, channelId: string, fields: Sketch<Messa
     ...store.find("user", [textOf(fields.author.id)])?.value,
     ...fields.author,
   };
-  const id = fields.id ?? store.nextId();
+  const id = messageIdOf(store, fields);
+  requireNew(store, "message", [id]);
   const message = store.build("message", [id], { ...fields, author, channel_id: channelId });
   overlay(message.value, fields);
   store.put(message);
@@ -76,7 +85,39 @@ export function addReaction(store: Store, messageId: string, emoji: string, user
   requireEnabled(store, "addReaction");
   const message = store.find("message", [messageId]);
   if (!message) throw new RangeError(`No message with the id ${messageId} is stored`);
+  if (store.find("reaction", [messageId, emojiKey(emoji), userId])) {
+    throw new RangeError(`The user ${userId} has already reacted to ${messageId} with ${emoji}`);
+  }
   react(store, message, emoji, userId);
+}
+
+/** Discord reads a message's age and its place in the channel from its id. */
+function messageIdOf(store: Store, { id, timestamp }: Sketch<Message>): string {
+  if (timestamp === undefined) return id ?? store.nextId();
+  const atMs = typeof timestamp === "string" ? Date.parse(timestamp) : NaN;
+  if (!(atMs >= createdAtMs("0"))) {
+    throw new RangeError(`timestamp must be ISO 8601 text from 2015 or later, not ${timestamp}`);
+  }
+  if (id === undefined) return store.idAt(atMs);
+  if (Math.abs(createdAtMs(id) - atMs) <= MAX_SKEW_MS) return id;
+  throw new RangeError(`The id ${id} was not made at ${timestamp}. Give only one of the two`);
+}
+
+function addNew(store: Store, kind: Kind, ids: string[], fields: Fields): Row {
+  requireNew(store, kind, ids);
+  const row = store.add(kind, ids, fields);
+  seededRows.add(row);
+  return row;
+}
+
+/** A seed may take the place of the fake's own guess, and of nothing else. */
+function requireNew(store: Store, kind: Kind, ids: string[]): void {
+  const row = store.find(kind, ids);
+  if (!row || row.madeUp) return;
+  const id = ids.at(-1);
+  const cameWithGuild = kind === "role" ? id === ids[0] : kind === "member" && id === store.botId;
+  if (cameWithGuild && !seededRows.has(row)) return;
+  throw new RangeError(`A ${kind} with the id ${id} is already stored`);
 }
 
 function requireEnabled(store: Store, method: string): void {

@@ -1,6 +1,7 @@
 import type { Fields } from "../api/fields.ts";
 import { refuse } from "../api/refusal.ts";
 import type { Samples } from "../api/samples.ts";
+import { createdAtMs, firstIdAt } from "../api/snowflakes.ts";
 import { SortedSet } from "./sorted-set.ts";
 
 export type Kind =
@@ -91,6 +92,8 @@ export class Store {
   readonly #rows = new Map<string, Row | null>();
   readonly #lists = new Map<string, SortedSet>();
   #lastStampMs = -Infinity;
+  /** Starts half-way through a millisecond's ids, clear of those that `nextId` gives. */
+  #datedSerial = 1n << 21n;
 
   constructor(setting: StoreSetting) {
     this.#setting = setting;
@@ -104,6 +107,13 @@ export class Store {
   nextTimestamp(): string {
     this.#lastStampMs = Math.max(Math.floor(this.#setting.now()), this.#lastStampMs + 1);
     return new Date(this.#lastStampMs).toISOString();
+  }
+
+  /** A new id that carries this time. Those of one millisecond grow in the order asked for. */
+  idAt(atMs: number): string {
+    const next = this.nextId();
+    if (createdAtMs(next) === atMs) return next;
+    return String(BigInt(firstIdAt(atMs)) + this.#datedSerial++);
   }
 
   find(kind: Kind, ids: readonly string[]): Row | undefined {
