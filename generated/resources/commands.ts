@@ -33,8 +33,9 @@ export const commandsTable = {
       model: "token_bucket",
     },
     kinds: ["snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
+    wire: { idempotent: true },
     call(
       applicationId: ApplicationId,
       body: WithBuilders<ApplicationCommandCreateRequest>,

@@ -38,9 +38,9 @@ export const guildCommandsTable = {
       model: "token_bucket",
     },
     kinds: ["snowflake", "snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { order: [{ lane: "/applications/{0}/guilds/{1}/commands" }] },
+    wire: { idempotent: true, order: [{ lane: "/applications/{0}/guilds/{1}/commands" }] },
     call(
       applicationId: ApplicationId,
       guildId: GuildId,

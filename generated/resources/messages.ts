@@ -36,9 +36,10 @@ export const messagesTable = {
       model: "single",
     },
     kinds: ["snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: false,
     wire: {
+      idempotent: true,
       order: [
         { lane: "/channels/{0}/messages/{each}", each: "messages" },
         { lane: "/channels/{0} thread state", shared: true },
