@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { readText } from "../../src/route-index/json-file.ts";
 import { openCache } from "./cache.ts";
-import { applyChanges, findChanges } from "./output.ts";
+import { functionNamesIn } from "./function-names.ts";
+import { applyChanges, currentText, findChanges } from "./output.ts";
 import type { Counts } from "./plan.ts";
 import type { InputFile } from "./render.ts";
 
@@ -19,6 +20,8 @@ export interface GenerateOptions {
 export interface GenerateResult extends Counts {
   /** The absolute path of each file that was written or removed, or with `check` would be. */
   readonly changed: readonly string[];
+  /** The functions that the earlier output had, and this one lacks. */
+  readonly removed: readonly string[];
 }
 
 /** Brings `out` in line with the index. Nothing is written until every file has been rendered. */
@@ -30,16 +33,19 @@ export async function generate(options: GenerateOptions): Promise<GenerateResult
 
   const cache = openCache(out, [index.text, schemas.text, reference ?? ""]);
   const recalled = cache.recall();
-  if (recalled !== undefined) return { ...recalled, changed: [] };
+  if (recalled !== undefined) return { ...recalled, changed: [], removed: [] };
 
   const { renderSdk } = await import("./render.ts");
   const sdk = await renderSdk(index, schemas);
   const others = new Map(reference ? [[reference, sdk.reference]] : []);
   const changes = findChanges(out, sdk.files, others);
   const changed = [...changes.write, ...changes.remove];
+  const kept = new Set(functionNamesIn(sdk.files.values()));
+  const earlier = functionNamesIn(changed.map((path) => currentText(path) ?? ""));
+  const removed = earlier.filter((name) => !kept.has(name)).toSorted();
   if (!options.check) applyChanges(changes);
   if (!options.check || changed.length === 0) cache.remember(changes.wanted, sdk.counts);
-  return { ...sdk.counts, changed };
+  return { ...sdk.counts, changed, removed };
 }
 
 function inputOf(input: string | InputFile): InputFile {

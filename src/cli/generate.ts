@@ -47,7 +47,12 @@ export async function run(args: string[]): Promise<number> {
     ? await withSpecs(spec, index, schemas)
     : { index, schemas, report: undefined };
   const reference = values.reference ?? (spec ? undefined : manualPage(index, schemas, out));
-  const { functions, untyped, changed } = await generate({ ...inputs, out, reference, check });
+  const { functions, untyped, changed, removed } = await generate({
+    ...inputs,
+    out,
+    reference,
+    check,
+  });
 
   if (report) console.log(report);
   const isStale = check && changed.length > 0;
@@ -55,6 +60,7 @@ export async function run(args: string[]): Promise<number> {
   if (changed.length === 0) console.log(`${out} is up to date (${count}).`);
   else if (!isStale) console.log(`Wrote ${count} to ${out}.`);
   if (untyped > 0) console.log(untypedNote(untyped, index, schemas));
+  if (removed.length > 0) console.error(removedNote(removed, out, check));
   if (isStale) {
     const names = listed(changed.map((path) => relative("", path)));
     throw new Error(`the output is stale. Run without --check to update:\n  ${names.join("\n  ")}`);
@@ -93,6 +99,14 @@ async function withSpecs(
   };
 }
 
+function removedNote(names: readonly string[], out: string, check: boolean | undefined): string {
+  return [
+    `Warning: this run ${check ? "would remove" : "removed"} ${counted(names.length)} from ${out}:`,
+    ...listed(names).map((name) => `  ${name}`),
+    "To keep what an earlier --spec or --index added, pass it on every run.",
+  ].join("\n");
+}
+
 function untypedNote(untyped: number, index: string, schemas: string): string {
   const note = `${counted(untyped)} ${untyped === 1 ? "is" : "are"} untyped, with a body or result of unknown.`;
   if (!isPackaged(schemas, "schemas.json")) {
@@ -105,7 +119,7 @@ function counted(functions: number): string {
   return `${functions} function${functions === 1 ? "" : "s"}`;
 }
 
-function listed(lines: string[]): string[] {
+function listed(lines: readonly string[]): readonly string[] {
   const more = lines.length - MAX_LISTED;
   return more > 0 ? [...lines.slice(0, MAX_LISTED), `and ${more} more`] : lines;
 }

@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
+import { functionNamesIn } from "../../codegen/generate/function-names.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { ROOT } from "../types/compile.ts";
 import { createProject, filesIn, WIDGETS } from "./project.ts";
@@ -80,6 +81,32 @@ test("it prefers the user's routes/index.json, and --check names what is stale",
   const written = await routecord(project.root, ["generate"]);
   expect(written.stdout).toMatch(/^Wrote 2 functions to generated.\n2 functions are untyped/);
   expect((await routecord(project.root, ["generate", "--check"])).code).toBe(0);
+});
+
+test("a run names the functions that the earlier run wrote and it does not", async () => {
+  const project = createProject([WIDGETS[0]]);
+  const get = (name) => ({ get: { "x-routecord-function": name, responses: { 204: {} } } });
+  const paths = { "/gizmo-boxes": get("gizmoBoxes.list"), "/widgets/spare": get("widgets.spare") };
+  project.write("spec.json", { openapi: "3.1.0", paths });
+  project.write("routes/index.json", [WIDGETS[0]]);
+  const run = (...args) => routecord(project.root, ["generate", ...args]);
+  const gone = "2 functions from generated:\n  gizmoBoxes.list\n  widgets.spare\nTo keep";
+
+  expect(await run("--spec", "spec.json")).toMatchObject({ code: 0, stderr: "" });
+  expect((await run("--check")).stderr).toContain(`would remove ${gone}`);
+  expect(await run()).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining(`removed ${gone}`),
+  });
+  expect(await run()).toMatchObject({ code: 0, stderr: "" });
+});
+
+test("every function of the packaged SDK is found in its files", () => {
+  const found = functionNamesIn(Object.values(filesIn(join(ROOT, "generated"))));
+  const listed = readFileSync(join(ROOT, "docs/routes.md"), "utf8").match(
+    /(?<=^\| `)\w+\.\w+(?=` \| [A-Z]+ \|)/gm,
+  );
+  expect(found.toSorted()).toEqual(listed.toSorted());
 });
 
 test("a missing optional peer is named, with the fix", async () => {

@@ -29,7 +29,7 @@ test("the bytes depend on neither the place, the index's order, its encoding nor
 test("an unchanged run rewrites nothing", async () => {
   const project = await generated();
   const { ino } = statSync(project.path("sdk/index.ts"));
-  expect(await project.generate()).toEqual({ functions: 2, untyped: 1, changed: [] });
+  expect(await project.generate()).toEqual({ functions: 2, untyped: 1, changed: [], removed: [] });
   expect(statSync(project.path("sdk/index.ts")).ino).toBe(ino);
 });
 
