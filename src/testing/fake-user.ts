@@ -1,4 +1,13 @@
-import type { Interaction } from "../../generated/index.ts";
+import type {
+  ApplicationCommandAutocompleteCallbackRequest,
+  CreateMessageInteractionCallbackRequest,
+  Interaction,
+  LaunchActivityInteractionCallbackRequest,
+  ModalInteractionCallbackRequest,
+  PongInteractionCallbackRequest,
+  PremiumRequiredInteractionCallbackRequest,
+  UpdateMessageInteractionCallbackRequest,
+} from "../../generated/index.ts";
 import { CALLBACK, INTERACTION } from "./api/constants.ts";
 import { fieldsOf, textOf, type Fields } from "./api/fields.ts";
 import type { Sketch } from "./functions.ts";
@@ -22,22 +31,38 @@ export interface InteractOptions extends UserSetting {
   timeoutMs?: number | undefined;
 }
 
+// `answersTo` in validation/tokens.ts refuses any other answer.
+type CommandAnswer =
+  | CreateMessageInteractionCallbackRequest
+  | ModalInteractionCallbackRequest
+  | LaunchActivityInteractionCallbackRequest
+  | PremiumRequiredInteractionCallbackRequest;
+type ComponentAnswer = CommandAnswer | UpdateMessageInteractionCallbackRequest;
+type ModalAnswer = Exclude<ComponentAnswer, ModalInteractionCallbackRequest>;
+
 /** Someone who uses the bot. Each method resolves once the bot has answered, or else rejects. */
 export interface FakeUser {
   /** Checks the endpoint as Discord does: a ping needs a pong, and a wrong signature a 401. */
-  ping(): Promise<Delivery>;
+  ping(): Promise<Delivery<PongInteractionCallbackRequest>>;
   /** Uses a slash command. `name` includes any group and subcommand, as in `roles list`. */
-  command(name: string, options?: OptionValues): Promise<Delivery>;
+  command(name: string, options?: OptionValues): Promise<Delivery<CommandAnswer>>;
   /** Types in the last of these options. */
-  autocomplete(name: string, options: OptionValues): Promise<Delivery>;
-  userCommand(name: string, userId: string): Promise<Delivery>;
-  messageCommand(name: string, messageId: string): Promise<Delivery>;
+  autocomplete(
+    name: string,
+    options: OptionValues,
+  ): Promise<Delivery<ApplicationCommandAutocompleteCallbackRequest>>;
+  userCommand(name: string, userId: string): Promise<Delivery<CommandAnswer>>;
+  messageCommand(name: string, messageId: string): Promise<Delivery<CommandAnswer>>;
   /** Clicks a button on a stored message. */
-  click(messageId: string, customId: string): Promise<Delivery>;
+  click(messageId: string, customId: string): Promise<Delivery<ComponentAnswer>>;
   /** Chooses values or ids in a select on a stored message. */
-  select(messageId: string, customId: string, values: readonly string[]): Promise<Delivery>;
+  select(
+    messageId: string,
+    customId: string,
+    values: readonly string[],
+  ): Promise<Delivery<ComponentAnswer>>;
   /** Fills in the modal that the bot answered `opened` with. */
-  submit(opened: Delivery, values?: InputValues): Promise<Delivery>;
+  submit(opened: Delivery, values?: InputValues): Promise<Delivery<ModalAnswer>>;
   /** Sends these fields, right or wrong, with the rest filled in. The id and token are the fake's. */
   send(fields: Sketch<Interaction> & Pick<Interaction, "type">): Promise<Delivery>;
 }
@@ -55,11 +80,11 @@ export function createUser(
   const sender = { post: postTo(endpoint), signer, timeoutMs };
 
   /** An interaction that comes from a message happens in that message's channel. */
-  async function act(
+  async function act<Answer>(
     type: number,
     dataOf: (scene: Scene, message: Fields) => Promise<Fields> | undefined,
     { messageId, exact }: { messageId?: string | undefined; exact?: Fields } = {},
-  ): Promise<Delivery> {
+  ): Promise<Delivery<Answer>> {
     const backend = current();
     const message = messageId === undefined ? undefined : storedMessage(backend, messageId);
     const place = textOf(message?.channel_id) || channelId;
@@ -69,7 +94,7 @@ export function createUser(
   }
 
   const use = (messageId: string, customId: string, values?: readonly string[]) =>
-    act(
+    act<ComponentAnswer>(
       INTERACTION.component,
       (scene, message) => componentData(scene, message, customId, values),
       {
@@ -79,7 +104,9 @@ export function createUser(
 
   return {
     async ping() {
-      const delivery = await deliver(current(), sender, { type: INTERACTION.ping });
+      const delivery = await deliver<PongInteractionCallbackRequest>(current(), sender, {
+        type: INTERACTION.ping,
+      });
       const body = JSON.stringify(delivery.interaction);
       const response = await within(timeoutMs, "refuse a wrong signature", (signal) =>
         sender.post(body, createSigner().headersFor(body), signal),

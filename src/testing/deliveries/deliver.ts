@@ -13,11 +13,11 @@ import { takeInlineAnswer } from "./inline-answer.ts";
 import type { Signer } from "./signer.ts";
 
 /** An interaction that the bot has answered. */
-export interface Delivery {
+export interface Delivery<Answer = InteractionRespondRequest> {
   /** As it was sent. */
   interaction: Interaction;
   /** The first answer, whether it came in the response or by `interactions.respond`. */
-  answer: InteractionRespondRequest;
+  answer: Answer;
   /** The message that the answer created or updated. Waits while that shows "thinking…". */
   message(): Promise<MessageResponse>;
 }
@@ -31,12 +31,12 @@ export interface DeliverySettings {
 const POLL_MS = 2;
 
 /** Completes, signs and posts an interaction. Rejects where Discord would show the user a failure. */
-export async function deliver(
+export async function deliver<Answer>(
   backend: Backend,
   { post, signer, timeoutMs }: DeliverySettings,
   fields: Fields,
   exact?: Fields,
-): Promise<Delivery> {
+): Promise<Delivery<Answer>> {
   const { interactions, messages, samples, botId } = backend.world;
   const shape = { kind: "ref", name: "Interaction" } as const;
   const filled = samples.fill(shape, overlay(structuredClone(fields), exact), {
@@ -63,7 +63,7 @@ export async function deliver(
   }
   return {
     interaction: JSON.parse(body),
-    answer: answer as unknown as InteractionRespondRequest,
+    answer: answer as Answer,
     message: () =>
       within(timeoutMs, "edit its deferred answer", async (signal) => {
         return (await until(finishedMessage, signal)) as unknown as MessageResponse;

@@ -46,3 +46,12 @@ fake.on("members.get", () => ({ nickname: "a" }));
 fake.on("messages.get", () => ({ channel_id: guildId }));
 // @ts-expect-error: no such parameter
 fake.on("members.get", ({ params }) => ({ nick: params.channel_id }));
+
+const user = fake.interact(() => new Response());
+const suggested = await user.autocomplete("find", { name: "a" });
+expectTypeOf(suggested.answer.data.choices?.[0]?.name).toEqualTypeOf<string | undefined>();
+expectTypeOf((await user.ping()).answer.type).toEqualTypeOf<1>();
+const opened = await user.command("report");
+expectTypeOf(opened.answer.type).toEqualTypeOf<4 | 5 | 9 | 10 | 12>();
+expectTypeOf((await user.click("1", "a")).answer.type).toEqualTypeOf<4 | 5 | 6 | 7 | 9 | 10 | 12>();
+expectTypeOf((await user.submit(opened)).answer.type).toEqualTypeOf<4 | 5 | 6 | 7 | 10 | 12>();
