@@ -76,6 +76,7 @@ export class Service {
   readonly validates: boolean;
   readonly #jitter: () => number;
   readonly #onError: (error: unknown) => void;
+  #hasWarned = false;
 
   constructor(options: FakeOptions, origin: string, onError: (error: unknown) => void) {
     const { seed = 1, record = true, store = true } = options;
@@ -189,7 +190,10 @@ export class Service {
     if (turnedAway) return turnedAway;
     const verdict = this.limits.judge(route, call, this.world);
     if ("refusal" in verdict) return verdict.refusal;
-    if (!route) return failure({ status: 404 });
+    if (!route) {
+      this.#warnOfUnknown(call);
+      return failure({ status: 404 });
+    }
 
     let answer: Answer;
     try {
@@ -232,6 +236,19 @@ export class Service {
     if (given instanceof Response) return fromResponse(given);
     if (route.operation.wire?.result === "text") return content("text/csv", given as string);
     return json(overlay(sampleResult(this.world, route, call, given), given));
+  }
+
+  /** The answer stays Discord's bare 404, so the hint goes to the console. */
+  #warnOfUnknown({ method, url }: Call): void {
+    if (this.#hasWarned) return;
+    this.#hasWarned = true;
+    // The rest of the path may hold a token.
+    const route = `${method} /${url.split(/[/?]/)[1] ?? ""}/…`;
+    process.emitWarning(
+      `The fake Discord answered 404 to a route that it does not know, ${route}. If the path and ` +
+        `the base URL are right, add the route with fake.on("${route}", handler).`,
+      { code: "ROUTECORD_UNKNOWN_ROUTE" },
+    );
   }
 
   #tally(call: Call, { status, headers }: Answer): void {

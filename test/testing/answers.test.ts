@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { operationKey } from "../../src/route-index/schemas.ts";
 import index from "../../routes/index.json" with { type: "json" };
 import schemas from "../../routes/schemas.json" with { type: "json" };
@@ -145,6 +145,20 @@ test("what a call creates has an id of its own", async () => {
   const { body } = await send("GET /channels/11/threads/search");
   expect(body.threads).toMatchObject([{ id: expect.not.stringMatching(/^11$/), parent_id: "11" }]);
   expect((await send("GET /channels/11")).body.parent_id).toBeNull();
+});
+
+test("the first unknown route brings a warning that names fake.on, and no token", async () => {
+  const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+  onTestFinished(() => warn.mockRestore());
+  const { send } = await startFake();
+  await send("GET /gateway");
+  expect(warn).not.toHaveBeenCalled();
+  const { body } = await send("POST /webhooks/1/secret/novelty", {});
+  await send("GET /nowhere");
+  expect(body).toEqual({ message: "404: Not Found", code: 0 });
+  expect(warn).toHaveBeenCalledOnce();
+  expect(warn.mock.calls[0][0]).toContain('fake.on("POST /webhooks/…"');
+  expect(warn.mock.calls[0][0]).not.toContain("secret");
 });
 
 test("an unknown path gets a 404, and a broken body a 400", async () => {
