@@ -1,24 +1,15 @@
 import { existsSync } from "node:fs";
-import { join, posix } from "node:path";
+import { join } from "node:path";
 import Slugger from "github-slugger";
 import { toString } from "mdast-util-to-string";
 import { expect, test } from "vitest";
 import { ROOT } from "../types/compile.ts";
-import { pages } from "./pages.ts";
+import { linksOf, pages } from "./pages.ts";
 
 function anchorsOf(page: string) {
   const slugger = new Slugger();
   const headings = pages.get(page)?.filter((node) => node.type === "heading") ?? [];
   return headings.map((heading) => slugger.slug(toString(heading)));
-}
-
-/** A page's links and images within the project. */
-function linksOf(page: string) {
-  return pages.get(page)!.flatMap((node) => {
-    if (!("url" in node) || URL.canParse(node.url)) return [];
-    const [path, anchor] = decodeURI(node.url).split("#");
-    return { file: path ? posix.join(posix.dirname(page), path) : page, anchor };
-  });
 }
 
 test.each([...pages.keys()])("the links of %s lead to a file and a heading", (page) => {

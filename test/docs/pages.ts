@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import type { Nodes } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { ROOT } from "../types/compile.ts";
@@ -15,3 +15,12 @@ export const pages = new Map(
     .filter((file) => file.endsWith(".md"))
     .map((file) => [file, descendants(fromMarkdown(readFileSync(join(ROOT, file))))]),
 );
+
+/** A page's links and images within the project. */
+export function linksOf(page: string) {
+  return pages.get(page)!.flatMap((node) => {
+    if (!("url" in node) || URL.canParse(node.url)) return [];
+    const [path, anchor] = decodeURI(node.url).split("#");
+    return { file: path ? posix.join(posix.dirname(page), path) : page, anchor };
+  });
+}

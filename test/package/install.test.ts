@@ -3,6 +3,7 @@ import { join, posix } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, inject, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
+import { linksOf, pages } from "../docs/pages.ts";
 import { run } from "../run.ts";
 import { ROOT } from "../types/compile.ts";
 import { createProject, type Project } from "./project.ts";
@@ -80,6 +81,13 @@ describe("the tarball", () => {
   test("holds no test, no leftover and nothing of refresh", () => {
     expect(files).toContain("LICENSE");
     expect(files.filter((file) => /^test\/|stale|\/refresh\//.test(file))).toEqual([]);
+  });
+
+  test("holds every file that its pages link to", () => {
+    const linked = files.filter((file) => pages.has(file)).flatMap(linksOf);
+    const isHeld = (path) => files.some((file) => file === path || file.startsWith(`${path}/`));
+    expect(linked).not.toEqual([]);
+    expect(linked.filter(({ file }) => !isHeld(file))).toEqual([]);
   });
 
   test("holds the source of every declaration, for go-to-definition", () => {
