@@ -171,3 +171,14 @@ describe("behind a limit that the headers do not show", () => {
     expect([granted("b", 500), granted("a", 510), granted("b", 800)]).toEqual([0, 1, 1]);
   });
 });
+
+test("a token's pause ends when a store says that another process has used it", () => {
+  const limiter = createLimiter({}, { shared: true });
+  const on = unlimited({ credential: "bot", global: false });
+  const feed = (input) => step(limiter, 0, input).map(({ type, why }) => why ?? type);
+  feed({ type: "submit", ticket: 1, route: on });
+  const pause = { scope: "credential", forMs: 30_000 };
+  expect(feed({ type: "deferred", ticket: 1, pause })).toContain("credential_paused");
+  feed({ type: "pause_ended", scope: "credential", route: on });
+  expect(feed({ type: "submit", ticket: 2, route: on })).toEqual(["claim"]);
+});

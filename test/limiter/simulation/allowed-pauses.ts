@@ -30,6 +30,8 @@ export function createAllowedPauses({ scenario, clock }) {
   /** For each process and scope: what has been answered badly since the last success, and since when. */
   const streaks = new Map();
   const counters = new Map();
+  /** For a token, or a token on a route: its first success since its last 401. */
+  const provenAtMs = new Map();
   let blocks = 0;
 
   const scopes = (call) => (call.scopes ??= scopesOf(call));
@@ -75,6 +77,7 @@ export function createAllowedPauses({ scenario, clock }) {
     const { call } = attempt;
     const { token, tokenOnRoute } = scopes(call);
     const { webhook, bearer, key } = call.route;
+    for (const scope of [token, tokenOnRoute]) provenAtMs.delete(scope);
     if (webhook || (!bearer && agree(call, token, key) >= 2)) allow(token, CREDENTIAL_MS);
     // Another process may have told this one of the first 401.
     if (agree(call, tokenOnRoute, attempt) >= 2 || (scenario.shared && endOf(tokenOnRoute)))
@@ -94,6 +97,9 @@ export function createAllowedPauses({ scenario, clock }) {
   }
 
   function onSuccess({ call }) {
+    const { token, tokenOnRoute } = scopes(call);
+    for (const scope of call.route.webhook ? [] : [token, tokenOnRoute])
+      if (!provenAtMs.has(scope)) provenAtMs.set(scope, clock.nowMs);
     for (const scope of Object.values(scopes(call)))
       for (const key of streaksOf(call, scope)) streaks.delete(key);
   }
@@ -135,7 +141,13 @@ export function createAllowedPauses({ scenario, clock }) {
     listeners,
 
     /** Until when this call's credential may be taken for dead. */
-    deadUntilMs: (call) => Math.max(endOf(scopes(call).token), endOf(scopes(call).tokenOnRoute)),
+    deadUntilMs(call) {
+      const { token, tokenOnRoute } = scopes(call);
+      const isProven = (scope) => provenAtMs.get(scope) + 2 * scenario.storeMs < clock.nowMs;
+      return Math.max(
+        ...[token, tokenOnRoute].map((scope) => (isProven(scope) ? 0 : endOf(scope))),
+      );
+    },
 
     blockedUntilMs: (call) => Math.max(endOf("host"), endOf(scopes(call).callbacks)),
 

@@ -22,7 +22,9 @@ export const incidentScenario = (kinds) => (random) => {
   });
   const style = { ...STYLE, majors: pick([1, 5, 1_000]) };
   const oneRoute = random.chance(0.3) && randomRoute(random, buckets[0], style);
-  const calls = times(150, 250, () => {
+  // In a small backlog each call is the probe more often than it has retries.
+  const size = kind === "refused" && random.chance(0.3) ? 6 : 150;
+  const calls = times(size, size * 1.6, () => {
     const bucket = oneRoute ? buckets[0] : pick(buckets);
     const route = { ...randomRoute(random, bucket, style), repeatable: true, maxWaitMs: 60_000 };
     if (oneRoute) Object.assign(route, { key: oneRoute.key, path: oneRoute.path });

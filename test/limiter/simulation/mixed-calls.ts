@@ -10,7 +10,7 @@ export function mixedScenario(random) {
   const style = {
     majors: pick([3, 3, 12]),
     laneOdds: pick([0, 0.5, 0.9]),
-    otherCallerOdds: pick([0, 0.3]),
+    otherCallerOdds: pick([0, 0.3, 0.9]),
     callbackOdds: pick([0, 0, 0.3]),
   };
   const callbacks = { ...randomBucket(random, "callbacks", "no_headers"), family: undefined };
