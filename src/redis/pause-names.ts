@@ -1,7 +1,6 @@
 // The names of pauses in the shared record. They are part of format v1.
-import { subjectOf } from "../limiter/core/pause-scopes.ts";
+import { type PauseScope, subjectOf } from "../limiter/core/pause-scopes.ts";
 import type { LimitedRoute } from "../limiter/core/protocol.ts";
-import type { PauseScope } from "../limiter/core/store-protocol.ts";
 
 const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"];
 

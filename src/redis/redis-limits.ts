@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
+import type { PauseScope } from "../limiter/core/pause-scopes.ts";
 import type { LimitedRoute } from "../limiter/core/protocol.ts";
 import type {
   BucketAddress,
   Claim,
-  PauseScope,
   SharedEvidence,
   StoreInput,
   StoreOutput,

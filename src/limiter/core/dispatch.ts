@@ -70,23 +70,30 @@ function reviewPause(limiter: Limiter, pause: Pause): void {
   pause.dirty = true;
   if (pause.untilMs - nowMs < NO_WAIT_MS) pause.untilMs = Math.min(pause.untilMs, nowMs);
   const isDue = pause.untilMs <= nowMs;
+  // One call's own backoff has no scope, and needs no probe.
   if (isDue && !pause.scope) pause.ended = true;
   while (pause.first) {
     const call = pause.first;
     if (pause.ended) requeue(limiter, call);
     else if (rejectIfHopeless(limiter, call)) continue;
-    else if (!isDue) {
-      if (!enforceQueueMaxWait(limiter, pause)) break;
-    } else if (!pause.probe && pause.nextCandidateAtMs <= nowMs) {
-      if (pauseAhead(limiter, call.identity, call.route, []).ms <= MAX_CANDIDATE_WAIT_MS)
-        pause.nextCandidateAtMs = nowMs + NEXT_CANDIDATE_MS;
-      call.candidacy!.chosen = true;
-      requeue(limiter, call);
-    } else break;
+    else if (isDue && !pause.probe && pause.nextCandidateAtMs <= nowMs)
+      chooseProbe(limiter, pause, call);
+    else if (isDue || !enforceQueueMaxWait(limiter, pause)) break;
   }
   enforceOutageMaxWait(limiter, pause);
-
   pause.dirty = false;
+  scheduleReview(limiter, pause, isDue);
+}
+
+/** Lets a call go on to its bucket. It becomes the probe when it is sent. */
+function chooseProbe(limiter: Limiter, pause: Pause, call: Call): void {
+  if (pauseAhead(limiter, call.identity, call.route, []).ms <= MAX_CANDIDATE_WAIT_MS)
+    pause.nextCandidateAtMs = limiter.nowMs + NEXT_CANDIDATE_MS;
+  call.candidacy!.chosen = true;
+  requeue(limiter, call);
+}
+
+function scheduleReview(limiter: Limiter, pause: Pause, isDue: boolean): void {
   if (pause.first) {
     const probeAtMs = pause.probe ? Infinity : pause.nextCandidateAtMs;
     const searchAtMs = Math.max(pause.overdueAtMs, pause.nextSearchAtMs);

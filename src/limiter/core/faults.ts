@@ -1,3 +1,4 @@
+import type { Proof } from "./pause-scopes.ts";
 import type { LimitedRoute, Outcome } from "./protocol.ts";
 
 /** What was wrong with an attempt. */
@@ -31,4 +32,16 @@ export function faultOf(route: LimitedRoute, outcome: Outcome): Fault | undefine
     outcome.type === "rejected" ? outcome.status === 401 : route.webhook && outcome.gone;
   if (!isRefused) return undefined;
   return route.webhook ? "dead_webhook" : "unauthorized";
+}
+
+/** The wait that an answer names, for its fault's rule. */
+export function namedWaitMs(outcome: Outcome): number {
+  return outcome.type === "throttled" ? outcome.retryAfterMs : 0;
+}
+
+/** What an attempt shows in spite of its fault. Even a refusal shows that Discord can be reached. */
+export function proofOf(fault: Fault | undefined): Proof | undefined {
+  if (fault === "unreachable" || fault === "failed") return undefined;
+  if (fault === "blocked" || fault === "blocked_untimed") return "reachable";
+  return fault ? "not_blocked" : "success";
 }

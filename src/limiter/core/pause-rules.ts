@@ -1,11 +1,12 @@
 // One answer is evidence about one thing. A pause starts as narrow as its evidence, widens when
 // another answer agrees with no success between, and ends when a probe succeeds.
-import { routeStateOf } from "./buckets.ts";
 import { tellStore } from "./calls.ts";
-import type { Fault } from "./faults.ts";
-import { isOutage, subjectOf } from "./pause-scopes.ts";
+import { type Fault, proofOf } from "./faults.ts";
+import { onFailure, onUnreachable } from "./outages.ts";
+import { type PauseScope, SCOPES_ENDED_BY, subjectOf } from "./pause-scopes.ts";
 import {
   addEvidence,
+  countEvidence,
   dropEvidence,
   endPause,
   findPause,
@@ -14,20 +15,15 @@ import {
   type Witness,
 } from "./pauses.ts";
 import { candidacyOf, pausesOn } from "./queues.ts";
-import { CREDENTIAL_PAUSE_MS, type PauseScope } from "./store-protocol.ts";
+import { CREDENTIAL_PAUSE_MS } from "./store-protocol.ts";
 
-const OUTAGE_BACKOFF_MS = { first: 125, longest: 2_000 };
-/** Fewer calls than this are no backlog, and each spends its own retries. */
-const BACKLOG = 3;
-/** A call that failed lets the next call of its job go first. */
-const PLACES_LOST = 5;
 const BLOCKED_CALLBACKS = 3;
 const MAX_BLOCK_DOUBLINGS = 7;
 
-/** `waitMs` is the wait that a 429 named. */
+/** `waitMs` is the wait that the answer named. */
 const RULES: Record<Fault, (witness: Witness, waitMs: number) => void> = {
-  unreachable: (witness) => onFailure(witness, true),
-  failed: (witness) => onFailure(witness, false),
+  unreachable: onUnreachable,
+  failed: onFailure,
   blocked: (witness, waitMs) => onBlock(witness, () => waitMs),
   blocked_untimed: (witness, waitMs) =>
     onBlock(witness, (scope) => doubled(witness, scope, waitMs)),
@@ -38,21 +34,12 @@ const RULES: Record<Fault, (witness: Witness, waitMs: number) => void> = {
   dead_webhook: (witness) => startPause(witness, "credential", CREDENTIAL_PAUSE_MS),
 };
 
-const OUTAGES: readonly PauseScope[] = ["route_outage", "host_outage"];
-const BLOCKS_AND_OUTAGES: readonly PauseScope[] = [...OUTAGES, "path", "callbacks", "host"];
-const ALL: readonly PauseScope[] = [
-  ...BLOCKS_AND_OUTAGES,
-  "resource",
-  "bucket",
-  "credential_route",
-  "credential",
-];
-
 /** Ends the pauses that an attempt's result speaks against, and starts those that it calls for. */
 export function applyPauseRules(witness: Witness, fault: Fault | undefined, waitMs = 0): void {
   const { limiter, call } = witness;
   if (call.candidacy?.refused) staySerial(witness);
-  const cleared = scopesClearedBy(fault);
+  const proof = proofOf(fault);
+  const cleared = proof ? SCOPES_ENDED_BY[proof] : [];
   if (limiter.shared) tellStore(limiter, { type: "cleared", scopes: cleared, route: call.route });
   if (limiter.pauses.size || limiter.evidence.size) {
     for (const scope of cleared) dropEvidence(witness, scope);
@@ -74,25 +61,6 @@ function staySerial(witness: Witness): void {
   if (call.attempt!.sentAtMs < (bucket.serial?.untilMs ?? 0)) startPause(witness, "bucket", 0);
 }
 
-/** Even a refusal from Discord shows that it can be reached. */
-function scopesClearedBy(fault: Fault | undefined): readonly PauseScope[] {
-  if (fault === "unreachable" || fault === "failed") return [];
-  if (fault === "blocked" || fault === "blocked_untimed") return OUTAGES;
-  return fault ? BLOCKS_AND_OUTAGES : ALL;
-}
-
-/** True when this is the `needed`th different subject. The evidence is then used up. */
-function widens(
-  witness: Witness,
-  scope: PauseScope,
-  subject: string | number,
-  needed = 2,
-): boolean {
-  const isEnough = addEvidence(witness, scope, subject).subjects.size >= needed;
-  if (isEnough) dropEvidence(witness, scope);
-  return isEnough;
-}
-
 /** Pauses a wide scope at the `needed`th subject, whichever processes have met them. */
 function widen(
   witness: Witness,
@@ -102,7 +70,8 @@ function widen(
   needed = 2,
 ): void {
   const { limiter, call } = witness;
-  if (widens(witness, scope, subject ?? call.sequence, needed)) startPause(witness, scope, forMs);
+  if (countEvidence(witness, scope, subject ?? call.sequence, needed))
+    startPause(witness, scope, forMs);
   else tellStore(limiter, { type: "evidence", scope, route: call.route, subject, needed, forMs });
 }
 
@@ -149,34 +118,10 @@ function onHiddenLimit(witness: Witness, waitMs: number): void {
   const earlierMs = evidence.untilMs - limiter.nowMs;
   evidence.untilMs = limiter.nowMs + waitMs;
   const windowMs = serialWindowMs(limiter, bucket);
-  if (widens(witness, "bucket", resource)) {
+  if (countEvidence(witness, "bucket", resource)) {
     startPause(witness, "bucket", Math.min(waitMs, Math.max(0, earlierMs, windowMs)));
   } else if (windowMs) {
     // If the bucket opened just before the resource, another call would take this one's turn.
     startPause(witness, "bucket", waitMs <= 2 * windowMs ? waitMs : windowMs);
   }
-}
-
-function onFailure(witness: Witness, isUnreachable: boolean): void {
-  const { limiter, call } = witness;
-  const { route, sequence } = call;
-  if (route.callback) return;
-  candidacyOf(call).failures++;
-  // Otherwise it would spend all its retries before a slow bucket let any other call fail.
-  call.place += PLACES_LOST;
-  for (const { scope, strikes } of call.attempt!.probes) {
-    if (!isOutage(scope)) continue;
-    const { first, longest } = OUTAGE_BACKOFF_MS;
-    startPause(witness, scope!, Math.min(longest, first * 2 ** (strikes - 1)));
-  }
-  const begin = (scope: PauseScope, subject: string | number, calls: number): void => {
-    if (!findPause(witness, scope) && widens(witness, scope, subject) && calls >= BACKLOG)
-      startPause(witness, scope, 0);
-  };
-  // A 5xx may be one call's own doing, but a failure to connect cannot be.
-  if (isUnreachable) return begin("host_outage", ++limiter.sequence, limiter.calls.size);
-  begin("route_outage", sequence, routeStateOf(limiter, route).calls);
-  const routeIsOut = findPause(witness, "route_outage");
-  const routes = addEvidence(witness, "host_outage", route.key).subjects.size;
-  if (routes >= (routeIsOut ? 2 : 3)) begin("host_outage", route.key, limiter.calls.size);
 }

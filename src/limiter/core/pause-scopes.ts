@@ -1,55 +1,76 @@
 import type { LimitedRoute } from "./protocol.ts";
-import type { PauseScope } from "./store-protocol.ts";
 
-/**
- * The scopes whose calls are moved into the pause. A paused bucket or identity keeps its calls
- * where they are, since nothing else waits there and moving a backlog takes time.
- */
-export const QUEUEING_SCOPES: readonly PauseScope[] = [
-  "resource",
-  "credential_route",
-  "credential",
-  "path",
-  "callbacks",
-  "host",
-  "route_outage",
-  "host_outage",
-];
+/** What shows that a pause may end, from the least that an attempt can show to the most. */
+export type Proof = "reachable" | "not_blocked" | "success";
+
+interface Scope {
+  /** Calls with the same subject are paused together. Undefined where it cannot cover this call. */
+  subject(route: LimitedRoute): string | undefined;
+  /** With none, only time ends it. */
+  readonly endsAt: Proof | undefined;
+  /** Its calls stay where they are, since nothing else waits there and moving a backlog takes time. */
+  readonly inPlace?: true;
+}
+
+/** Everything that a pause can cover. */
+const SCOPES = {
+  /** One message, member or invite on one route, or a channel's renames. */
+  resource: {
+    subject({ key, identity, major, sublimit, resource }) {
+      const name = sublimit ?? resource;
+      return name === undefined ? undefined : `${key}\n${name}\n${identity}\n${major}`;
+    },
+    endsAt: "success",
+  },
+  bucket: {
+    subject: ({ key, identity = "", family, major }) => `${identity}:${family ?? key}:${major}`,
+    endsAt: "success",
+    inPlace: true,
+  },
+  identity: { subject: ({ identity = "" }) => identity, endsAt: undefined, inPlace: true },
+  credential_route: {
+    subject: ({ key, credential }) => credential && `${credential} ${key}`,
+    endsAt: "success",
+  },
+  credential: { subject: ({ credential }) => credential, endsAt: "success" },
+  /** A path template, for all methods and identities. */
+  path: {
+    subject: ({ key, path, callback }) => (callback ? undefined : (path ?? key)),
+    endsAt: "not_blocked",
+  },
+  callbacks: { subject: ({ callback }) => (callback ? "" : undefined), endsAt: "not_blocked" },
+  host: { subject: () => "", endsAt: "not_blocked" },
+  route_outage: {
+    subject: ({ key, callback }) => (callback ? undefined : key),
+    endsAt: "reachable",
+  },
+  host_outage: { subject: ({ callback }) => (callback ? undefined : ""), endsAt: "reachable" },
+} satisfies Record<string, Scope>;
+
+export type PauseScope = keyof typeof SCOPES;
+
+function scopesWhere(matches: (scope: Scope) => boolean): readonly PauseScope[] {
+  return (Object.keys(SCOPES) as PauseScope[]).filter((name) => matches(SCOPES[name]));
+}
+
+/** The scopes whose calls are moved into the pause. */
+export const QUEUEING_SCOPES = scopesWhere(({ inPlace }) => !inPlace);
+
+export const SCOPES_ENDED_BY: Record<Proof, readonly PauseScope[]> = {
+  reachable: scopesWhere(({ endsAt }) => endsAt === "reachable"),
+  not_blocked: scopesWhere(({ endsAt }) => endsAt === "reachable" || endsAt === "not_blocked"),
+  success: scopesWhere(({ endsAt }) => endsAt !== undefined),
+};
 
 export function isOutage(scope: PauseScope | undefined): boolean {
   return scope === "route_outage" || scope === "host_outage";
 }
 
-/** Calls with the same key are paused together. Undefined where the scope cannot cover this call. */
+export function subjectOf(scope: PauseScope, route: LimitedRoute): string | undefined {
+  return SCOPES[scope].subject(route);
+}
+
 export function pauseKey(scope: PauseScope, route: LimitedRoute): string | undefined {
   const subject = subjectOf(scope, route);
   return subject === undefined ? undefined : `${scope} ${subject}`;
-}
-
-export function subjectOf(scope: PauseScope, route: LimitedRoute): string | undefined {
-  const { key, identity, major, credential, callback } = route;
-  switch (scope) {
-    case "resource": {
-      const resource = route.sublimit ?? route.resource;
-      return resource === undefined ? undefined : `${key}\n${resource}\n${identity}\n${major}`;
-    }
-    case "bucket":
-      return `${identity ?? ""}:${route.family ?? key}:${major}`;
-    case "identity":
-      return identity ?? "";
-    case "credential_route":
-      return credential && `${credential} ${key}`;
-    case "credential":
-      return credential;
-    case "path":
-      return callback ? undefined : (route.path ?? key);
-    case "callbacks":
-      return callback ? "" : undefined;
-    case "host":
-      return "";
-    case "route_outage":
-      return callback ? undefined : key;
-    case "host_outage":
-      return callback ? undefined : "";
-  }
 }

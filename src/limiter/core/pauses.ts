@@ -2,11 +2,10 @@ import { note, tellStore } from "./calls.ts";
 import { pause as pauseCounter } from "./counter.ts";
 import { MEMORY_MS } from "./expiry.ts";
 import { enforceHostMaxWait, enforceIdentityMaxWait } from "./max-wait.ts";
-import { isOutage, pauseKey } from "./pause-scopes.ts";
+import { isOutage, pauseKey, type PauseScope } from "./pause-scopes.ts";
 import { markDirty } from "./queues.ts";
 import { markIdentityDirty } from "./route-queues.ts";
 import { type Bucket, type Call, Evidence, type Limiter, Pause } from "./state.ts";
-import type { PauseScope } from "./store-protocol.ts";
 import { unschedule } from "./timeline.ts";
 
 /** The bounds on how long a bucket must go without a 429 before it sends in parallel again. */
@@ -34,13 +33,14 @@ export function startPause(witness: Witness, scope: PauseScope, forMs: number): 
   tellStore(limiter, { type: "paused", scope, forMs, serialMs, route: call.route, major });
 }
 
-/** Pauses a scope in this process. A pause never shortens. */
+/** Pauses a scope in this process. A pause never shortens, and covers the witness or nothing. */
 export function applyPause(witness: Witness, scope: PauseScope, forMs: number): void {
   if (scope === "bucket") return pauseBucket(witness, forMs);
   if (scope === "identity") return pauseIdentity(witness, forMs);
   const { limiter, call } = witness;
   const { nowMs } = limiter;
-  const key = pauseKey(scope, call.route)!;
+  const key = pauseKey(scope, call.route);
+  if (key === undefined) return;
   const pause = limiter.pauses.get(key) ?? new Pause(scope, key, nowMs);
   limiter.pauses.set(key, pause);
   markDirty(limiter, pause);
@@ -113,6 +113,18 @@ export function addEvidence(
   limiter.expiries.add(evidence, limiter.nowMs + MEMORY_MS);
   evidence.subjects.add(subject);
   return evidence;
+}
+
+/** Adds evidence, and says whether this is the `needed`th different subject. That uses it up. */
+export function countEvidence(
+  witness: Witness,
+  scope: PauseScope,
+  subject: string | number,
+  needed = 2,
+): boolean {
+  const isEnough = addEvidence(witness, scope, subject).subjects.size >= needed;
+  if (isEnough) dropEvidence(witness, scope);
+  return isEnough;
 }
 
 export function dropEvidence({ limiter, call }: Witness, scope: PauseScope): void {

@@ -5,7 +5,7 @@ import { recordArrival } from "./global-window.ts";
 import { recordInvalid } from "./invalid-budget.ts";
 import { recordTrip } from "./jobs.ts";
 import { learnFromFirstAnswer } from "./majors.ts";
-import { faultOf } from "./faults.ts";
+import { faultOf, namedWaitMs } from "./faults.ts";
 import { applyPauseRules } from "./pause-rules.ts";
 import type { LimitedRoute, Outcome, Throttled } from "./protocol.ts";
 import { markDirty } from "./queues.ts";
@@ -23,18 +23,17 @@ export function settle(limiter: Limiter, call: Call, outcome: Outcome): void {
 
   const { heardAtMs, inFlight } = (call.queue as Bucket).counter;
   const counted = teaches ? forBucket(route, outcome) : undefined;
-  const bucket = endAttempt(limiter, call, counted, outcome);
+  const bucket = leaveBucket(limiter, call, { outcome, counted });
   recordTrip(identity, nowMs - call.attempt!.sentAtMs);
   if (outcome.type === "throttled") {
     loseTrust(limiter, call, state, outcome);
   } else if (teaches && (outcome.type !== "opaque" || outcome.unmetered)) {
-    remember(state, bucket);
+    rememberLimit(state, bucket);
     const isFirst = heardAtMs < 0 && inFlight === 1;
     if (isFirst && learnFromFirstAnswer(bucket)) mergeMajors(limiter, state, bucket);
   }
 
-  const waitMs = outcome.type === "throttled" ? outcome.retryAfterMs : 0;
-  applyPauseRules({ limiter, call, bucket }, faultOf(route, outcome), waitMs);
+  applyPauseRules({ limiter, call, bucket }, faultOf(route, outcome), namedWaitMs(outcome));
   // Discord does not count a shared 429 towards a ban.
   if (outcome.type === "rejected" || (outcome.type === "throttled" && outcome.scope !== "shared")) {
     tellStore(limiter, { type: "invalid_request" });
@@ -45,13 +44,19 @@ export function settle(limiter: Limiter, call: Call, outcome: Outcome): void {
 /** Takes a call that got no answer off its bucket. One that never left gives back what it claimed. */
 export function abandon(limiter: Limiter, call: Call, unsent: boolean, failed: boolean): Bucket {
   const outcome = unsent ? undefined : NO_ANSWER;
-  const bucket = endAttempt(limiter, call, outcome, outcome);
+  const bucket = leaveBucket(limiter, call, { outcome, counted: outcome });
   if (failed) applyPauseRules({ limiter, call, bucket }, unsent ? "unreachable" : "failed");
   return bucket;
 }
 
-/** `counted` is what the bucket learns, if the call drew on it; `outcome` is none if it never left. */
-function endAttempt(limiter: Limiter, call: Call, counted?: Outcome, outcome?: Outcome): Bucket {
+interface Ending {
+  /** None if the request never left. */
+  readonly outcome: Outcome | undefined;
+  /** What the bucket learns. None if the call did not draw on it. */
+  readonly counted: Outcome | undefined;
+}
+
+function leaveBucket(limiter: Limiter, call: Call, { outcome, counted }: Ending): Bucket {
   const { nowMs } = limiter;
   const { ticket, route, identity } = call;
   const attempt = call.attempt!;
@@ -82,12 +87,13 @@ function forBucket(route: LimitedRoute, outcome: Outcome): Outcome {
   if (outcome.type !== "throttled" || faultOf(route, outcome) !== "hidden_limit") return outcome;
   if ((route.sublimit ?? route.resource) === undefined) return outcome;
   const { counters, retryAfterMs, scope } = outcome;
+  // A counter takes a shared 429 for one call spent, and for no sign that its count was wrong.
   if (scope === "shared" || counters?.remaining !== 0)
     return { ...outcome, scope: "shared", retryAfterMs: 0 };
   return { ...outcome, retryAfterMs: Math.min(retryAfterMs, counters.resetAfterMs ?? Infinity) };
 }
 
-function remember(state: RouteState, { counter, group }: Bucket): void {
+function rememberLimit(state: RouteState, { counter, group }: Bucket): void {
   const { model } = counter.refill;
   state.unmetered = counter.unmetered || model === "global_only";
   if (model !== "unknown" || state.limit !== counter.limit) state.model = model;

@@ -4,9 +4,10 @@ import { createGlobalWindow, type GlobalWindow, type SlotHolder } from "./global
 import { HeapItem } from "./heap.ts";
 import type { InvalidLog } from "./invalid-budget.ts";
 import type { MaxWaitIndex } from "./max-wait-index.ts";
+import type { PauseScope } from "./pause-scopes.ts";
 import type { LimitedRoute, Limits, Model, Output } from "./protocol.ts";
 import { RoundTrips } from "./round-trips.ts";
-import type { PauseScope, StoreOutput } from "./store-protocol.ts";
+import type { StoreOutput } from "./store-protocol.ts";
 import { Timed, Timeline } from "./timeline.ts";
 
 /** Opaque: read it through `wakeAfter`, `estimateWaitMs` and `inspect`, and change it through `step`. */

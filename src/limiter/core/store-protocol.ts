@@ -1,26 +1,10 @@
 import type { Counter } from "./counter.ts";
 import type { InvalidLog } from "./invalid-budget.ts";
+import type { PauseScope } from "./pause-scopes.ts";
 import type { LimitedRoute, Outcome } from "./protocol.ts";
 
 /** How long calls are rejected once their token is taken for dead. */
 export const CREDENTIAL_PAUSE_MS = 30_000;
-
-/** What a pause covers, among the calls that have something in common with one call. */
-export type PauseScope =
-  /** Its route, major and resource or sublimit. */
-  | "resource"
-  | "bucket"
-  | "identity"
-  /** Its route, when called with its credential. */
-  | "credential_route"
-  | "credential"
-  /** Its path template, for all methods and identities. */
-  | "path"
-  /** Every interaction callback. */
-  | "callbacks"
-  | "host"
-  | "route_outage"
-  | "host_outage";
 
 /** One call's bucket. `major` differs from the route's where majors share a counter. */
 export interface BucketAddress {
