@@ -8,8 +8,8 @@ const LIMITS = { globalPerSecond: 50, invalidBudget: 9_000, maxPending: 100_000 
 const COSTS = {
   unauthorized: { mostInVain: 1, mostMs: 10_000 },
   blocked: { mostInVain: 0, mostMs: 10_000 },
-  // It is tried on two paths after 5, 10, 20 and 40 s, and only then are its calls rejected.
-  blocked_untimed: { mostInVain: 12, mostMs: 120_000 },
+  // Its calls sit through pauses of 5, 10, 20 and 40 s: their path's, and at worst the host's too.
+  blocked_untimed: { mostInVain: 12, mostMs: 2 * 75_000 },
 };
 
 export const incidentScenario = (kinds) => (random) => {
