@@ -182,3 +182,14 @@ test("a token's pause ends when a store says that another process has used it", 
   feed({ type: "pause_ended", scope: "credential", route: on });
   expect(feed({ type: "submit", ticket: 2, route: on })).toEqual(["claim"]);
 });
+
+test("a hasty call that moves up behind a rejected one is held to its maxWaitMs too", () => {
+  const s = script();
+  s.submit(0, 1);
+  s.submit(0, 2, route({ lane: "a" }));
+  s.submit(0, 3, route({ lane: "a", moreLanes: [{ name: "b" }], maxWaitMs: 100 }));
+  s.submit(0, 4, route({ lane: "b", maxWaitMs: 100 }));
+  expect(s.settle(0, 1, learned(1, 0, 900))).toBe(
+    "refuse 3 wait_too_long 900, refuse 4 wait_too_long 900, wake 900",
+  );
+});

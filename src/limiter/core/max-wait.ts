@@ -7,7 +7,7 @@ import { entriesOf, leadersOf } from "./lanes.ts";
 import { type Candidates, MaxWaitIndex } from "./max-wait-index.ts";
 import { isOutage } from "./pause-scopes.ts";
 import type { LimitedRoute, PauseAhead } from "./protocol.ts";
-import { maxWaitOf, overdueAtMs, pausesOn } from "./queues.ts";
+import { lowerMaxWait, maxWaitOf, overdueAtMs, pausesOn } from "./queues.ts";
 import { globalWaitMs } from "./route-queues.ts";
 import { type Call, type Identity, type Limiter, Pause, type WaitQueue } from "./state.ts";
 
@@ -62,7 +62,10 @@ export function enforceQueueMaxWait(limiter: Limiter, queue: WaitQueue): boolean
   const pauseMs = queuePauseMs(limiter, queue, queue.first!.route);
   if (pauseMs <= (queue.leastMaxWaitMs ?? Infinity)) return false;
   const candidates = lookUp(limiter, pauseMs, queue.size) ?? search(queue);
-  queue.leastMaxWaitMs = rejectHasty(limiter, candidates, pauseMs, (call) => waitsOn(queue, call));
+  // A call that moves up behind a rejected one lowers it again.
+  queue.leastMaxWaitMs = undefined;
+  const leastMs = rejectHasty(limiter, candidates, pauseMs, (call) => waitsOn(queue, call));
+  lowerMaxWait(queue, leastMs);
   return true;
 }
 

@@ -95,7 +95,7 @@ export function overdueAtMs(call: Call, outage: Pause, maxWaitMs = maxWaitOf(cal
   return Math.max(call.queuedAtMs, outage.sinceMs) + (call.route.maxOutageMs ?? maxWaitMs);
 }
 
-function lowerMaxWait(queue: WaitQueue, maxWaitMs: number): void {
+export function lowerMaxWait(queue: WaitQueue, maxWaitMs: number): void {
   if (maxWaitMs < (queue.leastMaxWaitMs ?? Infinity)) queue.leastMaxWaitMs = maxWaitMs;
 }
 
