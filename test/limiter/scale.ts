@@ -36,20 +36,20 @@ function rig(waiting, on, limits = {}) {
   return { feed, submit, settle, answer };
 }
 
-const patient = (fields = {}) => route({ maxWaitMs: 60_000, ...fields });
-const fanOut = (index, fields?) => patient({ major: String(index), ...fields });
+const ordinary = (fields = {}) => route({ maxWaitMs: 60_000, ...fields });
+const fanOut = (index, fields?) => ordinary({ major: String(index), ...fields });
 /** As a role change has: one lane for its member, and one that it shares with all the others. */
 const inManyLanes = (index) =>
-  patient({ lane: String(index >> 1), moreLanes: [{ name: "all", shared: true }] });
+  ordinary({ lane: String(index >> 1), moreLanes: [{ name: "all", shared: true }] });
 
 /** Each sets a limiter up, and returns one round of work on it. */
 const loads = {
   aborts(waiting) {
-    const { feed } = rig(waiting, () => patient({ lane: "l" }));
+    const { feed } = rig(waiting, () => ordinary({ lane: "l" }));
     return (round) => feed(0, { type: "abandoned", ticket: round });
   },
   "bucket 429s"(waiting) {
-    const { answer } = rig(waiting, () => patient());
+    const { answer } = rig(waiting, () => ordinary());
     return (round) => answer(round * 1000, throttled(900), 0);
   },
   "global 429s"(waiting) {
@@ -61,14 +61,14 @@ const loads = {
     return (round) => answer(round * 1000, UNAUTHORIZED);
   },
   "a hasty call at a bucket"(waiting) {
-    const { submit, answer } = rig(waiting, () => patient());
+    const { submit, answer } = rig(waiting, () => ordinary());
     return (round) => {
       submit(round * 1000, route({ maxWaitMs: 100 }));
       answer(round * 1000, learned(1, 0, 900));
     };
   },
   "a hasty call in a lane"(waiting) {
-    const { submit, answer } = rig(waiting, () => patient({ lane: "l" }));
+    const { submit, answer } = rig(waiting, () => ordinary({ lane: "l" }));
     return (round) => {
       submit(round * 1000, route({ lane: "l", maxWaitMs: 100 }));
       answer(round * 1000, learned(1, 0, 900));
@@ -86,7 +86,7 @@ const loads = {
     return (round) => submit(0, route({ key: String(round) }));
   },
   "a flapping hash"(waiting) {
-    const { submit, settle, answer } = rig(waiting, () => patient());
+    const { submit, settle, answer } = rig(waiting, () => ordinary());
     for (const key of ["a", "b"]) settle(0, submit(0, route({ key })), learned(5, 4, 10, key));
     return (round) => answer(round * 20, learned(5, 4, 10, round % 2 ? "a" : "b"));
   },
@@ -125,7 +125,7 @@ const loads = {
     return (round) => answer(round * 100, round % 100 ? OK : UNAUTHORIZED);
   },
   "a shared 429 on each resource"(waiting) {
-    const { answer } = rig(waiting, (index) => patient({ resource: String(index) }));
+    const { answer } = rig(waiting, (index) => ordinary({ resource: String(index) }));
     return (round) => answer(round * 1000, round % 2 ? throttled(900, "shared") : OK, 0);
   },
   "many lanes"(waiting) {
@@ -141,21 +141,21 @@ const loads = {
     return (round) => answer(round * 1000, learned(1, 0, 900));
   },
   "lending to a long lane"(waiting) {
-    const { submit, answer } = rig(waiting, () => patient({ lane: "l" }));
+    const { submit, answer } = rig(waiting, () => ordinary({ lane: "l" }));
     return (round) => {
-      submit(round * 100, patient({ key: "b", lane: "l", priority: round % 2 }));
+      submit(round * 100, ordinary({ key: "b", lane: "l", priority: round % 2 }));
       answer(round * 100, OK);
     };
   },
   "lending to a shared lane"(waiting) {
     const { submit, answer } = rig(waiting, inManyLanes);
     return (round) => {
-      submit(round * 100, patient({ key: "b", lane: "all" }));
+      submit(round * 100, ordinary({ key: "b", lane: "all" }));
       answer(round * 100, OK);
     };
   },
   "two calls each on paths that share a hash"(waiting) {
-    const { answer } = rig(waiting, (index) => patient({ key: `GET /${index >> 1}` }));
+    const { answer } = rig(waiting, (index) => ordinary({ key: `GET /${index >> 1}` }));
     return (round) => answer(round * 100, learned(1000, 999, 50, "h"));
   },
 };
