@@ -4,12 +4,13 @@ import { mkdtempSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { CLIENTS, type ClientName } from "./harness/bots.ts";
+import { PEERS } from "./harness/peers.ts";
 import { buildPackage, startProcess } from "./harness/processes.ts";
 import { median, printTable, writeResults } from "./harness/report.ts";
-import type { TransferClient } from "./transfer/client.ts";
+import type { ClientName, TransferClient } from "./transfer/client.ts";
 import type { Server } from "./transfer/server.ts";
 
+const CLIENTS = ["routecord", ...PEERS] as const;
 const ROWS = [
   { label: "Upload 10 kB", job: "upload", size: 10_000, times: 60 },
   { label: "Upload 25 MB", job: "upload", size: 25_000_000, times: 2 },

@@ -55,6 +55,8 @@ const PROBE_AT_MS = 500;
 const INTERACTIONS = 10;
 const SILENCE_MS = 45_000;
 const KNOWN_GUILDS = 5;
+/** Discord refuses more on one message. */
+const MAX_REACTIONS = 20;
 
 const times = <Value>(count: number, make: (n: number) => Value) =>
   Array.from({ length: count }, (_, n) => make(n));
@@ -103,6 +105,7 @@ function workloads(conditions: Conditions) {
     ...times(sized(5), () => 0),
     ...times(sized(8), (n) => ((n + 1) * 1100 * conditions.period) / conditions.size),
   ];
+  const reactions = Math.min(sized(10), MAX_REACTIONS);
   const besideJob = { heavy: true, calls: sized(500), roundTrips: 1 } as const;
   const perSecond = (replies: number) => replies * conditions.size;
   const burst = {
@@ -169,9 +172,9 @@ function workloads(conditions: Conditions) {
     reactions: {
       targetMs: 2850,
       limit: ["reactions.add", { model: "single", perMs: 250 * conditions.period }],
-      calls: sized(10),
+      calls: reactions,
       placeOf: ({ params }) => Number(/\d+/.exec(Object.values(params).at(-1)!)),
-      run: (bot) => timeAll(sized(10), (n) => bot.react(CHANNEL, SUBJECT, `emoji${n}:${nth(n)}`)),
+      run: (bot) => timeAll(reactions, (n) => bot.react(CHANNEL, SUBJECT, `emoji${n}:${nth(n)}`)),
     },
     /** 300 messages to 300 channels. */
     fanout: { targetMs: 5450, heavy: true, calls: sized(300), run: fanout },

@@ -2,10 +2,11 @@
 import { randomBytes } from "node:crypto";
 import { openAsBlob } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { snowflake, type ClientName } from "../harness/bots.ts";
-import { createPeer, loopbackOrigin, TOKEN } from "../harness/peers.ts";
+import { snowflake } from "../harness/bots.ts";
+import { createPeer, loopbackOrigin, type PeerName, TOKEN } from "../harness/peers.ts";
 import { serve } from "../harness/serve.ts";
 
+export type ClientName = "routecord" | PeerName;
 export type Job = "upload" | "page" | "read";
 
 /** Each returns how many items it got. */
@@ -38,7 +39,7 @@ async function ours(baseUrl: string): Promise<Jobs> {
   };
 }
 
-async function theirs(name: Exclude<ClientName, "routecord">, baseUrl: string): Promise<Jobs> {
+async function theirs(name: PeerName, baseUrl: string): Promise<Jobs> {
   const send = await createPeer(name, { baseUrl, globalPerSecond });
   const get = (path: `/${string}`, query?: Record<string, string>) =>
     send({ method: "GET", path, query }) as Promise<{ user: { id: string } }[]>;
