@@ -40,7 +40,9 @@ function kindsOf({ route, params }: PlannedFunction): Record<string, ParamKind> 
 }
 
 function optionNamesIn(planned: PlannedFunction, schemas: Schemas): string[] | "any" {
-  const cases = planned.body ? casesOfBody(planned.body, schemas) : [];
+  const cases = (planned.body ? casesOfBody(planned.body, schemas) : []).flatMap((shape) =>
+    shape.kind === "array" ? casesOfBody(shape.items, schemas) : [shape],
+  );
   if (isRelayed(planned) || cases.some(takesAnyField)) return "any";
   return CALL_OPTION_NAMES.filter((name) =>
     cases.some((shape) => shape.kind === "object" && name in shape.fields),

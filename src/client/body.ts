@@ -47,7 +47,11 @@ export function encodeBody(
   if (typeof plain !== "object" || Symbol.toStringTag in (plain as object)) {
     throw new ArgumentError("body", "must be a plain object or an array", key);
   }
-  if (Array.isArray(plain)) return { type: JSON_TYPE, body: toJson(key, plain) };
+  if (Array.isArray(plain)) {
+    const items = plain.map(plainOf);
+    for (const item of items) if (typeof item === "object") refuseOptions(compiled, item as Fields);
+    return { type: JSON_TYPE, body: toJson(key, items) };
+  }
   // V8 is several times slower to add a field to an object made by spreading.
   const fields: Fields = Object.assign({}, plain, wire.fields);
   refuseOptions(compiled, fields);

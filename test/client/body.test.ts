@@ -84,6 +84,23 @@ describe("a call option in a body", () => {
     expect(seen).toEqual([]);
   });
 
+  test("is refused in an item of a list, too", async () => {
+    const { discord, seen } = await scripted();
+    const moved = { id: "2", position: 1, reason: "tidy up" };
+    for (const item of [moved, builder(moved)]) {
+      const error = await failure(discord.roles.reorder("1", [{ id: "3", position: 2 }, item]));
+      expect(error.message).toContain("reason goes in the options");
+    }
+    expect(seen).toEqual([]);
+  });
+
+  test("on an unknown route may be a field of a list's item", async () => {
+    const { request, seen } = await scripted();
+    const items = [{ reason: "r" }, "text", 1, null];
+    await request("PUT", "/novelties", items);
+    expect(seen[0].json).toEqual(items);
+  });
+
   test("passes when it is undefined", async () => {
     const { discord, seen } = await scripted();
     await discord.bans.create("1", "2", { reason: undefined });
