@@ -157,6 +157,18 @@ test("a grant's constant fields are added to the form", async () => {
   expect(String(seen[0].bytes)).toBe("refresh_token=a&grant_type=refresh_token");
 });
 
+test.each(["authorization_pending", "slow_down"])(
+  "a device grant that is answered %s shows why, and can be asked for again",
+  async (why) => {
+    const granted = { access_token: "user" };
+    const { discord, seen } = await scripted([reply(400, { error: why }), reply(200, granted)]);
+    const exchange = () => discord.oauth2.exchangeDeviceCode({ device_code: "device-secret" });
+    expect(await failure(exchange())).toMatchObject({ name: "DiscordError", body: { error: why } });
+    expect(await exchange()).toEqual(granted);
+    expect(seen).toHaveLength(2);
+  },
+);
+
 test("a long segment of an unknown path is a secret, even when the answer echoes it", async () => {
   const { request } = await scripted([(response, { url }) => reply(404, url)(response)]);
   const error = await failure(request("GET", `/novelties/${HOOK_TOKEN.repeat(3)}`));
