@@ -47,11 +47,7 @@ export function encodeBody(
   if (typeof plain !== "object" || Symbol.toStringTag in (plain as object)) {
     throw new ArgumentError("body", "must be a plain object or an array", key);
   }
-  if (Array.isArray(plain)) {
-    const items = plain.map(plainOf);
-    for (const item of items) if (typeof item === "object") refuseOptions(compiled, item as Fields);
-    return { type: JSON_TYPE, body: toJson(key, items) };
-  }
+  if (Array.isArray(plain)) return encodeList(compiled, plain);
   // V8 is several times slower to add a field to an object made by spreading.
   const fields: Fields = Object.assign({}, plain, wire.fields);
   refuseOptions(compiled, fields);
@@ -99,6 +95,15 @@ function refuseOptions({ key, optionNamesInBody }: CompiledEndpoint, fields: Fie
     if (mayBeField && !(value instanceof AbortSignal || (value as Fields).bearer)) continue;
     throw new ArgumentError(name, "goes in the options, the argument after the body", key);
   }
+}
+
+function encodeList(compiled: CompiledEndpoint, items: readonly unknown[]): EncodedBody {
+  // First, as it turns a builder's own error into an ArgumentError.
+  const body = toJson(compiled.key, items);
+  for (const item of items) {
+    if (typeof item === "object") refuseOptions(compiled, plainOf(item) as Fields);
+  }
+  return { type: JSON_TYPE, body };
 }
 
 /** OAuth2 separates a list of scopes with spaces. */

@@ -121,7 +121,7 @@ export interface Endpoint {
   readonly idempotent: boolean;
   /** The function promises a result, so knowing that the request took effect is not enough. */
   readonly owesResult: boolean;
-  /** The names of call options that are also fields of the body or its items. Any other is misplaced. */
+  /** The call options that share a name with a field of the body or its items. */
   readonly optionNamesInBody?: readonly string[] | "any";
   /** The call is an interaction's first answer, or a later use of its token. */
   readonly interaction?: "callback" | "followup";

@@ -60,6 +60,19 @@ describe("a value that JSON would change", () => {
   });
 });
 
+test("a list's builder that throws is an ArgumentError with its message", async () => {
+  const { discord, seen } = await scripted();
+  const invalid = {
+    toJSON() {
+      throw new TypeError("no name");
+    },
+  };
+  const error = await failure(discord.roles.reorder("1", [invalid]));
+  expect(error).toMatchObject({ name: "ArgumentError", argument: "body" });
+  expect(error.message).toContain("no name");
+  expect(seen).toEqual([]);
+});
+
 describe("a call option in a body", () => {
   const auth = { bearer: "user-secret" };
   const signal = new AbortController().signal;
