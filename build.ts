@@ -26,7 +26,7 @@ async function buildModules(): Promise<string[]> {
     splitting: true,
     format: "esm",
     platform: "node",
-    target: "es2023",
+    target: "node26",
     packages: "external",
     // The user's runtime chooses this one, by its export conditions.
     external: ["routecord/runtime"],

@@ -1,5 +1,5 @@
 // Gives a role to every member who lacks it, from several processes that share limits in Redis.
-//   DISCORD_TOKEN=… REDIS_URL=redis://… npx tsx examples/bulk-role.ts GUILD_ID ROLE_ID [PROCESSES]
+//   DISCORD_TOKEN=… REDIS_URL=redis://… node examples/bulk-role.ts GUILD_ID ROLE_ID [PROCESSES]
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { createClient, DiscordError, ErrorCode, GuildId, RoleId, type UserId } from "routecord";

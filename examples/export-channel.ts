@@ -1,5 +1,5 @@
 // Saves a channel's messages, oldest first, and their attachments. Run again, it adds what is new.
-//   DISCORD_TOKEN=… npx tsx examples/export-channel.ts CHANNEL_ID DIRECTORY
+//   DISCORD_TOKEN=… node examples/export-channel.ts CHANNEL_ID DIRECTORY
 import { mkdir, open, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { ChannelId, createClient } from "routecord";

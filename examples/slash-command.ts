@@ -1,6 +1,6 @@
 // An interactions endpoint. `/roles list` answers with a file and a button, the button opens a modal
 // that creates a role, and `/roles info` completes a role's name as it is typed.
-//   DISCORD_TOKEN=… DISCORD_PUBLIC_KEY=… PORT=3000 npx tsx examples/slash-command.ts
+//   DISCORD_TOKEN=… DISCORD_PUBLIC_KEY=… PORT=3000 node examples/slash-command.ts
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import {

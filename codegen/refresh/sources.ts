@@ -3,7 +3,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
-import { pipeline } from "node:stream/promises";
 import { extract } from "tar";
 import { EnvHttpProxyAgent, fetch } from "undici";
 import { InputError } from "../../src/route-index/input-error.ts";
@@ -64,7 +63,7 @@ export async function loadUserdoccers(
   try {
     const filter = (path: string): boolean => /^[^/]+\/pages\/.*\.mdx$/.test(path);
     await download(urls.userdoccers, "--userdoccers", (body) =>
-      pipeline(body, extract({ cwd, strip: 2, strict: true, filter })),
+      extract({ input: body, cwd, strip: 2, strict: true, filter }),
     );
     return await readUserdoccers(cwd, settingsFile);
   } finally {

@@ -41,7 +41,10 @@ export function fetchTransport(custom?: typeof fetch): Transport {
       const response = await (custom ?? fetch)(origin + path, {
         method,
         headers: others,
-        body: typeof body === "object" ? new Blob([...body]) : (body ?? null),
+        body:
+          typeof body === "object"
+            ? new Blob(body as (Uint8Array<ArrayBuffer> | Blob)[])
+            : (body ?? null),
         redirect: "manual",
         signal: controller.signal,
       });

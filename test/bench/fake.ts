@@ -1,5 +1,5 @@
 // Times the fake's start, and calls on it with few and with many members stored.
-// Usage: npx tsx test/bench/fake.ts [--no-build]
+// Usage: node -C routecord-source test/bench/fake.ts [--no-build]
 import { execFileSync } from "node:child_process";
 import { createClient } from "routecord";
 import { createFakeDiscord } from "routecord/testing";

@@ -1,4 +1,4 @@
-// Usage: npx tsx test/bench/faults.ts [mixed] [outage] [options]
+// Usage: node -C routecord-source test/bench/faults.ts [mixed] [outage] [options]
 //   mixed    a tenth of requests meet a fault: --calls N, --seed N, --fetch
 //   outage   20 s of refused connections, beside the peers: --clients A,B, --baseline DIR
 import { resolve } from "node:path";

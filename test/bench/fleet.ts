@@ -1,5 +1,5 @@
 // Several processes on one token.
-//   npx tsx test/bench/fleet.ts [fleet] [peers] [replies] [saturation] [latency] [outages]
+//   node -C routecord-source test/bench/fleet.ts [fleet] [peers] [replies] [saturation] [latency] [outages]
 // With --baseline DIR, another built checkout runs `fleet` and `saturation` too, and joins this
 // one in `rolling`.
 import { resolve } from "node:path";

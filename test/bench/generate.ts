@@ -6,7 +6,7 @@ import { parseArgs } from "node:util";
 import { buildPackage } from "./harness/processes.ts";
 import { median, printTable, writeResults } from "./harness/report.ts";
 
-const USAGE = `Usage: npx tsx test/bench/generate.ts [speed] [scale] [types] [options]
+const USAGE = `Usage: node -C routecord-source test/bench/generate.ts [speed] [scale] [types] [options]
 
   speed  generate, cold and unchanged, beside openapi-typescript plus prettier
   scale  generate on indexes of 1, 3 and 10 times the usual size

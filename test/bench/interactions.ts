@@ -1,5 +1,5 @@
 // Times verifyInteraction, beside the discord-interactions package if given a project that has it.
-// Usage: npx tsx test/bench/interactions.ts [DIRECTORY]
+// Usage: node -C routecord-source test/bench/interactions.ts [DIRECTORY]
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { verifyInteraction } from "routecord/interactions";

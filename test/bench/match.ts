@@ -1,4 +1,4 @@
-// The tree walk beside a scan of the templates. Usage: npx tsx test/bench/match.ts
+// The tree walk beside a scan of the templates. Usage: node -C routecord-source test/bench/match.ts
 import { endpoints } from "../../generated/endpoints.ts";
 import { barePath, matchUrl } from "../../src/routing/match.ts";
 import { snowflake } from "./harness/bots.ts";

@@ -1,4 +1,4 @@
-// How often the probe names a model under jitter, and how often wrongly: npx tsx test/bench/probe.ts
+// How often the probe names a model under jitter, and how often wrongly: node -C routecord-source test/bench/probe.ts
 import { probeFake, spend, STEPS } from "../probe/set-up.ts";
 import { printTable, writeResults } from "./harness/report.ts";
 

@@ -1,4 +1,4 @@
-// The proxy's memory over a long run: npx tsx test/bench/proxy-memory.ts [--minutes N] [--no-build]
+// The proxy's memory over a long run: node -C routecord-source test/bench/proxy-memory.ts [--minutes N] [--no-build]
 // Every id, token and unindexed path is new, so whatever is kept for each would show.
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";

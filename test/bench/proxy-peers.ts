@@ -1,5 +1,5 @@
 // discord.js, oceanic and seyfert at once on one token, with and without the proxy:
-// npx tsx test/bench/proxy-peers.ts
+// node -C routecord-source test/bench/proxy-peers.ts
 import { createFakeDiscord } from "routecord/testing";
 import { startProxy } from "../../src/proxy/proxy.ts";
 import { startProcess } from "./harness/processes.ts";

@@ -1,4 +1,4 @@
-// Throughput beside @discordjs/proxy: npx tsx test/bench/proxy.ts [--no-build]
+// Throughput beside @discordjs/proxy: node -C routecord-source test/bench/proxy.ts [--no-build]
 import { buildPackage, startProcess } from "./harness/processes.ts";
 import { median, printTable, writeResults } from "./harness/report.ts";
 import type { Load } from "./proxy/load.ts";

@@ -7,7 +7,7 @@ import { parseArgs } from "node:util";
 import { refresh } from "../../codegen/refresh/refresh.ts";
 import { median, printTable, writeResults } from "./harness/report.ts";
 
-const USAGE = `Usage: npx tsx test/bench/refresh.ts [options]
+const USAGE = `Usage: node -C routecord-source test/bench/refresh.ts [options]
 
 Times refresh on the real sources, and on specs of 3 and 10 times the size. The exit code is 1
 when its time grows faster than the spec.

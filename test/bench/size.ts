@@ -1,5 +1,5 @@
 // Bundles a program that sends one message with each client, minified and gzipped. Nothing is run.
-//   npx tsx test/bench/size.ts
+//   node -C routecord-source test/bench/size.ts
 import { rmSync } from "node:fs";
 import { builtinModules } from "node:module";
 import { fileURLToPath } from "node:url";

@@ -1,5 +1,5 @@
 // Memory and time for backlogs of uploads from streams.
-// Usage: npx tsx test/bench/streams.ts [--baseline CHECKOUT] [--no-build]
+// Usage: node -C routecord-source test/bench/streams.ts [--baseline CHECKOUT] [--no-build]
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";

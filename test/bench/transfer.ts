@@ -1,5 +1,5 @@
 // Uploads, paging and large answers beside the peers, and a 500 MB upload's memory.
-// Usage: npx tsx test/bench/transfer.ts [upload] [page] [read] [memory] [--no-build]
+// Usage: node -C routecord-source test/bench/transfer.ts [upload] [page] [read] [memory] [--no-build]
 import { mkdtempSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

@@ -1,5 +1,5 @@
 // CPU time of a Worker against the size of its backlog. It should grow no faster.
-//   npm install --prefix test/runtimes && npx tsx test/bench/workers.ts [--baseline DIR]
+//   npm install --prefix test/runtimes && node -C routecord-source test/bench/workers.ts [--baseline DIR]
 // It reads workerd's CPU time from /proc, and so runs on Linux only.
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";

@@ -112,7 +112,13 @@ test("a TLS session is resumed after a garbage collection", async () => {
     await new Promise((resolve) => setTimeout(resolve, 100));
     gc();
     await discord.channels.get("1");`;
-  const flags = ["--expose-gc", "--import", "tsx", "--input-type=module", "-e", program];
+  const flags = [
+    "--expose-gc",
+    "--conditions=routecord-source",
+    "--input-type=module",
+    "-e",
+    program,
+  ];
   const env = { ...process.env, NODE_EXTRA_CA_CERTS: file };
   await promisify(execFile)(process.execPath, flags, { env, timeout: 25_000 });
   expect(resumed).toEqual([false, true]);

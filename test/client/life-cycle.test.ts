@@ -148,7 +148,13 @@ test("a process exits without close, sets no global dispatcher, and frees droppe
       alive: dropped.filter((ref) => ref.deref()).length,
       globals: Object.getOwnPropertySymbols(globalThis).map(String).filter((name) => name.includes("undici")),
     }));`;
-  const flags = ["--expose-gc", "--import", "tsx", "--input-type=module", "-e", program];
+  const flags = [
+    "--expose-gc",
+    "--conditions=routecord-source",
+    "--input-type=module",
+    "-e",
+    program,
+  ];
   const { stdout } = await promisify(execFile)(process.execPath, flags, { timeout: 25_000 });
   expect(JSON.parse(stdout)).toEqual({
     alive: expect.toSatisfy((count) => count < 3),

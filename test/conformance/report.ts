@@ -1,5 +1,5 @@
 // Prints how far routes/schemas.json agrees with discord-api-types and, given the directory of
-// Userdoccers' pages, with their JSON examples: tsx test/conformance/report.ts [PAGES_DIR]
+// Userdoccers' pages, with their JSON examples: node -C routecord-source test/conformance/report.ts [PAGES_DIR]
 import schemas from "../../routes/schemas.json" with { type: "json" };
 import apiTypesExplained from "./api-types-differences.json" with { type: "json" };
 import { compareWithApiTypes } from "./api-types.ts";

@@ -42,7 +42,7 @@ test.runIf(hasRedis).each([
       memberIds: guild.memberIds.filter(own),
       channelIds: guild.channelIds.filter(own),
     };
-    const args = ["--import", "tsx", program("shard"), JSON.stringify(job)];
+    const args = ["--conditions=routecord-source", program("shard"), JSON.stringify(job)];
     return succeed(process.execPath, args, allowing(fake.origin, gate.origin, redis.url));
   });
   await Promise.all(shards);

@@ -25,7 +25,7 @@ function example(name: string, args: string[], env: Record<string, string> = {})
       ...env,
     },
   };
-  const preload = ["--import", "tsx", "--import", "./test/own-sockets-only.ts"];
+  const preload = ["--conditions=routecord-source", "--import", "./test/own-sockets-only.ts"];
   return [process.execPath, [...preload, `examples/${name}.ts`, ...args], options] as [
     string,
     string[],

@@ -1,18 +1,14 @@
 import { execFile } from "node:child_process";
 import { appendFileSync, cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { functionNamesIn } from "../../codegen/generate/function-names.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { ROOT } from "../types/compile.ts";
 import { createProject, filesIn, WIDGETS } from "./project.ts";
 
-const tsx = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
-
 function routecord(cwd, args, home = ROOT) {
-  const command = ["--import", tsx, join(home, "src/cli/main.ts"), ...args];
+  const command = ["--conditions=routecord-source", join(home, "src/cli/main.ts"), ...args];
   return new Promise((resolve) => {
     execFile(
       process.execPath,

@@ -9,7 +9,7 @@ import { ROOT } from "../types/compile.ts";
 /** Runs a program that can reach only the fake, until the test ends. Its first line ends in its URL. */
 export async function startEndpoint(source: string, fake: FakeDiscord): Promise<string> {
   const { code } = await transform(source, { loader: "ts" });
-  const preload = ["--import", "tsx", "--import", "./test/own-sockets-only.ts"];
+  const preload = ["--conditions=routecord-source", "--import", "./test/own-sockets-only.ts"];
   const child = spawn(process.execPath, [...preload, "--input-type=module", "--eval", code], {
     cwd: ROOT,
     env: {

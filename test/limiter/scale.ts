@@ -1,4 +1,4 @@
-// npx tsx test/limiter/scale.ts [LOAD]. Microseconds a step under hostile loads, with few and many waiting.
+// node -C routecord-source test/limiter/scale.ts [LOAD]. Microseconds a step under hostile loads, with few and many waiting.
 import { createLimiter, step } from "routecord/limiter";
 import { FAILED, learned, OK, route, throttled, UNAUTHORIZED, unlimited } from "./script.ts";
 import { createRandom } from "./simulation/random.ts";

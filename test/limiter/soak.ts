@@ -1,4 +1,4 @@
-// npx tsx test/limiter/soak.ts KIND COUNT [FIRST_SEED]. A count of 1 prints that schedule step by step.
+// node -C routecord-source test/limiter/soak.ts KIND COUNT [FIRST_SEED]. A count of 1 prints that schedule step by step.
 import { SCENARIOS } from "./simulation/scenarios.ts";
 import { simulate } from "./simulation/simulate.ts";
 

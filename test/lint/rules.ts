@@ -15,11 +15,13 @@ const LAYERS: Record<string, string[]> = {
   src: ["generated"],
   "src/discord-js": ["src"],
   "src/interactions": ["src"],
+  "src/messages": ["src"],
+  "src/permissions": ["src"],
   "src/proxy": ["src"],
   "src/redis": ["src"],
   "src/route-index": ["src/routing"],
   "src/probe": ["src", "src/route-index"],
-  "src/testing": ["src", "src/route-index"],
+  "src/testing": ["src/permissions", "src/route-index"],
   "codegen/generate": ["src/route-index"],
   "codegen/spec": ["codegen/generate", "src/probe"],
   "codegen/refresh": ["codegen/spec"],
@@ -44,6 +46,8 @@ const PORTABLE = [
   "src/routes.ts",
   "src/limiter/index.ts",
   "src/interactions/index.ts",
+  "src/messages/index.ts",
+  "src/permissions/index.ts",
 ];
 
 /** A folder inside a layer belongs to it, except that `src` holds only its own files. */

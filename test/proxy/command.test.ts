@@ -22,7 +22,14 @@ const runProxy = (...args) => runProxyWith({}, ...args);
 
 async function runProxyWith(variables, ...args) {
   const env = { ...process.env, ...NO_FORWARD_PROXY, ...variables };
-  const command = ["--import", "tsx", "src/cli/main.ts", "proxy", "--port", "0", ...args];
+  const command = [
+    "--conditions=routecord-source",
+    "src/cli/main.ts",
+    "proxy",
+    "--port",
+    "0",
+    ...args,
+  ];
   const child = spawn(process.execPath, command, { env, stdio: ["ignore", "pipe", "inherit"] });
   onTestFinished(() => child.kill("SIGKILL"));
   const [line] = await once(child.stdout, "data");

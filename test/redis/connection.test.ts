@@ -98,7 +98,7 @@ describe.skipIf(!hasRedis)("the connection to Redis", () => {
       import { createClient } from "./src/index.ts";
       import { redisStore } from "./src/redis/index.ts";
       createClient({ token: "t", baseUrl: "${fake.baseUrl}", store: redisStore({ url: "${redis.url}" }) });`;
-    const args = ["--import", "tsx", "--input-type=module", "-e", program];
+    const args = ["--conditions=routecord-source", "--input-type=module", "-e", program];
     const { stderr } = await promisify(execFile)(process.execPath, args, { timeout: 25_000 });
     expect(stderr).toBe("");
   });

@@ -258,7 +258,7 @@ describe.skipIf(!hasRedis)("processes on one Redis", () => {
       await Promise.all([1, 2, 3].map(() => discord.messages.list("${fake.id()}")));`;
     await promisify(execFile)(
       process.execPath,
-      ["--import", "tsx", "--input-type=module", "-e", program],
+      ["--conditions=routecord-source", "--input-type=module", "-e", program],
       { timeout: 25_000 },
     );
     expect(fake.calls).toHaveLength(3);

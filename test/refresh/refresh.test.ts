@@ -355,7 +355,11 @@ test("the command exits with 1 and prints the causes", { timeout: 60_000 }, asyn
   await project.run();
   const args = Object.entries(project.options).flatMap(([name, value]) => [`--${name}`, value]);
   await expect(
-    promisify(execFile)(process.execPath, ["--import", "tsx", "codegen/refresh/main.ts", ...args]),
+    promisify(execFile)(process.execPath, [
+      "--conditions=routecord-source",
+      "codegen/refresh/main.ts",
+      ...args,
+    ]),
   ).rejects.toMatchObject({
     code: 1,
     stdout: expect.stringContaining("gizmos.get: added"),
