@@ -93,10 +93,9 @@ export class Module {
     this.#body.push("\n", ...statements);
   }
 
-  /** `.js`, because every compiler setting resolves that to the `.ts` file. */
   specifierOf(file: string): string {
     if (file === RUNTIME) return file;
-    const path = posix.relative(posix.dirname(this.file), file).replace(/\.ts$/, ".js");
+    const path = posix.relative(posix.dirname(this.file), file);
     return path.startsWith(".") ? path : `./${path}`;
   }
 

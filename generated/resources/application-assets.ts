@@ -5,9 +5,9 @@ import type {
   ApplicationAssetCreateRequest,
   ApplicationAssetCreateUploadUrlsRequest,
   ApplicationAssetUpdateRequest,
-} from "../types/application-assets.js";
-import type { ApplicationAsset, CloudAttachment } from "../types/shared.js";
-import type { ApplicationId } from "../values/ids.js";
+} from "../types/application-assets.ts";
+import type { ApplicationAsset, CloudAttachment } from "../types/shared.ts";
+import type { ApplicationId } from "../values/ids.ts";
 
 export interface ApplicationAssetsResource extends Resource<typeof applicationAssetsTable> {}
 

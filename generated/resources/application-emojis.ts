@@ -11,9 +11,9 @@ import type {
   ApplicationEmojiCreateRequest,
   ApplicationEmojiUpdateRequest,
   ListApplicationEmojisResponse,
-} from "../types/application-emojis.js";
-import type { EmojiResponse } from "../types/shared.js";
-import type { ApplicationId, EmojiId } from "../values/ids.js";
+} from "../types/application-emojis.ts";
+import type { EmojiResponse } from "../types/shared.ts";
+import type { ApplicationId, EmojiId } from "../values/ids.ts";
 
 export interface ApplicationEmojisResource extends Resource<typeof applicationEmojisTable> {}
 

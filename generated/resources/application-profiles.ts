@@ -4,8 +4,8 @@ import type { CallOptions, Definitions, Resource, WithBuilders } from "routecord
 import type {
   ApplicationProfileUpdateRequest,
   UserApplicationProfile,
-} from "../types/application-profiles.js";
-import type { ApplicationId, UserId } from "../values/ids.js";
+} from "../types/application-profiles.ts";
+import type { ApplicationId, UserId } from "../values/ids.ts";
 
 export interface ApplicationProfilesResource extends Resource<typeof applicationProfilesTable> {}
 

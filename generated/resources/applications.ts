@@ -14,9 +14,9 @@ import type {
   ApplicationFormPartial,
   ApplicationUploadAttachmentRequest,
   EmbeddedActivityInstance,
-} from "../types/applications.js";
-import type { PrivateApplicationResponse } from "../types/shared.js";
-import type { ApplicationId } from "../values/ids.js";
+} from "../types/applications.ts";
+import type { PrivateApplicationResponse } from "../types/shared.ts";
+import type { ApplicationId } from "../values/ids.ts";
 
 export interface ApplicationsResource extends Resource<typeof applicationsTable> {}
 

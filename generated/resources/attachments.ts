@@ -6,8 +6,8 @@ import type {
   AttachmentCreateUploadUrlsResponse,
   AttachmentRefreshUrlsRequest,
   AttachmentRefreshUrlsResponse,
-} from "../types/attachments.js";
-import type { ChannelId } from "../values/ids.js";
+} from "../types/attachments.ts";
+import type { ChannelId } from "../values/ids.ts";
 
 export interface AttachmentsResource extends Resource<typeof attachmentsTable> {}
 

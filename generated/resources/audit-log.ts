@@ -5,8 +5,8 @@ import type {
   AuditLogListItem,
   AuditLogListOptions,
   GuildAuditLogResponse,
-} from "../types/audit-log.js";
-import type { GuildId } from "../values/ids.js";
+} from "../types/audit-log.ts";
+import type { GuildId } from "../values/ids.ts";
 
 export interface AuditLogResource extends Resource<typeof auditLogTable> {}
 

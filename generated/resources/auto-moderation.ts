@@ -4,9 +4,9 @@ import type { CallOptions, Definitions, Resource, WithBuildersOrWider } from "ro
 import type {
   AutoModerationCreateRuleRequest,
   AutoModerationUpdateRuleRequest,
-} from "../types/auto-moderation.js";
-import type { AutoModerationRuleResponse } from "../types/shared.js";
-import type { AutoModerationRuleId, GuildId } from "../values/ids.js";
+} from "../types/auto-moderation.ts";
+import type { AutoModerationRuleResponse } from "../types/shared.ts";
+import type { AutoModerationRuleId, GuildId } from "../values/ids.ts";
 
 export interface AutoModerationResource extends Resource<typeof autoModerationTable> {}
 

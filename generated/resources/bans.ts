@@ -7,8 +7,8 @@ import type {
   BulkBanUsersRequest,
   BulkBanUsersResponse,
   GuildBanResponse,
-} from "../types/bans.js";
-import type { GuildId, UserId } from "../values/ids.js";
+} from "../types/bans.ts";
+import type { GuildId, UserId } from "../values/ids.ts";
 
 export interface BansResource extends Resource<typeof bansTable> {}
 

@@ -16,9 +16,9 @@ import type {
   ChannelSetVoiceStatusRequest,
   ChannelUpdateRequest,
   CreateGuildChannelRequest,
-} from "../types/channels.js";
-import type { ChannelResponse, DmChannelResponse, GuildChannelResponse } from "../types/shared.js";
-import type { ChannelId, GuildId, RoleId, UserId } from "../values/ids.js";
+} from "../types/channels.ts";
+import type { ChannelResponse, DmChannelResponse, GuildChannelResponse } from "../types/shared.ts";
+import type { ChannelId, GuildId, RoleId, UserId } from "../values/ids.ts";
 
 export interface ChannelsResource extends Resource<typeof channelsTable> {}
 

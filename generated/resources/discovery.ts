@@ -11,8 +11,8 @@ import type {
   DiscoveryUpdateMetadataRequest,
   DiscoveryValidateTermOptions,
   DiscoveryValidateTermResponse,
-} from "../types/discovery.js";
-import type { GuildId } from "../values/ids.js";
+} from "../types/discovery.ts";
+import type { GuildId } from "../values/ids.ts";
 
 export interface DiscoveryResource extends Resource<typeof discoveryTable> {}
 

@@ -7,9 +7,9 @@ import type {
   WithBuilders,
   WithBuildersOrWider,
 } from "routecord/runtime";
-import type { EmojiCreateRequest, EmojiUpdateRequest } from "../types/emojis.js";
-import type { EmojiResponse } from "../types/shared.js";
-import type { EmojiId, GuildId } from "../values/ids.js";
+import type { EmojiCreateRequest, EmojiUpdateRequest } from "../types/emojis.ts";
+import type { EmojiResponse } from "../types/shared.ts";
+import type { EmojiId, GuildId } from "../values/ids.ts";
 
 export interface EmojisResource extends Resource<typeof emojisTable> {}
 

@@ -5,9 +5,9 @@ import type {
   CreateEntitlementRequestData,
   EntitlementsListForCurrentUserOptions,
   EntitlementsListOptions,
-} from "../types/entitlements.js";
-import type { EntitlementResponse } from "../types/shared.js";
-import type { ApplicationId, EntitlementId } from "../values/ids.js";
+} from "../types/entitlements.ts";
+import type { EntitlementResponse } from "../types/shared.ts";
+import type { ApplicationId, EntitlementId } from "../values/ids.ts";
 
 export interface EntitlementsResource extends Resource<typeof entitlementsTable> {}
 

@@ -4,7 +4,7 @@ import type { Definitions, Resource } from "routecord/runtime";
 import type {
   ExperimentGetMetadataResponse,
   ExperimentsGetMetadataOptions,
-} from "../types/experiments.js";
+} from "../types/experiments.ts";
 
 export interface ExperimentsResource extends Resource<typeof experimentsTable> {}
 

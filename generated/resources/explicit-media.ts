@@ -6,8 +6,8 @@ import type {
   ExplicitMediaReportFalsePositiveRequest,
   ExplicitMediaReportSentFalsePositiveRequest,
   ExplicitMediaScanRequest,
-} from "../types/explicit-media.js";
-import type { ChannelId } from "../values/ids.js";
+} from "../types/explicit-media.ts";
+import type { ChannelId } from "../values/ids.ts";
 
 export interface ExplicitMediaResource extends Resource<typeof explicitMediaTable> {}
 

@@ -6,13 +6,13 @@ import type {
   GuildCommandReplaceAllRequest,
   GuildCommandSetPermissionsRequest,
   GuildCommandsListOptions,
-} from "../types/guild-commands.js";
+} from "../types/guild-commands.ts";
 import type {
   ApplicationCommandCreateRequest,
   ApplicationCommandPatchRequestPartial,
   ApplicationCommandResponse,
-} from "../types/shared.js";
-import type { ApplicationId, CommandId, GuildId } from "../values/ids.js";
+} from "../types/shared.ts";
+import type { ApplicationId, CommandId, GuildId } from "../values/ids.ts";
 
 export interface GuildCommandsResource extends Resource<typeof guildCommandsTable> {}
 

@@ -32,9 +32,9 @@ import type {
   WelcomeScreenPatchRequestPartial,
   WidgetResponse,
   WidgetSettingsResponse,
-} from "../types/guilds.js";
-import type { GuildIncidentsDataResponse, GuildResponse, PartialGuild } from "../types/shared.js";
-import type { GuildId } from "../values/ids.js";
+} from "../types/guilds.ts";
+import type { GuildIncidentsDataResponse, GuildResponse, PartialGuild } from "../types/shared.ts";
+import type { GuildId } from "../values/ids.ts";
 
 export interface GuildsResource extends Resource<typeof guildsTable> {}
 

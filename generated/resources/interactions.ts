@@ -6,9 +6,9 @@ import type {
   InteractionCreateFollowupRequest,
   InteractionRespondRequest,
   InteractionsRespondOptions,
-} from "../types/interactions.js";
-import type { IncomingWebhookUpdateRequestPartial, MessageResponse } from "../types/shared.js";
-import type { ApplicationId, InteractionId, MessageId } from "../values/ids.js";
+} from "../types/interactions.ts";
+import type { IncomingWebhookUpdateRequestPartial, MessageResponse } from "../types/shared.ts";
+import type { ApplicationId, InteractionId, MessageId } from "../values/ids.ts";
 
 export interface InteractionsRespondOverloads {
   /**

@@ -10,8 +10,8 @@ import type {
   InviteTargetUsersRequest,
   InvitesGetOptions,
   TargetUsersJobStatusResponse,
-} from "../types/invites.js";
-import type { ChannelId, GuildId, UserId } from "../values/ids.js";
+} from "../types/invites.ts";
+import type { ChannelId, GuildId, UserId } from "../values/ids.ts";
 
 export interface InvitesResource extends Resource<typeof invitesTable> {}
 

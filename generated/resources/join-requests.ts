@@ -6,8 +6,8 @@ import type {
   GuildJoinRequestsListResponse,
   JoinRequestReviewRequest,
   JoinRequestsListOptions,
-} from "../types/join-requests.js";
-import type { GuildId, JoinRequestId } from "../values/ids.js";
+} from "../types/join-requests.ts";
+import type { GuildId, JoinRequestId } from "../values/ids.ts";
 
 export interface JoinRequestsResource extends Resource<typeof joinRequestsTable> {}
 

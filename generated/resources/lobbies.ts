@@ -15,8 +15,8 @@ import type {
   LobbyUpdateMembersRequest,
   LobbyUpdateRequest,
   SDKMessageRequest,
-} from "../types/lobbies.js";
-import type { LobbyId, MessageId, UserId } from "../values/ids.js";
+} from "../types/lobbies.ts";
+import type { LobbyId, MessageId, UserId } from "../values/ids.ts";
 
 export interface LobbiesResource extends Resource<typeof lobbiesTable> {}
 

@@ -18,9 +18,9 @@ import type {
   MembersListOptions,
   MembersSearchOptions,
   PrivateGuildMemberResponse,
-} from "../types/members.js";
-import type { GuildMemberResponse } from "../types/shared.js";
-import type { GuildId, RoleId, UserId } from "../values/ids.js";
+} from "../types/members.ts";
+import type { GuildMemberResponse } from "../types/shared.ts";
+import type { GuildId, RoleId, UserId } from "../values/ids.ts";
 
 export interface MembersResource extends Resource<typeof membersTable> {}
 

@@ -9,9 +9,9 @@ import type {
   MessagesListOptions,
   MessagesSearchOptions,
   SearchMessageResponse,
-} from "../types/messages.js";
-import type { MessageResponse } from "../types/shared.js";
-import type { ChannelId, GuildId, MessageId } from "../values/ids.js";
+} from "../types/messages.ts";
+import type { MessageResponse } from "../types/shared.ts";
+import type { ChannelId, GuildId, MessageId } from "../values/ids.ts";
 
 export interface MessagesResource extends Resource<typeof messagesTable> {}
 

@@ -23,8 +23,8 @@ import type {
   OAuth2RevokeRequest,
   OAuth2TokenRequest,
   OAuth2TokenResponse,
-} from "../types/oauth2.js";
-import type { PrivateApplicationResponse } from "../types/shared.js";
+} from "../types/oauth2.ts";
+import type { PrivateApplicationResponse } from "../types/shared.ts";
 
 export interface Oauth2Resource extends Resource<typeof oauth2Table> {}
 

@@ -8,8 +8,8 @@ import type {
   PartnerSdkUnmergeAccountAsBotRequest,
   PartnerSdkUnmergeAccountRequest,
   ProvisionalTokenResponse,
-} from "../types/partner-sdk.js";
-import type { MessageId, UserId } from "../values/ids.js";
+} from "../types/partner-sdk.ts";
+import type { MessageId, UserId } from "../values/ids.ts";
 
 export interface PartnerSdkResource extends Resource<typeof partnerSdkTable> {}
 

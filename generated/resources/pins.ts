@@ -5,9 +5,9 @@ import type {
   PinnedMessageResponse,
   PinnedMessagesResponse,
   PinsListOptions,
-} from "../types/pins.js";
-import type { MessageResponse } from "../types/shared.js";
-import type { ChannelId, MessageId } from "../values/ids.js";
+} from "../types/pins.ts";
+import type { MessageResponse } from "../types/shared.ts";
+import type { ChannelId, MessageId } from "../values/ids.ts";
 
 export interface PinsResource extends Resource<typeof pinsTable> {}
 

@@ -5,7 +5,7 @@ import type {
   Promotion,
   PromotionsListOptions,
   PromotionsListOutboundOptions,
-} from "../types/promotions.js";
+} from "../types/promotions.ts";
 
 export interface PromotionsResource extends Resource<typeof promotionsTable> {}
 

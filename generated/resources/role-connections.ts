@@ -12,8 +12,8 @@ import type {
   ApplicationUserRoleConnectionResponse,
   RoleConnectionSetMetadataRequest,
   UpdateApplicationUserRoleConnectionRequest,
-} from "../types/role-connections.js";
-import type { ApplicationId } from "../values/ids.js";
+} from "../types/role-connections.ts";
+import type { ApplicationId } from "../values/ids.ts";
 
 export interface RoleConnectionsResource extends Resource<typeof roleConnectionsTable> {}
 

@@ -11,9 +11,9 @@ import type {
   CreateRoleRequest,
   RoleReorderRequest,
   UpdateRoleRequestPartial,
-} from "../types/roles.js";
-import type { GuildRoleResponse } from "../types/shared.js";
-import type { GuildId, RoleId } from "../values/ids.js";
+} from "../types/roles.ts";
+import type { GuildRoleResponse } from "../types/shared.ts";
+import type { GuildId, RoleId } from "../values/ids.ts";
 
 export interface RolesResource extends Resource<typeof rolesTable> {}
 

@@ -18,13 +18,13 @@ import type {
   ScheduledEventsListExceptionUsersOptions,
   ScheduledEventsListOptions,
   ScheduledEventsListUsersOptions,
-} from "../types/scheduled-events.js";
+} from "../types/scheduled-events.ts";
 import type {
   GuildScheduledEventExceptionResponse,
   GuildScheduledEventResponse,
   ScheduledEventUserResponse,
-} from "../types/shared.js";
-import type { GuildId, ScheduledEventExceptionId, ScheduledEventId } from "../values/ids.js";
+} from "../types/shared.ts";
+import type { GuildId, ScheduledEventExceptionId, ScheduledEventId } from "../values/ids.ts";
 
 export interface ScheduledEventsResource extends Resource<typeof scheduledEventsTable> {}
 

@@ -13,8 +13,8 @@ import type {
   SoundboardPatchRequestPartial,
   SoundboardSoundResponse,
   SoundboardSoundSendRequest,
-} from "../types/soundboard.js";
-import type { ChannelId, GuildId, SoundId } from "../values/ids.js";
+} from "../types/soundboard.ts";
+import type { ChannelId, GuildId, SoundId } from "../values/ids.ts";
 
 export interface SoundboardResource extends Resource<typeof soundboardTable> {}
 

@@ -5,8 +5,8 @@ import type {
   StageInstanceCreateRequest,
   StageInstanceResponse,
   StageInstanceUpdateRequest,
-} from "../types/stage-instances.js";
-import type { ChannelId } from "../values/ids.js";
+} from "../types/stage-instances.ts";
+import type { ChannelId } from "../values/ids.ts";
 
 export interface StageInstancesResource extends Resource<typeof stageInstancesTable> {}
 

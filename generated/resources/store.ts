@@ -7,7 +7,7 @@ import type {
   WithBuilders,
   WithBuildersOrWider,
 } from "routecord/runtime";
-import type { StoreAsset, StoreListing } from "../types/shared.js";
+import type { StoreAsset, StoreListing } from "../types/shared.ts";
 import type {
   GuildProductListing,
   StoreCreateAssetRequest,
@@ -15,8 +15,8 @@ import type {
   StoreCreateListingRequest,
   StoreGetListingOptions,
   StoreUpdateListingRequest,
-} from "../types/store.js";
-import type { ApplicationId, GuildId, StoreListingId } from "../values/ids.js";
+} from "../types/store.ts";
+import type { ApplicationId, GuildId, StoreListingId } from "../values/ids.ts";
 
 export interface StoreResource extends Resource<typeof storeTable> {}
 

@@ -5,8 +5,8 @@ import type {
   SubscriptionResponse,
   SubscriptionsGetOptions,
   SubscriptionsListOptions,
-} from "../types/subscriptions.js";
-import type { SkuId, SubscriptionId } from "../values/ids.js";
+} from "../types/subscriptions.ts";
+import type { SkuId, SubscriptionId } from "../values/ids.ts";
 
 export interface SubscriptionsResource extends Resource<typeof subscriptionsTable> {}
 

@@ -5,8 +5,8 @@ import type {
   GuildTemplateResponse,
   TemplateCreateRequest,
   TemplateUpdateRequest,
-} from "../types/templates.js";
-import type { GuildId } from "../values/ids.js";
+} from "../types/templates.ts";
+import type { GuildId } from "../values/ids.ts";
 
 export interface TemplatesResource extends Resource<typeof templatesTable> {}
 

@@ -7,14 +7,14 @@ import type {
   WithBuilders,
   WithBuildersOrWider,
 } from "routecord/runtime";
-import type { DmChannelResponse, PrivateChannelResponse, UserResponse } from "../types/shared.js";
+import type { DmChannelResponse, PrivateChannelResponse, UserResponse } from "../types/shared.ts";
 import type {
   BotAccountPatchRequest,
   ConnectedAccountResponse,
   CreatePrivateChannelRequest,
   UserPIIResponse,
-} from "../types/users.js";
-import type { UserId } from "../values/ids.js";
+} from "../types/users.ts";
+import type { UserId } from "../values/ids.ts";
 
 export interface UsersResource extends Resource<typeof usersTable> {}
 

@@ -6,8 +6,8 @@ import type {
   UpdateVoiceStateRequestPartial,
   VoiceRegionResponse,
   VoiceStateResponse,
-} from "../types/voice.js";
-import type { GuildId, UserId } from "../values/ids.js";
+} from "../types/voice.ts";
+import type { GuildId, UserId } from "../values/ids.ts";
 
 export interface VoiceResource extends Resource<typeof voiceTable> {}
 

@@ -13,7 +13,7 @@ import type {
   IncomingWebhookUpdateRequestPartial,
   MessageResponse,
   WebhookResponse,
-} from "../types/shared.js";
+} from "../types/shared.ts";
 import type {
   GithubWebhook,
   SlackWebhook,
@@ -30,8 +30,8 @@ import type {
   WebhooksGetOriginalOptions,
   WebhooksUpdateMessageOptions,
   WebhooksUpdateOriginalOptions,
-} from "../types/webhooks.js";
-import type { ChannelId, GuildId, MessageId, WebhookId } from "../values/ids.js";
+} from "../types/webhooks.ts";
+import type { ChannelId, GuildId, MessageId, WebhookId } from "../values/ids.ts";
 
 export interface WebhooksExecuteOverloads {
   /**

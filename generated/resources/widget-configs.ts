@@ -8,8 +8,8 @@ import type {
   WidgetConfigListOwnedResponse,
   WidgetConfigUpdateRequest,
   WidgetLayoutDefinition,
-} from "../types/widget-configs.js";
-import type { ApplicationId, WidgetConfigId } from "../values/ids.js";
+} from "../types/widget-configs.ts";
+import type { ApplicationId, WidgetConfigId } from "../values/ids.ts";
 
 export interface WidgetConfigsResource extends Resource<typeof widgetConfigsTable> {}
 

@@ -4,8 +4,8 @@ import type { NoCallOptions } from "routecord/runtime";
 import type {
   ApplicationIdentityProviderType,
   UnfurledMediaItemLoadingState,
-} from "../values/constants.js";
-import type { AttachmentId } from "../values/ids.js";
+} from "../values/constants.ts";
+import type { AttachmentId } from "../values/ids.ts";
 
 export interface ApplicationProfileUpdateRequest extends NoCallOptions {
   /** At most 1024 characters. */

@@ -9,9 +9,9 @@ import type {
   ThreadResponse,
   UserResponse,
   WebhookResponse,
-} from "./shared.js";
-import type { AuditLogActionTypes } from "../values/constants.js";
-import type { ApplicationId, AuditLogEntryId, IntegrationId, UserId } from "../values/ids.js";
+} from "./shared.ts";
+import type { AuditLogActionTypes } from "../values/constants.ts";
+import type { ApplicationId, AuditLogEntryId, IntegrationId, UserId } from "../values/ids.ts";
 
 export interface AuditLogEntryResponse {
   id: AuditLogEntryId;

@@ -8,8 +8,8 @@ import type {
   ThreadSearchTagSetting,
   ThreadSortOrder,
   VideoQualityModes,
-} from "../values/constants.js";
-import type { ChannelId, EmojiId, ForumTagId, RoleId, UserId, WebhookId } from "../values/ids.js";
+} from "../values/constants.ts";
+import type { ChannelId, EmojiId, ForumTagId, RoleId, UserId, WebhookId } from "../values/ids.ts";
 
 export interface ChannelAddRecipientRequest extends NoCallOptions {
   /** The user's OAuth2 token, with the `gdm.join` scope. */

@@ -5,7 +5,7 @@ import type {
   ApexExperimentSurface,
   ApexExperimentUnitType,
   ApexExperimentVariantType,
-} from "../values/constants.js";
+} from "../values/constants.ts";
 
 export interface ApexExperimentMetadata {
   id: number;

@@ -6,7 +6,7 @@ import type {
   GuildIncidentsDataResponse,
   GuildRoleResponse,
   GuildStickerResponse,
-} from "./shared.js";
+} from "./shared.ts";
 import type {
   AfkTimeouts,
   AvailableLocalesEnum,
@@ -26,8 +26,8 @@ import type {
   VerificationLevels,
   WidgetImageStyles,
   WidgetUserDiscriminator,
-} from "../values/constants.js";
-import type { ApplicationId, ChannelId, EmojiId, GuildId, RoleId, UserId } from "../values/ids.js";
+} from "../values/constants.ts";
+import type { ApplicationId, ChannelId, EmojiId, GuildId, RoleId, UserId } from "../values/ids.ts";
 
 export interface GameActivity {
   activity_level: number;

@@ -24,7 +24,7 @@ import type {
   UserPrimaryGuildResponse,
   UserResponse,
   UserSelectDefaultValue,
-} from "./shared.js";
+} from "./shared.ts";
 import type {
   AvailableLocalesEnum,
   ChannelTypes,
@@ -38,7 +38,7 @@ import type {
   ThreadSearchTagSetting,
   ThreadSortOrder,
   VideoQualityModes,
-} from "../values/constants.js";
+} from "../values/constants.ts";
 import type {
   ApplicationId,
   AttachmentId,
@@ -50,7 +50,7 @@ import type {
   MessageId,
   RoleId,
   UserId,
-} from "../values/ids.js";
+} from "../values/ids.ts";
 
 export interface ActionRowComponentForModalRequest {
   /** The kind of component, which decides its other fields. */

@@ -10,7 +10,7 @@ import type {
   RecurrenceRuleResponse,
   ScheduledEventUserResponse,
   UserResponse,
-} from "./shared.js";
+} from "./shared.ts";
 import type {
   ApplicationTypes,
   ChannelTypes,
@@ -22,7 +22,7 @@ import type {
   InviteTargetTypes,
   TargetUsersJobStatusTypes,
   VerificationLevels,
-} from "../values/constants.js";
+} from "../values/constants.ts";
 import type {
   ApplicationId,
   ChannelId,
@@ -32,7 +32,7 @@ import type {
   ScheduledEventId,
   SkuId,
   UserId,
-} from "../values/ids.js";
+} from "../values/ids.ts";
 
 export interface CreateGroupDMInviteRequest extends NoCallOptions {
   /** From 1 to 604800. */

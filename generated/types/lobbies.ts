@@ -12,8 +12,8 @@ import type {
   PollCreateRequest,
   RichEmbed,
   UserResponse,
-} from "./shared.js";
-import type { MessageType } from "../values/constants.js";
+} from "./shared.ts";
+import type { MessageType } from "../values/constants.ts";
 import type {
   ApplicationId,
   ChannelId,
@@ -21,7 +21,7 @@ import type {
   MessageId,
   StickerId,
   UserId,
-} from "../values/ids.js";
+} from "../values/ids.ts";
 
 export interface BulkLobbyMemberRequest {
   id: UserId;

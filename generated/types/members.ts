@@ -6,9 +6,9 @@ import type {
   UserAvatarDecorationResponse,
   UserCollectiblesResponse,
   UserResponse,
-} from "./shared.js";
-import type { IntegrationTypes, JoinSourceType, MemberSortType } from "../values/constants.js";
-import type { ApplicationId, ChannelId, GuildId, RoleId, UserId } from "../values/ids.js";
+} from "./shared.ts";
+import type { IntegrationTypes, JoinSourceType, MemberSortType } from "../values/constants.ts";
+import type { ApplicationId, ChannelId, GuildId, RoleId, UserId } from "../values/ids.ts";
 
 export interface BotAddGuildMemberRequest extends NoCallOptions {
   /** The member's name in this guild, or null for none. At most 32 characters. */

@@ -35,7 +35,7 @@ import type {
   ThreadMemberResponse,
   ThreadResponse,
   UserResponse,
-} from "./shared.js";
+} from "./shared.ts";
 import type {
   AuthorType,
   HasOption,
@@ -43,7 +43,7 @@ import type {
   SearchableEmbedType,
   SortingMode,
   SortingOrder,
-} from "../values/constants.js";
+} from "../values/constants.ts";
 import type {
   ApplicationId,
   ChannelId,
@@ -52,7 +52,7 @@ import type {
   StickerId,
   UserId,
   WebhookId,
-} from "../values/ids.js";
+} from "../values/ids.ts";
 
 export interface GuildSearchResponse {
   messages: SearchMessageResponse[][];

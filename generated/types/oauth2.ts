@@ -6,9 +6,9 @@ import type {
   GuildIncomingWebhookResponse,
   GuildResponse,
   UserResponse,
-} from "./shared.js";
-import type { OAuth2Scopes } from "../values/constants.js";
-import type { ApplicationId } from "../values/ids.js";
+} from "./shared.ts";
+import type { OAuth2Scopes } from "../values/constants.ts";
+import type { ApplicationId } from "../values/ids.ts";
 
 export interface OAuth2ClientCredentialsRequest extends NoCallOptions {
   client_id: ApplicationId;

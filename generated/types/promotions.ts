@@ -7,7 +7,7 @@ import type {
   PromotionPartnerType,
   PromotionPlatformType,
   PromotionType,
-} from "../values/constants.js";
+} from "../values/constants.ts";
 
 export interface Promotion {
   id: string;

@@ -7,8 +7,8 @@ import type {
   RecurrenceRuleFrequencies,
   RecurrenceRuleMonths,
   RecurrenceRuleWeekdays,
-} from "../values/constants.js";
-import type { ChannelId, ScheduledEventExceptionId, UserId } from "../values/ids.js";
+} from "../values/constants.ts";
+import type { ChannelId, ScheduledEventExceptionId, UserId } from "../values/ids.ts";
 
 export interface ByNWeekday {
   /** From 1 to 5. */

@@ -61,7 +61,7 @@ import type {
   UserNotificationSettings,
   VerificationLevels,
   VideoQualityModes,
-} from "../values/constants.js";
+} from "../values/constants.ts";
 import type {
   ApplicationId,
   AttachmentId,
@@ -85,7 +85,7 @@ import type {
   TeamId,
   UserId,
   WebhookId,
-} from "../values/ids.js";
+} from "../values/ids.ts";
 
 export interface AccountResponse {
   id: string;

@@ -7,8 +7,8 @@ import type {
   StoreAsset,
   StoreCarouselItem,
   UnitPrice,
-} from "./shared.js";
-import type { ApplicationId, GuildId, RoleId, SkuId, UserId } from "../values/ids.js";
+} from "./shared.ts";
+import type { ApplicationId, GuildId, RoleId, SkuId, UserId } from "../values/ids.ts";
 
 export interface GuildProductListing {
   id: string;

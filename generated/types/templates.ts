@@ -5,7 +5,7 @@ import type {
   ChannelPermissionOverwriteResponse,
   DefaultReactionEmojiResponse,
   UserResponse,
-} from "./shared.js";
+} from "./shared.ts";
 import type {
   AfkTimeouts,
   AvailableLocalesEnum,
@@ -16,8 +16,8 @@ import type {
   ThreadSortOrder,
   UserNotificationSettings,
   VerificationLevels,
-} from "../values/constants.js";
-import type { EmojiId, GuildId, UserId } from "../values/ids.js";
+} from "../values/constants.ts";
+import type { EmojiId, GuildId, UserId } from "../values/ids.ts";
 
 export interface GuildTemplateChannelResponse {
   id: number | null;

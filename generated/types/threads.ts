@@ -12,14 +12,14 @@ import type {
   ThreadMemberResponse,
   ThreadMetadataResponse,
   ThreadResponse,
-} from "./shared.js";
+} from "./shared.ts";
 import type {
   SortingOrder,
   ThreadAutoArchiveDuration,
   ThreadSearchTagSetting,
   ThreadSortingMode,
   VideoQualityModes,
-} from "../values/constants.js";
+} from "../values/constants.ts";
 import type {
   ApplicationId,
   ChannelId,
@@ -28,7 +28,7 @@ import type {
   MessageId,
   StickerId,
   UserId,
-} from "../values/ids.js";
+} from "../values/ids.ts";
 
 export interface BaseCreateMessageCreateRequest {
   /** The message's text, in Discord's Markdown. At most 2000 characters. */

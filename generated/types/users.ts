@@ -6,15 +6,15 @@ import type {
   UserAvatarDecorationResponse,
   UserCollectiblesResponse,
   UserPrimaryGuildResponse,
-} from "./shared.js";
+} from "./shared.ts";
 import type {
   AvailableLocalesEnum,
   ConnectedAccountProviders,
   ConnectedAccountVisibility,
   IntegrationTypes,
   PremiumTypes,
-} from "../values/constants.js";
-import type { GuildId, UserId } from "../values/ids.js";
+} from "../values/constants.ts";
+import type { GuildId, UserId } from "../values/ids.ts";
 
 export interface BotAccountPatchRequest extends NoCallOptions {
   /** From 2 to 32 characters. */

@@ -7,8 +7,8 @@ import type {
   MessageComponentRequest,
   PollCreateRequest,
   RichEmbed,
-} from "./shared.js";
-import type { ChannelId, ForumTagId } from "../values/ids.js";
+} from "./shared.ts";
+import type { ChannelId, ForumTagId } from "../values/ids.ts";
 
 export interface GithubAuthor {
   username?: string | null | undefined;
