@@ -44,6 +44,10 @@ const WITH_STORE: Behaviours = {
 
 /** Does what Discord would do, and answers as it would. */
 export function behave(world: World, route: KnownRoute, call: Call, body: unknown): Answer {
+  return world.store.changes.action(() => act(world, route, call, body));
+}
+
+function act(world: World, route: KnownRoute, call: Call, body: unknown): Answer {
   const { store } = world;
   if (store.enabled) {
     // Every route under a guild or a channel goes with it, whether or not its data is stored.

@@ -125,7 +125,9 @@ function ban({ store, params, call, body }: Context, userId: string): boolean {
   const from = purgeMs > 0 && sortable(firstIdAt(call.arrivedAtMs - purgeMs));
   for (const message of from ? store.list("message", `by ${userId}`, { from }) : []) {
     const channel = store.find("channel", [textOf(message.value.channel_id)]);
-    if (channel?.value.guild_id === params.guild_id) store.delete("message", message.ids);
+    if (channel?.value.guild_id === params.guild_id) {
+      store.changes.inBulk("messages", () => store.delete("message", message.ids));
+    }
   }
   return true;
 }

@@ -66,7 +66,7 @@ const bulkDelete: Behaviour = ({ store, params, body }) => {
   for (const id of idsOf(body.messages)) {
     const message = store.find("message", [id]);
     const elsewhere = message && !message.madeUp && message.value.channel_id !== params.channel_id;
-    if (!elsewhere) store.delete("message", [id]);
+    if (!elsewhere) store.changes.inBulk("messages", () => store.delete("message", [id]));
   }
   return empty();
 };

@@ -42,7 +42,9 @@ export const REACTIONS: Behaviours = {
   },
   "DELETE /channels/{}/messages/{}/reactions": (context) => {
     let message = messageOf(context);
-    for (const emoji of emojisOn(message)) message = unreact(context.store, message, emoji);
+    context.store.changes.inBulk("reactions", () => {
+      for (const emoji of emojisOn(message)) message = unreact(context.store, message, emoji);
+    });
     return empty();
   },
 };

@@ -22,7 +22,7 @@ export function react(store: Store, message: Row, emoji: string, userId: string)
 export function unreact(store: Store, message: Row, emoji: string, userId?: string): Row {
   const [id] = message.ids;
   if (userId) store.delete("reaction", [id!, emojiKey(emoji), userId]);
-  else store.deleteAll("reaction", `${id} ${emojiKey(emoji)}`);
+  else store.changes.inBulk("emoji", () => store.deleteAll("reaction", `${id} ${emojiKey(emoji)}`));
   return recount(store, message, emoji);
 }
 

@@ -2,31 +2,11 @@ import type { Fields } from "../api/fields.ts";
 import { refuse } from "../api/refusal.ts";
 import type { Samples } from "../api/samples.ts";
 import { createdAtMs, firstIdAt } from "../api/snowflakes.ts";
+import { ChangeFeed } from "./changes.ts";
+import type { Kind, Row } from "./row.ts";
 import { SortedSet } from "./sorted-set.ts";
 
-export type Kind =
-  | "user"
-  | "guild"
-  | "role"
-  | "member"
-  | "ban"
-  | "channel"
-  | "threadMember"
-  | "message"
-  | "pin"
-  | "reaction"
-  | "webhook"
-  | "command";
-
-/** One stored thing. A change replaces the row, so a value that was handed out stays as it was. */
-export interface Row {
-  readonly kind: Kind;
-  /** What identifies it, in the order of its resource's `params`. */
-  readonly ids: readonly string[];
-  readonly value: Fields;
-  /** Its id was asked for before anything created it, so its fields are guesses. */
-  readonly madeUp: boolean;
-}
+export type { Kind, Row };
 
 /** A list that a row is in, and the text by which that list is sorted. */
 export type Listing = [list: string, sort: string];
@@ -87,6 +67,7 @@ export class Store {
   /** The guild of a channel or webhook whose guild was never said. */
   readonly homeGuildId: string;
   readonly nextId: () => string;
+  readonly changes = new ChangeFeed();
   readonly #setting: StoreSetting;
   /** `null` marks an id that is known to name nothing. */
   readonly #rows = new Map<string, Row | null>();
@@ -159,6 +140,7 @@ export class Store {
     this.#rows.set(keyOf(kind, ids), null);
     if (!row) return;
     this.#index(row, "delete");
+    this.changes.record(keyOf(kind, ids), row, undefined);
     this.#setting.resources[kind].deleted?.(row, this);
   }
 
@@ -180,8 +162,10 @@ export class Store {
   put(row: Row): void {
     const old = this.find(row.kind, row.ids);
     if (old) this.#index(old, "delete");
-    this.#rows.set(keyOf(row.kind, row.ids), row);
+    const key = keyOf(row.kind, row.ids);
+    this.#rows.set(key, row);
     this.#index(row, "add");
+    this.changes.record(key, old, row);
   }
 
   view(row: Row): Fields {
