@@ -8,6 +8,7 @@ import { createUser, type FakeUser, type InteractOptions } from "./fake-user.ts"
 import type { HiddenLimit, Limit } from "./limits/figures.ts";
 import type { CallTo, Handler, Member, Message, Sketch, Target } from "./functions.ts";
 import type { Interaction } from "./store/interactions.ts";
+import type { Store } from "./store/store.ts";
 import type { Block } from "./limits/limits.ts";
 import { listen } from "./listener.ts";
 import { FAULT_KINDS, type Fault, type Latency } from "./api/network.ts";
@@ -77,6 +78,8 @@ export interface FakeDiscord {
   reset(): void;
   /** Drops every connection. Rejects with the first error that a handler threw, if one did. */
   close(): Promise<void>;
+  /** Closes it, for `await using`. */
+  [Symbol.asyncDispose](): Promise<void>;
 }
 
 /** No header can lift a client's global limit, so the fake tells this process's limiter. */
@@ -112,6 +115,18 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
   const signer = createSigner();
   const select = (name: Target | undefined) => name && service.catalog.select(name);
   const routeOf = (name: Target) => service.catalog.select(name).route;
+  const asAction =
+    <Args extends unknown[], Result>(seed: (store: Store, ...args: Args) => Result) =>
+    (...args: Args): Result => {
+      const { store } = service.world;
+      return store.changes.action(() => seed(store, ...args));
+    };
+
+  async function close(): Promise<void> {
+    configureBaseUrl(baseUrl, undefined);
+    await listener.close();
+    if (thrown) throw thrown.error;
+  }
 
   return {
     baseUrl,
@@ -148,10 +163,10 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
         .sort((a, b) => Number(BigInt(a.ids[0]!) - BigInt(b.ids[0]!)))
         .map((row) => store.view(row) as unknown as Message);
     },
-    addMessage: (channelId, fields) => addMessage(service.world.store, channelId, fields),
-    addGuild: (seed) => addGuild(service.world.store, seed),
-    addMember: (guildId, fields) => addMember(service.world.store, guildId, fields),
-    addReaction: (...reaction) => addReaction(service.world.store, ...reaction),
+    addMessage: asAction(addMessage),
+    addGuild: asAction(addGuild),
+    addMember: asAction(addMember),
+    addReaction: asAction(addReaction),
     createInteraction: (channelId) => service.world.interactions.create({ channelId }),
     interact: (endpoint, setting) => createUser(() => service, signer, endpoint, setting),
     id: () => service.world.nextId(),
@@ -180,10 +195,7 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
       resetBaseUrl(baseUrl);
       service = new Service(options, origin, onError);
     },
-    async close() {
-      configureBaseUrl(baseUrl, undefined);
-      await listener.close();
-      if (thrown) throw thrown.error;
-    },
+    close,
+    [Symbol.asyncDispose]: close,
   };
 }

@@ -11,13 +11,23 @@ export interface GuildSeed {
   name?: string;
   /** How many to make up, or some fields of each. */
   members?: number | readonly Sketch<Member>[];
+  /** One that is named `@everyone`, or has the guild's id, is that role. */
   roles?: readonly Sketch<Role>[];
   channels?: readonly Sketch<GuildChannel>[];
+  /**
+   * Gives the bot a role with these permissions, above the seeded roles, and makes a made-up user
+   * the owner. Default: the bot owns the guild, and so may do everything.
+   */
+  botPermissions?: bigint | string;
 }
 
 /** What was seeded, in the order given. The bot's member and `@everyone` are not among it. */
 export interface SeededGuild {
   id: string;
+  /** The bot, or with `botPermissions` a user who is no member until seeded. */
+  ownerId: string;
+  /** The role that `botPermissions` made. */
+  botRole: Role | undefined;
   members: Member[];
   roles: Role[];
   channels: GuildChannel[];
@@ -25,6 +35,8 @@ export interface SeededGuild {
 
 /** A message copied from Discord may have a timestamp that is slightly off its id's time. */
 const MAX_SKEW_MS = 1000;
+
+const EVERYONE = { name: "@everyone", position: 0 };
 
 /** Every guild comes with `@everyone` and the bot's member, which a test may still seed once. */
 const seededRows = new WeakSet<Row>();
@@ -35,15 +47,21 @@ export function addGuild(store: Store, seed: GuildSeed = {}): SeededGuild {
   if (typeof members === "number" && !(Number.isInteger(members) && members >= 0)) {
     throw new RangeError(`members must be a whole number or a list, not ${members}`);
   }
-  addNew(store, "guild", [id], { name });
+  const permissions = seed.botPermissions === undefined ? undefined : bitsOf(seed.botPermissions);
+  const ownerId = permissions === undefined ? store.botId : store.nextId();
+  addNew(store, "guild", [id], { name, owner_id: ownerId });
   const idOf = (fields: Fields): string => textOf(fields.id) || store.nextId();
   const sketches =
     typeof members === "number" ? Array.from({ length: members }, () => ({})) : members;
-  return {
+  const seeded = {
     id,
+    ownerId,
     roles: roles.map((fields, n) => {
-      return addNew(store, "role", [id, idOf(fields)], { position: n + 1, ...fields })
-        .value as unknown as Role;
+      const row =
+        fields.id === id || (fields.id === undefined && fields.name === EVERYONE.name)
+          ? addNew(store, "role", [id, id], { ...EVERYONE, ...fields })
+          : addNew(store, "role", [id, idOf(fields)], { position: n + 1, ...fields });
+      return row.value as unknown as Role;
     }),
     channels: channels.map((fields) => {
       const channel = addNew(store, "channel", [idOf(fields)], { ...fields, guild_id: id });
@@ -51,6 +69,32 @@ export function addGuild(store: Store, seed: GuildSeed = {}): SeededGuild {
     }),
     members: sketches.map((fields) => addMember(store, id, fields)),
   };
+  if (permissions === undefined) return { ...seeded, botRole: undefined };
+
+  store.put(store.build("user", [ownerId], { username: "owner" }));
+  // Known not to be a member, so that none is made up.
+  store.delete("member", [id, ownerId]);
+  return { ...seeded, botRole: addBotRole(store, id, permissions, roles.length + 1) };
+}
+
+/** The role that Discord makes for a bot when it is invited. */
+function addBotRole(store: Store, guildId: string, permissions: string, position: number): Role {
+  const member = store.get("member", [guildId, store.botId]);
+  const role = store.add("role", [guildId, store.nextId()], {
+    name: fieldsOf(member.value.user).username,
+    permissions,
+    position,
+    managed: true,
+    tags: { bot_id: store.botId },
+  });
+  store.update(member, { roles: [...idsOf(member.value.roles), role.ids[1]] });
+  return role.value as unknown as Role;
+}
+
+function bitsOf(permissions: bigint | string): string {
+  const bits = String(permissions);
+  if (/^\d+$/.test(bits)) return bits;
+  throw new TypeError(`botPermissions must be bits, as a bigint or its digits, not ${bits}`);
 }
 
 export function addMember(store: Store, guildId: string, fields: Sketch<Member> = {}): Member {
@@ -63,7 +107,13 @@ export function addMember(store: Store, guildId: string, fields: Sketch<Member> 
   for (const roleId of idsOf(fields.roles)) store.get("role", [guildId, roleId]);
   // A member is known not to be banned, so no ban is made up for them.
   store.delete("ban", [guildId, userId]);
-  return addNew(store, "member", [guildId, userId], fields).value as unknown as Member;
+  // The bot cannot lose the role that it was invited with.
+  const managed = idsOf(store.find("member", [guildId, userId])?.value.roles).filter(
+    (roleId) => store.find("role", [guildId, roleId])?.value.managed,
+  );
+  const roles = [...idsOf(fields.roles), ...managed];
+  const member = addNew(store, "member", [guildId, userId], { ...fields, roles });
+  return member.value as unknown as Member;
 }
 
 export function addMessage(store: Store, channelId: string, fields: Sketch<Message> = {}): Message {

@@ -1,4 +1,5 @@
 import { snowflakeAt, snowflakeTime } from "routecord";
+import { createFakeDiscord } from "routecord/testing";
 import { expect, test } from "vitest";
 import { startBot } from "./bot.ts";
 
@@ -71,4 +72,37 @@ test("a seed may replace @everyone, what the fake made up, and what was deleted"
   await bot.members.kick("5", "7");
   fake.addMember("5", { user: { id: "7" }, nick: "back" });
   expect((await bot.members.get("5", "7")).nick).toBe("back");
+});
+
+test("without botPermissions the bot owns the guild, and has no role", async () => {
+  const { fake, bot } = await startBot();
+  const { id, ownerId } = fake.addGuild();
+  expect(ownerId).toBe(fake.botId);
+  expect(await bot.guilds.get(id)).toMatchObject({ owner_id: ownerId, roles: [{ id }] });
+});
+
+test("botPermissions gives the bot the highest role, and the guild another owner", async () => {
+  const { fake, bot } = await startBot();
+  const { id, ownerId, botRole, roles } = fake.addGuild({
+    botPermissions: 3072n,
+    roles: [{ name: "@everyone", permissions: "1024" }, { name: "Staff" }],
+  });
+  expect(roles[0]).toMatchObject({ id, position: 0, permissions: "1024" });
+  expect(botRole).toMatchObject({ permissions: "3072", position: 3, tags: { bot_id: fake.botId } });
+  expect((await bot.guilds.get(id)).owner_id).toBe(ownerId);
+  await expect(bot.members.get(id, ownerId)).rejects.toMatchObject({ code: 10007 });
+  expect(fake.addMember(id, { user: { id: ownerId } }).user.username).toBe("owner");
+
+  fake.addMember(id, { user: { id: fake.botId }, roles: [roles[1].id] });
+  expect((await bot.members.get(id, fake.botId)).roles).toEqual([roles[1].id, botRole.id]);
+  expect(() => fake.addGuild({ botPermissions: "ViewChannel" })).toThrow("must be bits");
+});
+
+test("await using closes the fake", async () => {
+  let origin;
+  {
+    await using fake = await createFakeDiscord();
+    origin = fake.origin;
+  }
+  await expect(fetch(origin)).rejects.toMatchObject({ cause: { code: "ECONNREFUSED" } });
 });

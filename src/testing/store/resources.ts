@@ -26,7 +26,8 @@ const guild: Resource = {
   type: "GuildResponse",
   params: ["guild_id"],
   unknown: [10004, "Unknown Guild"],
-  complete: (fields, [id]) => ({ ...fields, id }),
+  // Owning the guild lets the bot do everything without a role.
+  complete: (fields, [id], { botId }) => ({ ...fields, id, owner_id: fields.owner_id ?? botId }),
   lists: ({ ids: [id] }) => [["", sortable(id!)]],
   view: ({ ids: [id], value }, store) => ({ ...value, roles: values(store.list("role", id!)) }),
   added({ ids: [id] }, store) {
