@@ -28,7 +28,7 @@ export function propertyOf(
 ): { leadingTrivia: string; name: string; hasQuestionToken: boolean; type: string } {
   const cases = casesOf(field, context);
   return {
-    leadingTrivia: docComment(describe(field)),
+    leadingTrivia: docComment(describe(field, cases)),
     name: propertyName(name),
     hasQuestionToken: field.optional === true,
     type: unionOf(field.optional && context.sent ? [...cases, "undefined"] : cases),
@@ -68,6 +68,7 @@ function presentCasesOf(shape: Shape, context: TypeContext): string[] {
       return schemas.constants[shape.of]?.kind === "bigflags" ? bigBits : ["number"];
     case "string":
       if (shape.format === "permissions") return bigBits;
+      if (shape.format === "date-time" && sent && !received) return [module.type("Timestamp")];
       return [shape.format === "data-uri" ? module.type("DataUri") : "string"];
     case "id":
       return [shape.of ? module.type(idName(shape.of)) : "string"];
@@ -110,10 +111,9 @@ function objectText(fields: Record<string, Field>, context: TypeContext): string
 }
 
 /** What the type itself cannot say: a meaning, a format and bounds. */
-function describe(field: Field): string {
-  return [prose(field.description ?? ""), formatOf(field), boundsOf(field)]
-    .filter(Boolean)
-    .join(" ");
+function describe(field: Field, cases: string[]): string {
+  const format = cases.includes("Timestamp") ? undefined : formatOf(field);
+  return [prose(field.description ?? ""), format, boundsOf(field)].filter(Boolean).join(" ");
 }
 
 function formatOf(shape: Shape): string | undefined {

@@ -1,4 +1,5 @@
 // What a generated function accepts as a body, beyond the named type that describes it.
+import type { TemporalInstant } from "../helpers/timestamp.ts";
 import type { CallOptions } from "./options.ts";
 import type { FileInput } from "./upload.ts";
 
@@ -50,14 +51,24 @@ type OfNoOtherKind<Json> = {
   [Name in Exclude<Telltale, keyof Json>]?: Advice<"this builder is of another kind">;
 };
 
-/** The named type behind a function's body parameter. */
-export type PlainBody<Body> = typeof json extends keyof Body ? Body[typeof json] : Body;
+/** What Discord receives for a function's body parameter. */
+export type PlainBody<Body> = typeof json extends keyof Body ? AsSent<Body[typeof json]> : Body;
+
+/** A time or a bigint arrives as text. */
+type AsSent<Value> = Value extends Time | bigint
+  ? string
+  : Value extends Primitive | FileInput | Advice<string>
+    ? Value
+    : unknown extends Value
+      ? Value
+      : { [Name in keyof Value]: AsSent<Value[Name]> };
 
 // Mapping over `keyof Json` keeps each field's comment, and takes unions and arrays apart.
 type Fields<Json> = { [Name in keyof Json]: FieldValue<Json[Name], Name> };
 
 type Primitive = string | number | bigint | boolean | null | undefined;
-type NotFields = Primitive | readonly unknown[] | FileInput | Advice<string>;
+type Time = Date | TemporalInstant;
+type NotFields = Primitive | Time | readonly unknown[] | FileInput | Advice<string>;
 
 // The first case is for `unknown`, which without `strictNullChecks` extends too much to test for.
 type FieldValue<Value, Name> = Primitive extends Value

@@ -18,7 +18,7 @@ export function estimateWaitMs(
   const compiled = compile(endpoint);
   const { names, majors } = compiled;
   const isMajorAlone = given.length === majors.length;
-  const anyId = snowflakeAt(Date.now() - USUAL_AGE_MS);
+  const anyId = snowflakeAt(new Date(Date.now() - USUAL_AGE_MS));
   const params = names.map((_, at) => {
     const value = given[isMajorAlone ? majors.indexOf(at) : at];
     return majors.includes(at) ? value : (value ?? anyId);

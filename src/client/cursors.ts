@@ -1,5 +1,6 @@
 import { ArgumentError } from "../errors/errors.ts";
 import { SNOWFLAKE, snowflakeAt } from "../helpers/snowflake.ts";
+import { timeMs, timestampText } from "../helpers/timestamp.ts";
 import type { Paging } from "../routing/endpoint.ts";
 import { type Fields, keyReader } from "./page-walk.ts";
 
@@ -20,7 +21,6 @@ export interface Cursors {
 const ID_DIGITS = 20;
 /** In seconds or milliseconds. As an id it would come before every real one. */
 const UNIX_TIME = /^[1-4]\d{9}(\d{3})?$/;
-const TIMESTAMP = /^\d{4}-\d\d-\d\d/;
 
 export function cursorsOf(route: string, paging: Paging, options: Fields): Cursors {
   const { cursor = "id", byTime } = paging;
@@ -44,13 +44,7 @@ function timestamps(route: string, timeOf: (item: Fields) => string): Cursors {
   return {
     keyOf: timeOf,
     placeOf: (item) => placeOfTime(timeOf(item)),
-    placeOfBound(name, value) {
-      const text = value instanceof Date ? value.toJSON() : value;
-      if (typeof text === "string" && TIMESTAMP.test(text) && !Number.isNaN(Date.parse(text))) {
-        return placeOfTime(text);
-      }
-      throw new ArgumentError(name, "must be a Date or an ISO 8601 timestamp", route);
-    },
+    placeOfBound: (name, value) => placeOfTime(timestampText(name, value, route)),
     cursorPast: timeOf,
     mayTie: true,
   };
@@ -77,9 +71,8 @@ function placeOfId(route: string, name: string, value: unknown): string {
   throw new ArgumentError(name, "must be an id; snowflakeAt(date) makes one of a time", route);
 }
 
-/** Discord's timestamps have microseconds, which a Date drops. One with no zone is in UTC. */
+/** Discord's timestamps have microseconds, which a Date drops. */
 function placeOfTime(text: string): string {
   const micros = /\.\d{3}(\d{1,3})/.exec(text)?.[1] ?? "";
-  const zoned = /T[\d:.]+$/.test(text) ? `${text}Z` : text;
-  return `${Date.parse(zoned)}${micros.padEnd(3, "0")}`.padStart(ID_DIGITS, "0");
+  return `${timeMs("timestamp", text)}${micros.padEnd(3, "0")}`.padStart(ID_DIGITS, "0");
 }

@@ -1,7 +1,12 @@
 import { ArgumentError } from "../errors/errors.ts";
+import { isTime, timestampText } from "../helpers/timestamp.ts";
 
-/** How JSON spells a huge number, `NaN`, an invalid date or a `Set`. Text can look the same. */
-const MAY_BE_ALTERED = /(?:^|[:,[])(?:null|\{\}|-?\d{16}|-?[\d.]{1,20}e\+)/;
+/**
+ * How JSON spells `NaN` or an invalid date, a `Set`, a huge number, and a Temporal value that does
+ * not read like a `Date`. Text can look the same.
+ */
+const MAY_BE_ALTERED =
+  /(?:^|[:,[])(?:null|\{\}|-?\d{16}|-?[\d.]{1,20}e\+|"(?:\d\d(?:\d\d-(?!.{18}Z")|[:-])|-?P[\dT]))/;
 /** Past this a number has lost digits. Discord allows the bound itself in a command's options. */
 const LARGEST_EXACT = 2 ** 53;
 
@@ -35,7 +40,8 @@ function toCheckedJson(route: string, value: unknown, name: string): string {
   function check(this: Record<string, unknown>, key: string, item: unknown): unknown {
     const parent = paths.get(this) ?? name;
     const path = Array.isArray(this) ? `${parent}[${key}]` : parent ? `${parent}.${key}` : key;
-    const problem = problemWith(item, this[key]);
+    if (isTime(this[key])) return timestampText(key ? path : name, this[key], route);
+    const problem = problemWith(item);
     if (problem) throw new ArgumentError(key ? path : name, problem, route);
     if (typeof item === "object") paths.set(item, key ? path : name);
     return typeof item === "bigint" ? `${item}` : item;
@@ -48,9 +54,8 @@ function toCheckedJson(route: string, value: unknown, name: string): string {
   }
 }
 
-/** JSON has null for `NaN` and an invalid date, and to Discord null means "clear this field". */
-function problemWith(item: unknown, given: unknown): string | undefined {
-  if (item === null && given instanceof Date) return "is an invalid date";
+/** JSON has null for `NaN`, and to Discord null means "clear this field". */
+function problemWith(item: unknown): string | undefined {
   // A Set, Map, Promise or Blob has a tag, and keeps what it holds where JSON does not look.
   const tag = (item as { [Symbol.toStringTag]?: string } | null | undefined)?.[Symbol.toStringTag];
   if (tag && typeof item === "object" && Object.keys(item!).length === 0) {

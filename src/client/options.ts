@@ -1,6 +1,7 @@
 import type { Limits } from "../limiter/core/protocol.ts";
 import type { Store } from "../limiter/store.ts";
 import { ArgumentError } from "../errors/errors.ts";
+import type { Timestamp } from "../helpers/timestamp.ts";
 import type { ClientEvent } from "./events.ts";
 import type { Middleware } from "./middleware.ts";
 
@@ -50,7 +51,7 @@ export interface BearerAuth {
   identity?: string | undefined;
 }
 
-export type QueryValue = string | number | bigint | boolean | Date | null | undefined;
+export type QueryValue = number | bigint | boolean | Timestamp | null | undefined;
 
 export interface CallOptions {
   /** Ends the call in any state. `AbortSignal.timeout` gives it a total deadline. */

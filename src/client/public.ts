@@ -28,5 +28,6 @@ export type {
   DefaultMentions,
 } from "./options.ts";
 export { snowflakeAt, snowflakeTime } from "../helpers/snowflake.ts";
+export type { Timestamp } from "../helpers/timestamp.ts";
 export type { FileInput, NamedFile } from "./upload.ts";
 export { parseWebhookUrl, type WebhookAddress } from "../helpers/webhook-url.ts";

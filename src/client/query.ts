@@ -2,6 +2,7 @@ import { CALL_OPTION_NAMES } from "../routing/endpoint.ts";
 import { ArgumentError } from "../errors/errors.ts";
 import type { CallOptions } from "./options.ts";
 import type { CompiledEndpoint } from "../routing/compile.ts";
+import { isTime, timestampText } from "../helpers/timestamp.ts";
 import { encodeText } from "../helpers/url-text.ts";
 
 /** The query parameters among a call's options, each with a leading `&`. */
@@ -31,9 +32,9 @@ export function encodeField(compiled: CompiledEndpoint, name: string, value: unk
 }
 
 function encodeValue(compiled: CompiledEndpoint, name: string, value: unknown): string {
-  if (value instanceof Date) value = value.toJSON();
   if (typeof value === "string") return encodeText(value);
   if (typeof value === "boolean" || typeof value === "bigint") return String(value);
   if (typeof value === "number" && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return String(value);
+  if (isTime(value)) return encodeText(timestampText(name, value, compiled.key));
   throw new ArgumentError(name, "must be a string, boolean, date or exact number", compiled.key);
 }

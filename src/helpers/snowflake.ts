@@ -1,4 +1,5 @@
 import { ArgumentError } from "../errors/errors.ts";
+import { timeMs, type Timestamp } from "./timestamp.ts";
 
 export const SNOWFLAKE = /^\d{1,20}$/;
 export const DISCORD_EPOCH_MS = 1_420_070_400_000;
@@ -9,9 +10,8 @@ export function snowflakeTime(id: string): number {
   return Number(BigInt(id) >> 22n) + DISCORD_EPOCH_MS;
 }
 
-/** The smallest id of an instant, to pass as `before` or `after`. */
-export function snowflakeAt(time: Date | number): string {
-  const sinceEpochMs = Math.floor(Number(time)) - DISCORD_EPOCH_MS;
-  if (!Number.isFinite(sinceEpochMs)) throw new ArgumentError("time", "must be a valid date");
+/** The smallest id of an instant, to pass as `before` or `after`. A number is milliseconds. */
+export function snowflakeAt(time: Timestamp | number): string {
+  const sinceEpochMs = timeMs("time", time) - DISCORD_EPOCH_MS;
   return String(BigInt(Math.max(0, sinceEpochMs)) << 22n);
 }
