@@ -1766,6 +1766,7 @@ export const ErrorCode = {
   YouCannotSendVoiceMessagesInThisChannel: 50173,
   TheUserAccountMustFirstBeVerified: 50178,
   ProvidedFileDoesNotHaveAValidDuration: 50192,
+  CannotRemoveEntryPointCommandInBulkUpdate: 50240,
   InviteIsExpired: 50270,
   CannotSendMessagesToThisUserDueToHavingNoMutualGuilds: 50278,
   YouDoNotHavePermissionToSendThisSticker: 50600,

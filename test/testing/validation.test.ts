@@ -368,6 +368,18 @@ describe("rules that depend on what is stored", () => {
     expect(await judge(`${POST}/bulk-delete`, { messages: [a, b] })).toBe("ok");
   });
 
+  test("replacing all commands cannot remove the entry point, which only a delete can", async () => {
+    const { send, judge } = await start();
+    const launch = command({ name: "launch", type: 4, handler: 2 });
+    const { id } = (await send(COMMANDS, launch)).body;
+    expect(await judge("PUT /applications/1/commands", [command()])).toBe(50240);
+    expect((await send("GET /applications/1/commands")).body).toMatchObject([{ id }]);
+    expect(await judge("PUT /applications/1/commands", [command(), launch])).toBe("ok");
+    expect(await judge("PUT /applications/1/guilds/2/commands", [])).toBe("ok");
+    await send(`DELETE /applications/1/commands/${id}`);
+    expect(await judge("PUT /applications/1/commands", [])).toBe("ok");
+  });
+
   test("an edit is judged by the message that it leaves", async () => {
     const { fake, judge } = await start();
     const edit = `PATCH /channels/1/messages/${fake.addMessage("1", hi).id}`;

@@ -27,7 +27,13 @@ export function readConstants(
       report(staleEntry(`constants.${name}`, `the pages have no table of bits at ${from.table}`));
     }
     const others = listed.filter(([key, bit]) => !known.some(([k, b]) => k === key || b === bit));
-    const members = [...known, ...others]
+    const sourced = [...known, ...others];
+    const added = Object.entries(from.add ?? {});
+    for (const [key, value] of added) {
+      if (sourced.some(([k, b]) => k === key || b === value))
+        report(staleEntry(`constants.${name}`, `a source now has ${key}, or its value`));
+    }
+    const members = [...sourced, ...added]
       .filter(([, value]) => kind !== "flags" || value <= HIGHEST_NUMBER_BIT)
       .sort((a, b) => a[1] - b[1]);
     constants[name] = { kind, values: Object.fromEntries(members) };

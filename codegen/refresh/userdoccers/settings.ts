@@ -39,6 +39,8 @@ const SettingsSchema = v.strictObject({
         package: v.optional(v.string()),
         /** The address of a table in the pages, which names the remaining bits. */
         table: v.optional(v.string()),
+        /** By name, the values that Discord is known to send and that neither source has. */
+        add: v.optional(v.record(v.string(), v.number())),
         /** `Type.field`, or `METHOD /path field` for a body that the spec does not name. */
         fields: v.optional(v.array(v.string()), []),
       }),

@@ -142,6 +142,15 @@ function* checkReplaceAll(context: Context): Iterable<Problem> {
   ))
     yield duplicate([position]);
   for (const [position, item] of items.entries()) yield* checkCommand(item, [position], context);
+
+  // https://github.com/serenity-rs/serenity/issues/2993
+  const isEntryPoint = (command: Fields): boolean => typeOfCommand(command) === COMMAND.entryPoint;
+  if (commandsOf(context).some(({ value }) => isEntryPoint(value)) && !items.some(isEntryPoint))
+    refuse(
+      400,
+      50240,
+      "You cannot remove this app's Entry Point command in a bulk update operation.",
+    );
 }
 
 function* checkEdit(context: Context): Iterable<Problem> {
