@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { readText } from "../../src/route-index/json-file.ts";
 import { openCache } from "./cache.ts";
 import { functionNamesIn } from "./function-names.ts";
+import { type ImportExtension, importExtensionFor } from "./import-extension.ts";
 import { applyChanges, currentText, findChanges } from "./output.ts";
 import type { Counts } from "./plan.ts";
 import type { InputFile } from "./render.ts";
@@ -13,6 +14,8 @@ export interface GenerateOptions {
   readonly out: string;
   /** Where to write the route reference. Default: nowhere. */
   readonly reference?: string | undefined;
+  /** Default: what the tsconfig.json nearest to `out` can take. */
+  readonly importExtension?: ImportExtension | undefined;
   /** Only finds what is stale. */
   readonly check?: boolean | undefined;
 }
@@ -30,13 +33,14 @@ export async function generate(options: GenerateOptions): Promise<GenerateResult
   const schemas = inputOf(options.schemas);
   const out = resolve(options.out);
   const reference = options.reference && resolve(options.reference);
+  const importExtension = options.importExtension ?? importExtensionFor(out);
 
-  const cache = openCache(out, [index.text, schemas.text, reference ?? ""]);
+  const cache = openCache(out, [index.text, schemas.text, reference ?? "", importExtension]);
   const recalled = cache.recall();
   if (recalled !== undefined) return { ...recalled, changed: [], removed: [] };
 
   const { renderSdk } = await import("./render.ts");
-  const sdk = await renderSdk(index, schemas);
+  const sdk = await renderSdk(index, schemas, importExtension);
   const others = new Map(reference ? [[reference, sdk.reference]] : []);
   const changes = findChanges(out, sdk.files, others);
   const changed = [...changes.write, ...changes.remove];

@@ -3,6 +3,7 @@ import type { StatementStructures, StructureKind, VariableDeclarationKind } from
 import { InputError } from "../../src/route-index/input-error.ts";
 import { GLOBAL_NAMES, RUNTIME_NAMES } from "../../src/route-index/reserved-names.ts";
 import { headerOf } from "./header.ts";
+import type { ImportExtension } from "./import-extension.ts";
 
 export const RUNTIME = "routecord/runtime";
 
@@ -12,19 +13,19 @@ export type Statement = StatementStructures | string;
 export class Modules {
   /** ts-morph's enum, which cannot be imported by name because ts-morph is optional. */
   readonly kinds: typeof StructureKind;
+  readonly importExtension: ImportExtension;
   readonly #modules = new Map<string, Module>();
   readonly #homes = new Map<string, { file: string; owner: string }>();
 
-  constructor(kinds: typeof StructureKind) {
+  constructor(kinds: typeof StructureKind, importExtension: ImportExtension) {
     this.kinds = kinds;
+    this.importExtension = importExtension;
     for (const name of RUNTIME_NAMES) this.claim(name, RUNTIME, "a name of the runtime");
     for (const name of GLOBAL_NAMES) this.claim(name, "", "a global of JavaScript");
   }
 
   file(file: string): Module {
-    const module = this.#modules.get(file) ?? new Module(this, file);
-    this.#modules.set(file, module);
-    return module;
+    return this.#modules.getOrInsertComputed(file, () => new Module(this, file));
   }
 
   claim(name: string, file: string, owner: string): void {
@@ -95,7 +96,8 @@ export class Module {
 
   specifierOf(file: string): string {
     if (file === RUNTIME) return file;
-    const path = posix.relative(posix.dirname(this.file), file);
+    const imported = file.replace(/ts$/, this.#modules.importExtension);
+    const path = posix.relative(posix.dirname(this.file), imported);
     return path.startsWith(".") ? path : `./${path}`;
   }
 
@@ -109,14 +111,8 @@ export class Module {
   }
 
   #imports(names: Set<string>, isTypeOnly: boolean): Statement[] {
-    const byFile = new Map<string, string[]>();
-    for (const name of [...names].toSorted()) {
-      const home = this.#modules.homeOf(name);
-      if (home === this.file) continue;
-      const siblings = byFile.get(home) ?? [];
-      siblings.push(name);
-      byFile.set(home, siblings);
-    }
+    const byFile = Map.groupBy([...names].toSorted(), (name) => this.#modules.homeOf(name));
+    byFile.delete(this.file);
     const rank = (file: string): string => (file === RUNTIME ? "" : file);
     return [...byFile]
       .toSorted(([a], [b]) => (rank(a) < rank(b) ? -1 : 1))

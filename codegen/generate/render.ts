@@ -5,6 +5,7 @@ import { emitConstants } from "./emit-constants.ts";
 import { emitIds } from "./emit-ids.ts";
 import { emitResources } from "./emit-resources.ts";
 import { emitTypes } from "./emit-types.ts";
+import type { ImportExtension } from "./import-extension.ts";
 import { Modules } from "./module.ts";
 import { countFunctions, type Counts, planResources } from "./plan.ts";
 import { referenceOf } from "./reference.ts";
@@ -23,14 +24,18 @@ export interface RenderedSdk {
   readonly counts: Counts;
 }
 
-/** Turns the two inputs into the SDK's text. It reads and writes no file of the user's. */
-export async function renderSdk(index: InputFile, schemasFile: InputFile): Promise<RenderedSdk> {
+/** Turns the inputs into the SDK's text. It reads and writes no file of the user's. */
+export async function renderSdk(
+  index: InputFile,
+  schemasFile: InputFile,
+  importExtension: ImportExtension,
+): Promise<RenderedSdk> {
   const entries = parseRouteIndex(index.text, index.file);
   const schemas = parseSchemas(schemasFile.text, schemasFile.file);
   const resources = planResources(entries, schemas, index.file);
 
   const tools = await loadTools();
-  const modules = new Modules(tools.kinds);
+  const modules = new Modules(tools.kinds, importExtension);
   emitIds(modules, resources, schemas);
   emitConstants(modules, schemas);
   emitTypes(modules, resources, schemas);

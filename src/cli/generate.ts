@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { createRequire } from "node:module";
+import { createRequire, enableCompileCache } from "node:module";
 import { dirname, join, relative, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { generate, type GenerateOptions } from "../../codegen/generate/generate.ts";
@@ -17,6 +17,9 @@ Options:
                     beside the index, or else the packaged one
   --out DIR         Where the SDK goes. Default: generated
   --reference FILE  Also write a table of the routes, in Markdown
+  --import-extension ts|js
+                    How the SDK's files import each other. Default: ts, which Node runs,
+                    or js if the nearest tsconfig.json does not allow that
   --check           Write nothing, and exit with 1 if the output is stale
 
 Needs ts-morph and prettier: npm install --save-dev ts-morph prettier`;
@@ -34,12 +37,19 @@ export async function run(args: string[]): Promise<number> {
       schemas: { type: "string" },
       out: { type: "string", default: "generated" },
       reference: { type: "string" },
+      "import-extension": { type: "string" },
       check: { type: "boolean" },
     },
   });
+  const importExtension = values["import-extension"];
+  if (importExtension !== undefined && importExtension !== "ts" && importExtension !== "js") {
+    throw new UsageError("--import-extension must be ts or js");
+  }
   const empty = Object.entries(values).find(([, value]) => [value].flat().includes(""));
   if (empty) throw new UsageError(`--${empty[0]} needs a path`);
 
+  // Compiling ts-morph and prettier is much of a run.
+  enableCompileCache();
   const { spec, out, check } = values;
   const index = values.index ?? ownOrPackaged("routes", "index.json");
   const schemas = values.schemas ?? ownOrPackaged(dirname(index), "schemas.json");
@@ -51,6 +61,7 @@ export async function run(args: string[]): Promise<number> {
     ...inputs,
     out,
     reference,
+    importExtension,
     check,
   });
 
