@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import type { Transport } from "../http/transport.ts";
 import { memoryStore } from "../limiter/memory-store.ts";
 import type { Snapshot } from "../limiter/core/protocol.ts";
@@ -40,6 +41,8 @@ export interface BaseClient {
   ): Promise<Result>;
   /** Refuses new calls, lets the others go on for `drainMs`, and then ends them. Other clients go on. */
   close(this: void, options?: CloseOptions): Promise<void>;
+  /** For `await using`. Closes the client, and lets its calls go on for up to 30 seconds. */
+  [Symbol.asyncDispose](this: void): Promise<void>;
   readonly limits: {
     /** About how long a call of this function would wait now. Of its path parameters, the major is enough. */
     waitMs(this: void, fn: { readonly route: Route }, ...pathParams: Params): number;
@@ -64,7 +67,7 @@ export interface Rest {
     params: Params,
     options?: CallOptions,
   ): AsyncGenerator<Item>;
-  readonly base: BaseClient;
+  readonly base: Omit<BaseClient, typeof Symbol.asyncDispose>;
 }
 
 export const DEFAULT_BASE_URL = "https://discord.com/api/v10";

@@ -30,12 +30,17 @@ export type Resource<Table extends Definitions> = {
     Pick<Table[Verb], keyof Table[Verb] & ("route" | "all")>;
 };
 
+const DISPOSE_DRAIN_MS = 30_000;
+
 /** Makes a client. Each resource is bound at its first use, so that a client costs little. */
 export function withResources<Client extends BaseClient>(
   rest: Rest,
   tables: Readonly<Record<string, Definitions>>,
 ): Client {
-  const client = { ...rest.base };
+  const client: BaseClient = {
+    ...rest.base,
+    [Symbol.asyncDispose]: () => rest.base.close({ drainMs: DISPOSE_DRAIN_MS }),
+  };
   for (const [name, table] of Object.entries(tables)) {
     let resource: object | undefined;
     Object.defineProperty(client, name, {

@@ -18,7 +18,7 @@ export type FunctionName = {
 /** A function's name, or a route such as `POST /channels/{channel_id}/messages`. */
 export type Target = FunctionName | `${Method} /${string}`;
 
-type FunctionOf<Name> = Name extends `${infer Resource extends keyof Client}.${infer Verb}`
+type FunctionOf<Name> = Name extends `${infer Resource extends keyof Client & string}.${infer Verb}`
   ? Client[Resource][Verb & keyof Client[Resource]]
   : never;
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { failure, ok, reset, scripted, stall, tooMany } from "./scripted-server.ts";
 
 const LONG = { drainMs: 600_000 };
@@ -13,6 +13,31 @@ test("a drain refuses new calls, and ends as soon as the others have, retries in
   await closing;
   expect(seen.map(({ json }) => json.content).join("")).toBe("aaabc");
   expect(await Promise.all(posts)).toHaveLength(3);
+});
+
+test("await using lets queued calls finish, and then refuses new ones", async () => {
+  const { discord, seen } = await scripted([tooMany(0.05), ok]);
+  let posts;
+  {
+    await using client = discord;
+    posts = ["a", "b"].map((content) => client.messages.create("1", { content }));
+  }
+  expect(seen.map(({ json }) => json.content).join("")).toBe("aab");
+  expect(await Promise.all(posts)).toHaveLength(2);
+  expect(await failure(discord.channels.get("1"))).toMatchObject(closed);
+});
+
+test("await using ends the calls that are left after 30 seconds", async () => {
+  const { discord } = await scripted([ok], { middleware: [() => new Promise(() => {})] });
+  void discord.channels.get("1");
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const disposed = vi.fn();
+  const disposing = discord[Symbol.asyncDispose]().then(disposed);
+  await vi.advanceTimersByTimeAsync(29_999);
+  expect(disposed).not.toHaveBeenCalled();
+  await vi.advanceTimersByTimeAsync(1);
+  await disposing;
 });
 
 test("an idle client's drain ends at once", async () => {
