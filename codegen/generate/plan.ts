@@ -55,12 +55,8 @@ export function planResources(
     });
   });
 
-  const resources = new Map<string, PlannedFunction[]>();
-  for (const planned of functions.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
-    const siblings = resources.get(planned.resource) ?? [];
-    siblings.push(planned);
-    resources.set(planned.resource, siblings);
-  }
+  const sorted = functions.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  const resources = Map.groupBy(sorted, ({ resource }) => resource);
   return [...resources].map(([name, members]) => ({ name, functions: members }));
 }
 

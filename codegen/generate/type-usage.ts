@@ -34,12 +34,16 @@ export function findTypeUsage(
   for (const { resource, ...shapes } of roots) {
     for (const direction of ["sent", "received"] as const) {
       follow(shapes[direction], shapesIn, (name) => {
-        const usage = usages.get(name) ?? { resource, sent: false, received: false, body: false };
+        const usage = usages.getOrInsert(name, {
+          resource,
+          sent: false,
+          received: false,
+          body: false,
+        });
         const newlyShared = usage.resource !== undefined && usage.resource !== resource;
         if (usage[direction] && !newlyShared) return false;
         if (newlyShared) usage.resource = undefined;
         usage[direction] = true;
-        usages.set(name, usage);
         return true;
       });
     }

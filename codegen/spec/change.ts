@@ -46,9 +46,8 @@ function linesOf(changes: Change[]): string[] {
   for (const { at, what } of changes) {
     const owner = at.includes(" ") ? at : at.slice(0, at.lastIndexOf(".") + 1);
     const key = `${owner}: ${what}`;
-    const group = groups.get(key) ?? { owner, what, names: new Set() };
+    const group = groups.getOrInsert(key, { owner, what, names: new Set() });
     group.names.add(at.slice(owner.length));
-    groups.set(key, group);
   }
   return [...groups.values()].map(({ owner, what, names }) => {
     const list = [...names].join(", ");

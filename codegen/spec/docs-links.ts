@@ -27,7 +27,7 @@ export function linkDocs(drafts: Draft[], links: DocsLinks, unofficial: Unoffici
   for (const [label, url] of Object.entries(links)) {
     const [method = "", path = ""] = label.split(" ");
     const key = operationKey({ method, path });
-    headings.set(key, [...(headings.get(key) ?? []), [label, url]]);
+    headings.getOrInsert(key, []).push([label, url]);
   }
   for (const { route, operation } of drafts) {
     const candidates = headings.get(operationKey(route)) ?? [];

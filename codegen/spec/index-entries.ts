@@ -60,7 +60,7 @@ function explain(
       if (fitting.length === 0) {
         problems.push(stale(`annotations.json leftOut[${at}] "${pattern}"`, "no route fits it"));
       }
-      for (const route of fitting) if (!leftOut.has(route)) leftOut.set(route, rule);
+      for (const route of fitting) leftOut.getOrInsert(route, rule);
     }
   }
 

@@ -58,10 +58,7 @@ function isWithin(members: EnumMember[], next: Shape): boolean {
 }
 
 function mergeMembers(members: Shape[], others: Shape[], types: Types): void {
-  const unmatched = new Map<string, Shape[]>();
-  for (const member of members) {
-    unmatched.set(keyOf(member), [...(unmatched.get(keyOf(member)) ?? []), member]);
-  }
+  const unmatched = Map.groupBy(members, (member) => keyOf(member));
   for (const other of others) {
     const match = unmatched.get(keyOf(other))?.shift();
     if (match) mergeContent(match, other, types);

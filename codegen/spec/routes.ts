@@ -34,7 +34,7 @@ export function gatherRoutes(
   ];
   for (const route of candidates) {
     const auth: AuthKind[] = route.auth.length > 0 ? route.auth : ["bot"];
-    if (!found.has(operationKey(route))) found.set(operationKey(route), { ...route, auth });
+    found.getOrInsert(operationKey(route), { ...route, auth });
   }
 
   const known = new Map<string, AnnotatedRoute>();

@@ -78,8 +78,7 @@ function joinLanes(
   lanes: readonly LaneUse[],
   timeoutMs: number,
 ): { ahead: Place[]; leave: () => void } {
-  const places = placesByScheduler.get(scheduler) ?? new Map<string, Place>();
-  placesByScheduler.set(scheduler, places);
+  const places = placesByScheduler.getOrInsertComputed(scheduler, () => new Map());
   const nowMs = performance.now();
   const open = (key: string): Place[] => {
     const place = places.get(key);
@@ -90,9 +89,9 @@ function joinLanes(
   const ahead = lanes.flatMap(({ name, shared }) =>
     shared ? open(name) : [...open(name), ...open(keyOf(name, true))],
   );
-  let leave!: () => void;
+  const { promise: passed, resolve: leave } = Promise.withResolvers<void>();
   const own: Place = {
-    passed: new Promise<void>((resolve) => (leave = resolve)),
+    passed,
     untilMs: Math.max(merged(ahead).untilMs, nowMs + timeoutMs),
   };
   for (const { name, shared } of lanes) {

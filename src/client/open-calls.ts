@@ -17,8 +17,7 @@ export class OpenCalls {
   /** How many calls are inside middleware. */
   #held = 0;
   #closed = false;
-  #drained: Promise<void> | undefined;
-  #onDrained: (() => void) | undefined;
+  #drained: PromiseWithResolvers<void> | undefined;
 
   constructor(scheduler: Scheduler) {
     this.scheduler = scheduler;
@@ -68,11 +67,11 @@ export class OpenCalls {
 
   /** Refuses new calls, and closes once the others have ended or `forMs` has passed. */
   async drain(forMs: number): Promise<void> {
-    this.#drained ??= new Promise((resolve) => (this.#onDrained = resolve));
+    this.#drained ??= Promise.withResolvers();
     const timer = setTimeout(() => this.close(), Math.min(forMs, MAX_TIMER_MS));
     if (this.#closed) this.close();
     else this.#closeIfDrained();
-    await this.#drained;
+    await this.#drained.promise;
     clearTimeout(timer);
   }
 
@@ -81,7 +80,7 @@ export class OpenCalls {
     this.#closed = true;
     // Newest first, so that ending one does not give the next its turn.
     for (const call of [...this.#calls].reverse()) call.cancel(CLOSED);
-    this.#onDrained?.();
+    this.#drained?.resolve();
   }
 
   #closeIfDrained(): void {

@@ -15,8 +15,7 @@ const SIGNATURES: readonly (readonly [RegExp, string])[] = [
   [/^(ID3|\xFF[\xE0-\xFF])/, "audio/mpeg"],
 ];
 
-/** Keeps `String.fromCharCode` under the limit on arguments. */
-const STEP = 8192;
+const LONGEST_SIGNATURE = 12;
 
 /** Encodes an avatar, icon, emoji or sound. The type is read from the bytes unless it is given. */
 export function dataUri(data: ArrayBuffer | ArrayBufferView, contentType?: string): DataUri;
@@ -25,16 +24,13 @@ export function dataUri(data: unknown, contentType?: string): DataUri | Promise<
   if (data instanceof Blob) return data.arrayBuffer().then((bytes) => dataUri(bytes, contentType));
   const bytes = typeof data === "string" ? undefined : copyBytes(data);
   if (!bytes) throw new ArgumentError("data", "must be bytes or a Blob");
-  let binary = "";
-  for (let at = 0; at < bytes.length; at += STEP) {
-    binary += Reflect.apply(String.fromCharCode, undefined, bytes.subarray(at, at + STEP));
-  }
-  const type = contentType ?? SIGNATURES.find(([signature]) => signature.test(binary))?.[1];
+  const start = String.fromCharCode(...bytes.subarray(0, LONGEST_SIGNATURE));
+  const type = contentType ?? SIGNATURES.find(([signature]) => signature.test(start))?.[1];
   if (!type) {
     throw new ArgumentError(
       "contentType",
       "is needed: the data is not PNG, JPEG, GIF, WebP, AVIF, Ogg or MP3",
     );
   }
-  return `data:${type};base64,${btoa(binary)}`;
+  return `data:${type};base64,${bytes.toBase64()}`;
 }

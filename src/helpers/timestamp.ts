@@ -41,7 +41,7 @@ export function timestampText(name: string, value: unknown, route?: string): str
   if (typeof value === "string" && ISO_DATE.test(value) && !Number.isNaN(Date.parse(value))) {
     return value;
   }
-  const problem = /^Temporal\.PlainDate/.test(kind)
+  const problem = kind.startsWith("Temporal.PlainDate")
     ? `is a ${kind}, which has no time zone: give it one with toZonedDateTime(zone)`
     : isTime(value)
       ? `is a ${kind}, which is not an instant`

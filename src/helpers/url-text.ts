@@ -4,7 +4,7 @@ export function isSafeSegment(text: string): boolean {
 
 /** Half of a surrogate pair, as slicing a string can leave, has no UTF-8 form. */
 export function encodeText(text: string): string {
-  return encodeURIComponent(text.replace(/\p{Cs}/gu, "\uFFFD"));
+  return encodeURIComponent(text.toWellFormed());
 }
 
 /** Text that is not valid percent-encoding is taken as it is. */

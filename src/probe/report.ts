@@ -64,10 +64,7 @@ function indexed(key: string): ReportedRoute["index"] {
 function familiesOf(seen: readonly RouteSnapshot[]): Map<string | undefined, string> {
   const members = new Map<string, string[]>();
   for (const { key, bucket } of seen) {
-    if (bucket === undefined) continue;
-    const keys = members.get(bucket) ?? [];
-    members.set(bucket, keys);
-    keys.push(key);
+    if (bucket !== undefined) members.getOrInsert(bucket, []).push(key);
   }
   const families = new Map<string | undefined, string>();
   const taken = new Set<string>();

@@ -24,9 +24,7 @@ export interface CompiledEndpoint extends Template {
 const cache = new WeakMap<Endpoint, CompiledEndpoint>();
 
 export function compile(endpoint: Endpoint): CompiledEndpoint {
-  let compiled = cache.get(endpoint);
-  if (!compiled) cache.set(endpoint, (compiled = compileOnce(endpoint)));
-  return compiled;
+  return cache.getOrInsertComputed(endpoint, compileOnce);
 }
 
 function compileOnce(endpoint: Endpoint): CompiledEndpoint {

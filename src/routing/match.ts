@@ -52,8 +52,7 @@ export function matchPath<Entry extends Routed>(
   method: string,
   path: string,
 ): Entry | undefined {
-  let tree = trees.get(entries);
-  if (!tree) trees.set(entries, (tree = buildTree(entries)));
+  const tree = trees.getOrInsertComputed(entries, buildTree);
   const root = tree.literals.get(method.toUpperCase());
   return root && (walk(root, path.split("/"), 1) as Entry | undefined);
 }
@@ -128,11 +127,7 @@ function buildTree(entries: readonly Routed[]): Branch {
       let branch = tree;
       for (const segment of (method + spelling).split("/")) {
         if (isParam(segment)) branch = branch.param ??= newBranch();
-        else {
-          const next = branch.literals.get(segment) ?? newBranch();
-          branch.literals.set(segment, next);
-          branch = next;
-        }
+        else branch = branch.literals.getOrInsertComputed(segment, newBranch);
       }
       branch.entry ??= entry;
     }

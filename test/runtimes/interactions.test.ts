@@ -22,7 +22,7 @@ beforeAll(async () => {
   const { directory, tarball } = inject("packed");
   project = await createProject(directory, tarball);
   cpSync(here("interactions"), project.root, { recursive: true });
-  // Node 20 runs no TypeScript. The package stays outside, for each runtime to resolve.
+  // The package stays outside, for each runtime to resolve.
   await build({
     entryPoints: [project.path("serve.ts")],
     outfile: project.path("serve.js"),
