@@ -193,7 +193,7 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
     reset() {
       listener.resume();
       resetBaseUrl(baseUrl);
-      service = new Service(options, origin, onError);
+      service = new Service(options, origin, onError, service.world.botId);
     },
     close,
     [Symbol.asyncDispose]: close,

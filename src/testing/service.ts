@@ -50,6 +50,12 @@ export interface Stats {
   faults: number;
 }
 
+/** A call and what it was answered, if anything. */
+export interface Exchange {
+  call: Call;
+  answer: Answer | undefined;
+}
+
 type Override = (call: Call) => unknown;
 
 const NO_BYTES = Buffer.alloc(0);
@@ -78,10 +84,16 @@ export class Service {
   readonly #onError: (error: unknown) => void;
   #hasWarned = false;
 
-  constructor(options: FakeOptions, origin: string, onError: (error: unknown) => void) {
+  /** `botId` is the one from before a reset, which a bot that is logged in still has. */
+  constructor(
+    options: FakeOptions,
+    origin: string,
+    onError: (error: unknown) => void,
+    botId?: string,
+  ) {
     const { seed = 1, record = true, store = true } = options;
     this.now = options.now ?? (() => performance.timeOrigin + performance.now());
-    this.world = new World(this.catalog, origin, this.now, store);
+    this.world = new World(this.catalog, origin, this.now, store, botId);
     this.limits = new Limits(this.catalog, options);
     // A stream each, so that adding a fault does not change the jitter.
     this.#jitter = seededRandom(seed);
@@ -93,7 +105,7 @@ export class Service {
     this.#onError = onError;
   }
 
-  async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  async serve(request: IncomingMessage, response: ServerResponse): Promise<Exchange | void> {
     const upload = this.world.messages.uploads.get(request.url!);
     if (upload) return deliver(response, content(upload.contentType, upload.bytes), undefined);
 
@@ -120,6 +132,7 @@ export class Service {
     if (fault?.kind === "slow") await wait(fault.delayMs!);
     if (latency) await travel(latency, this.#jitter());
     deliver(response, answer, fault?.kind);
+    return { call, answer };
   }
 
   async #read(

@@ -7,6 +7,7 @@ import { sampleAnswer, sampleResult } from "./sample-answers.ts";
 import type { World } from "../store/world.ts";
 import { CHANNELS } from "./channels.ts";
 import { COMMANDS } from "./commands.ts";
+import { GATEWAY } from "./gateway.ts";
 import type { Behaviours } from "./generic.ts";
 import { GUILDS } from "./guilds.ts";
 import { MESSAGES } from "./messages.ts";
@@ -18,6 +19,7 @@ import { WEBHOOKS } from "./webhooks.ts";
 /** The routes for which a sample of the result is never enough. */
 const ALWAYS: Behaviours = {
   ...MESSAGES,
+  ...GATEWAY,
   "POST /channels/{}/webhooks": WEBHOOKS["POST /channels/{}/webhooks"]!,
   "POST /oauth2/token": ({ world, route, call, body }) => {
     const id = world.nextId();

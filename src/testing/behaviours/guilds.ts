@@ -1,10 +1,11 @@
 import { empty, json, type Answer } from "../api/answer.ts";
 import { DAY_MS } from "../api/constants.ts";
 import type { Context } from "../store/context.ts";
-import { fieldsOf, idsOf, textOf, type Fields } from "../api/fields.ts";
+import { idsOf, textOf, type Fields } from "../api/fields.ts";
 import { refuse } from "../api/refusal.ts";
 import { sampleResult } from "./sample-answers.ts";
 import { firstIdAt } from "../api/snowflakes.ts";
+import { membersNamed } from "../store/members.ts";
 import { idsIn } from "../store/resources.ts";
 import { sortable, type Row } from "../store/store.ts";
 import {
@@ -97,19 +98,9 @@ const setRole: Behaviour = (context) => {
 };
 
 const searchMembers: Behaviour = (context) => {
-  const prefix = textOf(context.call.query.query).toLowerCase();
-  const limit = limitOf(context, 1);
-  // A member is listed under a username and a nickname, and so may be read twice.
-  const rows = context.store.list("member", `${context.params.guild_id} names`, {
-    from: prefix,
-    count: 2 * limit,
-  });
-  const found = [...new Set(rows)].filter(({ value }) =>
-    [fieldsOf(value.user).username, value.nick].some((name) =>
-      textOf(name).toLowerCase().startsWith(prefix),
-    ),
-  );
-  return json(views(context, found.slice(0, limit)));
+  const { store, params, call } = context;
+  const rows = membersNamed(store, params.guild_id!, textOf(call.query.query), limitOf(context, 1));
+  return json(views(context, rows));
 };
 
 /** Returns false for a user who was banned already. */

@@ -47,6 +47,7 @@ export async function deliver<Answer>(
     channelId: textOf(payload.channel_id) || undefined,
     type: Number(payload.type),
     messageId: textOf(fieldsOf(payload.message).id) || undefined,
+    payload,
   });
   const record = interactions.get(created.token)!;
   const body = JSON.stringify({ ...payload, id: created.id, token: created.token });

@@ -15,6 +15,8 @@ export interface InteractionSetting {
   type?: number | undefined;
   /** The message that holds the component which was used. */
   messageId?: string | undefined;
+  /** The interaction as it was sent, but for its id and token. */
+  payload?: Fields;
 }
 
 export interface InteractionRecord extends InteractionSetting {

@@ -14,15 +14,25 @@ import { Store, type Kind } from "./store.ts";
 export class World {
   readonly nextId: () => string;
   readonly botId: string;
+  readonly gatewayUrl: string;
   readonly samples: Samples;
   readonly store: Store;
   readonly credentials: Credentials;
   readonly messages: Messages;
   readonly interactions: Interactions;
 
-  constructor(catalog: Catalog, origin: string, now: () => number, enabled: boolean) {
+  constructor(
+    catalog: Catalog,
+    origin: string,
+    now: () => number,
+    enabled: boolean,
+    lastBotId?: string,
+  ) {
     this.nextId = snowflakes(now);
-    this.botId = this.nextId();
+    // Drawn in any case, so that on a stopped clock nothing else gets the bot's id.
+    const firstId = this.nextId();
+    this.botId = lastBotId ?? firstId;
+    this.gatewayUrl = origin.replace("http", "ws");
     this.samples = new Samples(catalog.schemas.types, this.nextId, now);
     const { nextId, botId, samples } = this;
     this.store = new Store({ resources: RESOURCES, samples, enabled, botId, nextId, now });
