@@ -112,10 +112,12 @@ function applyOverwrites(
   let allow = 0n;
   let deny = 0n;
   let own: PermissionOverwrite | undefined;
+  // Building a set pays only where a scan would be long.
+  const held = member.roles.length * overwrites.length > 200 ? new Set(member.roles) : undefined;
   for (const overwrite of overwrites) {
     if (overwrite.id === guild.id) bits = apply(bits, overwrite);
     else if (overwrite.id === member.user.id) own = overwrite;
-    else if (member.roles.includes(overwrite.id)) {
+    else if (held?.has(overwrite.id) ?? member.roles.includes(overwrite.id)) {
       allow |= bitsOf(overwrite.allow, "channel");
       deny |= bitsOf(overwrite.deny, "channel");
     }

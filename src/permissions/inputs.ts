@@ -79,7 +79,7 @@ function parentOf(
 }
 
 const DIGITS = /^\d{1,100}$/;
-const MAX_PARSED = 10_000;
+const MAX_PARSED = 50_000;
 /** Parsing is most of the work, and guilds use few different values. */
 const parsed = new Map<string, bigint>();
 

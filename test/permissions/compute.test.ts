@@ -32,14 +32,17 @@ test("a role's allow beats another's deny, whatever their order, and a member's 
   expect(permissionsOf(guild, both, channel(0, own, ...ofRoles))).toBe(P.ViewChannel);
 });
 
-test("a guild that is changed in place gives the new answer", () => {
+test("a guild or a member that is changed in place gives the new answer", () => {
   const guild = guildOf(0n, role("2", 1, P.KickMembers), role("3", 2, P.BanMembers));
-  expect(permissionsOf(guild, member("7", "2"))).toBe(P.KickMembers);
-  guild.roles.reverse();
-  guild.roles[1].permissions = String(P.Speak);
-  expect(permissionsOf(guild, member("7", "2"))).toBe(P.Speak);
-  guild.roles.splice(1, 1);
-  expect(() => permissionsOf(guild, member("7", "2"))).toThrow("names the role 2");
+  const held = member("7", "2");
+  const after = (_change) => permissionsOf(guild, held);
+  expect(after(undefined)).toBe(P.KickMembers);
+  expect(after((guild.roles[1].permissions = String(P.Speak)))).toBe(P.Speak);
+  expect(after((held.roles[0] = "3"))).toBe(P.BanMembers);
+  expect(after(held.roles.push("2"))).toBe(P.BanMembers | P.Speak);
+  expect(after(guild.roles.reverse())).toBe(P.BanMembers | P.Speak);
+  expect(after((guild.roles[2].permissions = "1"))).toBe(P.BanMembers | P.Speak | 1n);
+  expect(() => after(guild.roles.shift())).toThrow("names the role 3");
 });
 
 test("a bit that is newer than this package is kept", () => {
