@@ -37,6 +37,7 @@ describe("with no optional peer", () => {
     ["frobnicate", 2, 'unknown command "frobnicate"'],
     ...COMMANDS.map((command) => [`${command} --nope`, 2, "--nope"] as const),
     ["generate --out", 2, "--out"],
+    ["generate --import-extension mjs", 2, "must be ts or js"],
     ["generate", 1, "npm install --save-dev ts-morph prettier"],
     ["route GET", 2, "URL"],
     ["probe", 2, "--guild"],
@@ -94,7 +95,29 @@ describe("with the oldest peers that the generator allows", () => {
     const peers = (["ts-morph", "prettier"] as const).map(
       (name) => `${name}@${manifest.peerDependencies[name].slice(1)}`,
     );
-    project = await createProject(directory, tarball, "@types/node@20", ...peers);
+    project = await createProject(directory, tarball, "@types/node@26", ...peers);
+  });
+
+  test("Node runs a generated SDK as it is, unless the flag asks for .js imports", async () => {
+    const fake = await startFake();
+    project.write(
+      "bot.ts",
+      `import { createClient } from "./sdk/index.ts";
+       {
+         await using discord = createClient({ token: "t", baseUrl: "${fake.baseUrl}" });
+         const timestamp = Temporal.ZonedDateTime.from("2026-07-01T14:00[Europe/Paris]");
+         void discord.messages.create("1", { embeds: [{ title: "a", timestamp }] });
+       }
+       process.exit();`,
+    );
+    expect(await project.routecord("generate", "--out", "sdk")).toMatchObject({ status: 0 });
+    await project.node("bot.ts");
+    expect(fake.callsTo("messages.create")).toMatchObject([
+      { status: 200, body: { embeds: [{ timestamp: "2026-07-01T12:00:00.000000Z" }] } },
+    ]);
+
+    await project.routecord("generate", "--out", "sdk", "--import-extension", "js");
+    await expect(project.node("bot.ts")).rejects.toThrow("ERR_MODULE_NOT_FOUND");
   });
 
   test("generate builds a working SDK from the user's own index", async () => {
@@ -104,6 +127,8 @@ describe("with the oldest peers that the generator allows", () => {
       { method: "PUT", path: "/guilds/{guild_id}/gizmos/{gizmo_id}", major: "guild_id" },
       { method: "POST", path: "/channels/{channel_id}/messages", major: "channel_id" },
     ]);
+    const compilerOptions = { strict: true, module: "nodenext", types: ["node"], rootDir: "src" };
+    project.write("tsconfig.json", { compilerOptions: { ...compilerOptions, outDir: "out" } });
     const generate = ["generate", "--index", "my-index.json", "--out", "src/discord"];
     expect(await project.routecord(...generate, "--check")).toMatchObject({ status: 1 });
     expect(await project.routecord(...generate)).toMatchObject({ status: 0, stderr: "" });
@@ -118,8 +143,6 @@ describe("with the oldest peers that the generator allows", () => {
        // @ts-expect-error
        void (() => discord.guilds.setGizmo(message.channel_id, "3", {}));`,
     );
-    const compilerOptions = { strict: true, module: "nodenext", types: ["node"], rootDir: "src" };
-    project.write("tsconfig.json", { compilerOptions: { ...compilerOptions, outDir: "out" } });
     await project.node(`${ROOT}/node_modules/typescript/bin/tsc`);
     expect(await project.node("out/main.js")).toBe("hi { shiny: true }\n");
   });

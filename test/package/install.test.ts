@@ -4,9 +4,9 @@ import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, inject, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { linksOf, pages } from "../docs/pages.ts";
-import { run } from "../run.ts";
+import { run, succeed } from "../run.ts";
 import { ROOT } from "../types/compile.ts";
-import { createProject, type Project } from "./project.ts";
+import { createProject, type Project, QUIET } from "./project.ts";
 
 const { directory, repository, tarball, files } = inject("packed");
 
@@ -39,12 +39,25 @@ const COPIES = `
     console.log(JSON.stringify(copies));
   })();`;
 
+/** The arguments of each of the README's first commands, with our repository as the checkout. */
+const FROM_GIT = /```sh\n([^]*?)\n```/
+  .exec(readFileSync(join(ROOT, "README.md"), "utf8"))![1]!
+  .replace("file:///path/to/routecord", pathToFileURL(repository).href)
+  .split("\n")
+  .map((line) => line.replace(/ +#.*/, "").split(" ").slice(1));
+
 describe.each([
-  ["the tarball", tarball],
-  ["a git URL", `git+${pathToFileURL(repository).href}`],
-])("installed from %s", (_, source) => {
+  ["the tarball", 11, [["install", tarball]]],
+  ["the tarball", 12, [["install", tarball]]],
+  ["a git URL", 11, FROM_GIT],
+  ["a git URL", 12, FROM_GIT],
+])("installed from %s by npm %i", (_, version, commands) => {
   let project: Project;
-  beforeAll(async () => void (project = await createProject(directory, source)));
+  beforeAll(async () => {
+    const npm = (await createProject(directory, `npm@${version}`)).path("node_modules/.bin/npm");
+    project = await createProject(directory);
+    for (const args of commands) await succeed(npm, [...args, ...QUIET], { cwd: project.root });
+  }, 300_000);
 
   test.each([
     ["import", "main.mjs"],

@@ -40,9 +40,11 @@ export async function pack(): Promise<Packed> {
   // An earlier build's leftover, which must not be shipped.
   mkdirSync(join(repository, "dist"));
   await writeFile(join(repository, "dist/stale.js"), "");
-  const [{ filename, files }] = JSON.parse(
-    await succeed("npm", ["pack", "--json", "--silent"], { cwd: repository }),
-  ) as [{ filename: string; files: { path: string }[] }];
+  const report = await succeed("npm", ["pack", "--json", "--silent"], { cwd: repository });
+  // npm 11 prints a list, and npm 12 an object with a key for each package.
+  const [{ filename, files }] = Object.values(JSON.parse(report)) as [
+    { filename: string; files: { path: string }[] },
+  ];
   return {
     directory,
     repository,

@@ -2,6 +2,8 @@ import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { run, succeed } from "../run.ts";
 
+export const QUIET = ["--no-audit", "--no-fund", "--prefer-offline", "--loglevel=error"];
+
 /** A user's project in a new folder of `parent`, with these packages installed. */
 export async function createProject(parent: string, ...packages: string[]) {
   const root = mkdtempSync(join(parent, "project-"));
@@ -11,8 +13,7 @@ export async function createProject(parent: string, ...packages: string[]) {
     writeFileSync(path(file), typeof content === "string" ? content : JSON.stringify(content));
   }
   write("package.json", { private: true, type: "module" });
-  const flags = ["--no-audit", "--no-fund", "--prefer-offline", "--loglevel=error"];
-  await succeed("npm", ["install", ...flags, ...packages], { cwd: root });
+  if (packages.length > 0) await succeed("npm", ["install", ...QUIET, ...packages], { cwd: root });
 
   // Without the checkout's paths and variables, which a user would not have.
   const options = { cwd: root, env: { PATH: process.env.PATH }, timeout: 60_000 };

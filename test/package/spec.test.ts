@@ -49,7 +49,7 @@ const PROGRAM = `
 
 let project: Project;
 beforeAll(async () => {
-  project = await createProject(directory, tarball, "ts-morph@29", "prettier@3", "@types/node@20");
+  project = await createProject(directory, tarball, "ts-morph@29", "prettier@3", "@types/node@26");
   project.write("gizmos.json", FRAGMENT);
 });
 
@@ -63,14 +63,14 @@ const generate = (out: string, ...args: string[]) =>
   project.routecord("generate", "--out", out, ...args);
 
 test("the manual's fragment gives a typed function that is sent with the bot's token", async () => {
+  const compilerOptions = { strict: true, module: "nodenext", target: "es2022", types: ["node"] };
+  project.write("tsconfig.json", { compilerOptions, files: ["src/main.ts"] });
   expect(await generate("src/discord", "--spec", "gizmos.json")).toEqual({
     status: 0,
     stdout: expect.stringContaining(`${block("text")}\nWrote `),
     stderr: "",
   });
   project.write("src/main.ts", PROGRAM);
-  const compilerOptions = { strict: true, module: "nodenext", target: "es2022", types: ["node"] };
-  project.write("tsconfig.json", { compilerOptions, files: ["src/main.ts"] });
   expect(await compile(project.root)).toBe("");
 
   const { buildSync } = await import("esbuild");
@@ -132,7 +132,9 @@ test("every run says how many functions a partial --schemas file leaves untyped"
 test.skipIf(!existsSync(SPEC))(
   "the spec that the package was built from gives its SDK",
   async () => {
-    expect((await generate("whole", "--spec", SPEC)).stdout).toMatch(/^Nothing in .* is new/);
+    expect((await generate("whole", "--spec", SPEC, "--import-extension", "ts")).stdout).toMatch(
+      /^Nothing in .* is new/,
+    );
     expect(filesIn(project.path("whole"))).toEqual(filesIn(join(ROOT, "generated")));
   },
 );

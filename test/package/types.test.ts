@@ -12,12 +12,13 @@ const ANYWHERE = `
   export { verifyInteraction } from "routecord/interactions";
   import { createLimiter } from "routecord/limiter";
   export async function main(): Promise<MessageResponse> {
-    const discord = createClient({ token: "t", fetch });
+    await using discord = createClient({ token: "t", fetch });
     const channel = await discord.channels.create("1", { name: "a", type: ChannelTypes.GuildText });
     const guild = await discord.guilds.get("1", { signal: AbortSignal.timeout(1) });
     // @ts-expect-error
     await discord.channels.get(guild.id);
     console.log(match("GET", "/gateway")?.path, createLimiter());
+    await discord.pins.list(channel.id, { before: new Date() });
     const stream = { name: "b.txt", data: new Blob(["b"]).stream() };
     return discord.messages.create(channel.id, { files: [new File(["a"], "a.txt"), stream] });
   }`;
@@ -35,7 +36,7 @@ const workers = { ...bundler, types: ["@cloudflare/workers-types"] };
 
 let project: Project;
 beforeAll(async () => {
-  const types = ["@types/node@20", "@cloudflare/workers-types@5.20261229.1"];
+  const types = ["@types/node@26", "@cloudflare/workers-types@5.20270101.1"];
   project = await createProject(directory, tarball, "typescript@5.9.3", ...types);
 });
 

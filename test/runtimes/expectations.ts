@@ -17,7 +17,11 @@ export async function expectEveryday(
   fake.setHiddenLimit("messages.create", { limit: 1, perMs: 1500, scope: "shared" });
   fake.fail("channels.delete", { status: 403, code: 50013, message: "Missing Permissions" });
 
-  expect(await start(channelId)).toMatchObject({ code: 50013, contents: ["second", "first"] });
+  expect(await start(channelId)).toMatchObject({
+    code: 50013,
+    contents: ["second", "first"],
+    helpers: ["data:a/b;base64,+vv8/f7/", "4194304"],
+  });
 
   const posts = fake.callsTo("messages.create");
   expect(posts.map(({ status, files }) => [status, files[0]?.name])).toEqual([

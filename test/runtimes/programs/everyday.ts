@@ -1,9 +1,9 @@
-import { type Client, DiscordError } from "routecord";
+import { type Client, dataUri, DiscordError, snowflakeAt } from "routecord";
 
 /** Every byte value, so that a transport that treats a file as text is caught. */
 export const BYTES = Uint8Array.from({ length: 300_000 }, (_, at) => at % 256);
 
-/** Two uploads, an error and a paged read. */
+/** Two uploads, an error, a paged read and two helpers. */
 export async function everyday({ channels, messages }: Client, channelId: string) {
   const stream = { name: "é.txt", data: new Blob(["streamed"]).stream() };
   await Promise.all([
@@ -15,5 +15,6 @@ export async function everyday({ channels, messages }: Client, channelId: string
     .catch((error: unknown) => error instanceof DiscordError && error.code);
   const contents = [];
   for await (const { content } of messages.list.all(channelId)) contents.push(content);
-  return { code, contents };
+  const helpers = [dataUri(BYTES.subarray(250, 256), "a/b"), snowflakeAt(new Date(1420070400001))];
+  return { code, contents, helpers };
 }
