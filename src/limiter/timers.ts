@@ -2,7 +2,11 @@
 export const MAX_TIMER_MS = 2 ** 31 - 1;
 const SWEEP_MS = 1_000;
 
-const { process: host } = globalThis as { process?: { nextTick?(task: () => void): void } };
+const { process: given } = globalThis as {
+  process?: { versions?: { node?: string }; nextTick?(task: () => void): void };
+};
+/** The edge runtime of Next.js has a `process` with no `versions`, whose functions all throw. */
+const host = given?.versions?.node ? given : undefined;
 
 /** Asks for a tick in so long, or for none. `hasIdleState`: some time, to free what has expired. */
 export type Wake = (inMs: number | undefined, hasIdleState: boolean) => void;
