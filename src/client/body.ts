@@ -148,19 +148,19 @@ function takeFiles(compiled: CompiledEndpoint, fields: Fields): FilePart[] | und
   const isEdit =
     compiled.route.method === "PATCH" || (compiled.isCallback && fields.type === UPDATE_MESSAGE);
   if (message.attachments === undefined && (isEdit || files.length === 0)) {
-    if (!files.some((file) => file.description)) return files;
+    if (!files.some(({ details }) => Object.values(details).some(Boolean))) return files;
     const problem = "must list the files to keep ([] for none) when an edit describes a new one";
     throw new ArgumentError("attachments", problem, key);
   }
   const listed = message.attachments ?? [];
   if (!Array.isArray(listed)) throw new ArgumentError("attachments", "must be an array", key);
   const attachments = listed.map(plainOf) as (Fields | null)[];
-  files.forEach(({ filename, description }, id) => {
+  files.forEach(({ filename, details }, id) => {
     const at = attachments.findIndex((entry) => String(entry?.id) === String(id));
     attachments[at < 0 ? attachments.length : at] = {
       id,
       filename,
-      description,
+      ...details,
       ...attachments[at],
     };
   });
@@ -179,7 +179,7 @@ function takePart(
   fields[part] = undefined;
   if (!plain) return [file];
   // Stickers: Discord refuses `image/apng`, a charset, and a missing description.
-  if ("tags" in fields) fields.description ??= file.description ?? "";
+  if ("tags" in fields) fields.description ??= file.details.description ?? "";
   return [{ ...file, type: file.type.replace(/\s*;.*/, "").replace("/apng", "/png") }];
 }
 

@@ -104,6 +104,17 @@ test("files[n] matches attachment n, and types are filled in", async () => {
   });
 });
 
+test("what a file says of itself goes in its attachment", async () => {
+  const { discord, seen } = await scripted();
+  const details = { waveform: "AAcO", duration_secs: 1.5, title: "Hi", is_spoiler: true };
+  const files = [{ ...text, ...details }];
+  await discord.messages.create("1", { flags: 8192, files });
+  const { attachments } = await payloadOf(seen[0]);
+  expect(attachments).toEqual([{ id: 0, filename: "a.txt", ...details }]);
+  const edit = discord.messages.update("1", "2", { files });
+  expect((await failure(edit)).argument).toBe("attachments");
+});
+
 test("an edit keeps the caller's attachments, and invents none", async () => {
   const { discord, seen } = await scripted();
   await discord.messages.update("1", "2", { files: [text] });
