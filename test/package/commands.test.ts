@@ -128,7 +128,10 @@ describe("with the oldest peers that the generator allows", () => {
       { method: "POST", path: "/channels/{channel_id}/messages", major: "channel_id" },
     ]);
     const compilerOptions = { strict: true, module: "nodenext", types: ["node"], rootDir: "src" };
-    project.write("tsconfig.json", { compilerOptions: { ...compilerOptions, outDir: "out" } });
+    project.write("tsconfig.json", {
+      compilerOptions: { ...compilerOptions, outDir: "out" },
+      include: ["src"],
+    });
     const generate = ["generate", "--index", "my-index.json", "--out", "src/discord"];
     expect(await project.routecord(...generate, "--check")).toMatchObject({ status: 1 });
     expect(await project.routecord(...generate)).toMatchObject({ status: 0, stderr: "" });

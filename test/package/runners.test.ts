@@ -1,4 +1,4 @@
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { expect, inject, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { run } from "../run.ts";
@@ -31,8 +31,13 @@ test.each([
     cpSync(new URL("runners/bot.cjs", import.meta.url), project.path("bot.cjs"));
 
     const bin = project.path(`node_modules/.bin/${runner}`);
-    const { status, stdout, stderr } = await run(bin, args, project.options);
+    const { status, stdout, stderr } = await run(
+      bin,
+      [...args, "--outputFile=report.json"],
+      project.options,
+    );
     expect(status, stderr + stdout).toBe(0);
-    expect(JSON.parse(stdout)).toMatchObject({ numPassedTests: 6, numTotalTests: 6 });
+    const report = JSON.parse(readFileSync(project.path("report.json"), "utf8"));
+    expect(report).toMatchObject({ numPassedTests: 6, numTotalTests: 6 });
   },
 );
