@@ -56,6 +56,14 @@ export class QueuedCall implements Ticket {
     this.#host.report(this, { type: "written", ticket: this.id });
   }
 
+  countCopy(): void {
+    this.#host.report(this, { type: "copied", ticket: this.id });
+  }
+
+  leaveLanes(): void {
+    this.#host.report(this, { type: "unordered", ticket: this.id });
+  }
+
   settle(outcome: Outcome, roundTripMs?: number, retryInMs?: number): void {
     this.endAttempt({ type: "settled", ticket: this.id, outcome, roundTripMs, retryInMs });
   }

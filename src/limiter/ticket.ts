@@ -17,6 +17,10 @@ export interface Ticket {
   turn(): Promise<Denial | undefined>;
   /** The attempt's request is wholly written, so a slow answer need not hold a global slot. */
   written(): void;
+  /** A second copy of the attempt's request has left. */
+  countCopy(): void;
+  /** Later writes need no longer wait for the attempt that is out. */
+  leaveLanes(): void;
   /** The attempt was answered. With `retryInMs`, the call keeps its place for another turn. */
   settle(outcome: Outcome, roundTripMs?: number, retryInMs?: number): void;
   /**

@@ -200,6 +200,8 @@ export function createWorkersScheduler(): Scheduler {
           deliver(poller);
         }),
       written: () => call.queued?.written(),
+      countCopy: () => call.queued?.countCopy(),
+      leaveLanes: () => call.queued?.leaveLanes(),
       settle: (outcome, roundTripMs, retryInMs) =>
         endAttempt(retryInMs, (queued) => queued.settle(outcome, roundTripMs, retryInMs)),
       abandon: (unsent, retryInMs) =>

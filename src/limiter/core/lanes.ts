@@ -29,6 +29,7 @@ export function leaveLanes(limiter: Limiter, call: Call): void {
       if (isClear(next.call)) enqueue(limiter, next.call);
     }
   }
+  call.lanes = undefined;
 }
 
 /** The calls at the front of the lanes that hold this call back. */

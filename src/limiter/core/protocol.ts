@@ -121,6 +121,10 @@ export type Input =
     }
   /** The request is wholly written, so a slow answer need not hold its global slot. */
   | { readonly type: "written"; readonly ticket: number }
+  /** A second copy of the request has left, and counts against the limits too. */
+  | { readonly type: "copied"; readonly ticket: number }
+  /** Later writes need no longer wait for this call. */
+  | { readonly type: "unordered"; readonly ticket: number }
   | {
       readonly type: "settled";
       readonly ticket: number;

@@ -49,6 +49,19 @@ export function abandon(limiter: Limiter, call: Call, unsent: boolean, failed: b
   return bucket;
 }
 
+/** Counts a second copy of a call that is out, as a request whose answer never comes. */
+export function countCopy(limiter: Limiter, call: Call | undefined): void {
+  if (!call?.attempt) return;
+  const { nowMs } = limiter;
+  const { window } = call.identity;
+  const bucket = call.queue as Bucket;
+  markDirty(limiter, bucket);
+  bucket.counter = update(claim(bucket.counter), NO_ANSWER, nowMs, nowMs);
+  if (!call.route.global) return;
+  window.inFlight++;
+  recordArrival(window, { holdsSlot: true }, arrivedByMs(NO_ANSWER, nowMs, nowMs));
+}
+
 interface Ending {
   /** None if the request never left. */
   readonly outcome: Outcome | undefined;

@@ -4,10 +4,11 @@ import { finish } from "./calls.ts";
 import { dispatch } from "./dispatch.ts";
 import { freeExpired } from "./expiry.ts";
 import { recordWritten } from "./global-window.ts";
+import { leaveLanes } from "./lanes.ts";
 import { DEFAULT_LIMITS, explicitLimits } from "./limits.ts";
 import type { Input, Limits, Output } from "./protocol.ts";
 import { markIdentityDirty } from "./route-queues.ts";
-import { abandon, settle } from "./settle.ts";
+import { abandon, countCopy, settle } from "./settle.ts";
 import { type Call, Limiter } from "./state.ts";
 import { applyStoreInput, claimOf } from "./store-inputs.ts";
 import type { StoreInput, StoreOutput } from "./store-protocol.ts";
@@ -68,6 +69,12 @@ function apply(limiter: Limiter, input: Input | StoreInput): void {
       return admit(limiter, input);
     case "written":
       return markWritten(limiter, limiter.calls.get(input.ticket));
+    case "copied":
+      return countCopy(limiter, limiter.calls.get(input.ticket));
+    case "unordered": {
+      const call = limiter.calls.get(input.ticket);
+      return call?.attempt && leaveLanes(limiter, call);
+    }
     case "settled":
     case "abandoned":
       return endAttempt(limiter, input);
