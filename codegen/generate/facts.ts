@@ -21,6 +21,7 @@ export function endpointOf(planned: PlannedFunction, schemas: Schemas): Endpoint
     kinds: inferred.kinds,
     idempotent: inferred.idempotent,
     owesResult: !!result && !resultOptional,
+    ...(typeof resultOptional === "object" && { resultWith: resultOptional.unless }),
     ...(optionNamesInBody.length > 0 && { optionNamesInBody }),
     ...(interaction && { interaction }),
     ...(wire && { wire }),

@@ -154,9 +154,9 @@ export const applicationAssetsTable = {
       model: "unknown",
     },
     kinds: ["snowflake", "text"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", idempotent: true },
     call(
       applicationId: ApplicationId,
       key: string,

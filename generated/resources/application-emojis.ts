@@ -156,9 +156,9 @@ export const applicationEmojisTable = {
       model: "token_bucket",
     },
     kinds: ["snowflake", "snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", idempotent: true },
     call(
       applicationId: ApplicationId,
       emojiId: EmojiId,

@@ -69,9 +69,9 @@ export const applicationProfilesTable = {
       model: "unknown",
     },
     kinds: ["snowflake", "snowflake", "text"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { params: { external_user_id: "text" }, body: "object" },
+    wire: { params: { external_user_id: "text" }, body: "object", idempotent: true },
     call(
       applicationId: ApplicationId,
       userId: UserId,

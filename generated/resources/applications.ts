@@ -157,9 +157,9 @@ export const applicationsTable = {
       model: "token_bucket",
     },
     kinds: ["snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object", order: [{ lane: "/applications/@me" }] },
+    wire: { body: "object", idempotent: true, order: [{ lane: "/applications/@me" }] },
     call<const T>(
       applicationId: ApplicationId,
       body?: WithBuildersOrWider<ApplicationFormPartial, T>,
@@ -189,9 +189,9 @@ export const applicationsTable = {
       model: "token_bucket",
     },
     kinds: [],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object", order: [{ lane: "/applications/@me" }] },
+    wire: { body: "object", idempotent: true, order: [{ lane: "/applications/@me" }] },
     call<const T>(
       body?: WithBuildersOrWider<ApplicationFormPartial, T>,
       options?: CallOptions,

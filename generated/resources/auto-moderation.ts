@@ -144,9 +144,9 @@ export const autoModerationTable = {
       model: "token_bucket",
     },
     kinds: ["snowflake", "snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", idempotent: true },
     call<const T>(
       guildId: GuildId,
       ruleId: AutoModerationRuleId,

@@ -268,9 +268,10 @@ export const channelsTable = {
       model: "fixed_window",
     },
     kinds: ["snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: false,
     wire: {
+      idempotent: true,
       order: [
         { lane: "own" },
         { lane: "/channels/{each} position", each: "items" },
@@ -430,10 +431,11 @@ export const channelsTable = {
       model: "fixed_window",
     },
     kinds: ["snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
     wire: {
       body: "object",
+      idempotent: true,
       order: [
         { lane: "/channels/{0} {each}", each: "fields" },
         { lane: "/channels/{0} thread state", when: ["archived", "locked"] },

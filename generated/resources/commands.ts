@@ -185,10 +185,11 @@ export const commandsTable = {
       model: "token_bucket",
     },
     kinds: ["snowflake", "snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
     wire: {
       body: "object",
+      idempotent: true,
       order: [{ lane: "own" }, { lane: "/applications/{0}/commands", shared: true }],
     },
     call(

@@ -209,9 +209,13 @@ export const discoveryTable = {
       model: "unknown",
     },
     kinds: ["snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object", order: [{ lane: "own" }, { lane: "/guilds/{0}", shared: true }] },
+    wire: {
+      body: "object",
+      idempotent: true,
+      order: [{ lane: "own" }, { lane: "/guilds/{0}", shared: true }],
+    },
     call(
       guildId: GuildId,
       body?: WithBuilders<DiscoveryUpdateMetadataRequest>,

@@ -148,9 +148,9 @@ export const emojisTable = {
       model: "fixed_window",
     },
     kinds: ["snowflake", "snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", idempotent: true },
     call(
       guildId: GuildId,
       emojiId: EmojiId,

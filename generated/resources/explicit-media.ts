@@ -33,9 +33,9 @@ export const explicitMediaTable = {
       model: "unknown",
     },
     kinds: [],
-    idempotent: false,
+    idempotent: true,
     owesResult: false,
-    wire: { order: [] },
+    wire: { idempotent: true, order: [] },
     call(body: WithBuilders<ExplicitMediaBulkScanRequest>, options?: CallOptions): Promise<void> {
       return this.send([], body, options);
     },
@@ -125,9 +125,9 @@ export const explicitMediaTable = {
       model: "unknown",
     },
     kinds: ["snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: false,
-    wire: { order: [] },
+    wire: { idempotent: true, order: [] },
     call(
       channelId: ChannelId,
       body: WithBuilders<ExplicitMediaScanRequest>,

@@ -311,10 +311,11 @@ export const guildCommandsTable = {
       model: "token_bucket",
     },
     kinds: ["snowflake", "snowflake", "snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
     wire: {
       body: "object",
+      idempotent: true,
       order: [
         { lane: "/applications/{0}/guilds/{1}/commands/{2}" },
         { lane: "/applications/{0}/guilds/{1}/commands", shared: true },

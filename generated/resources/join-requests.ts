@@ -75,9 +75,9 @@ export const joinRequestsTable = {
       model: "unknown",
     },
     kinds: ["snowflake", "snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", idempotent: true },
     call(
       guildId: GuildId,
       requestId: JoinRequestId,

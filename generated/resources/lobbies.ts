@@ -305,9 +305,9 @@ export const lobbiesTable = {
       model: "unknown",
     },
     kinds: ["snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object", order: [{ lane: "/lobbies/{0}" }] },
+    wire: { body: "object", idempotent: true, order: [{ lane: "/lobbies/{0}" }] },
     call(
       lobbyId: LobbyId,
       body?: WithBuilders<LobbyLinkChannelRequest>,
@@ -423,9 +423,9 @@ export const lobbiesTable = {
       model: "unknown",
     },
     kinds: ["snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", idempotent: true },
     call(
       lobbyId: LobbyId,
       body?: WithBuilders<LobbyUpdateRequest>,

@@ -319,10 +319,11 @@ export const membersTable = {
       model: "fixed_window",
     },
     kinds: ["snowflake", "snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: false,
     wire: {
       body: "object",
+      idempotent: true,
       order: [
         { lane: "/guilds/{0}/members/{1} {each}", each: "fields" },
         { lane: "/guilds/{0}/members/{1}", shared: true, when: ["communication_disabled_until"] },
@@ -358,9 +359,9 @@ export const membersTable = {
       model: "fixed_window",
     },
     kinds: ["snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object", order: [{ lane: "/guilds/{0}/members/@me" }] },
+    wire: { body: "object", idempotent: true, order: [{ lane: "/guilds/{0}/members/@me" }] },
     call<const T>(
       guildId: GuildId,
       body?: WithBuildersOrWider<MemberUpdateCurrentRequest, T>,
@@ -394,9 +395,9 @@ export const membersTable = {
       model: "fixed_window",
     },
     kinds: ["snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object", order: [{ lane: "/guilds/{0}/members/@me" }] },
+    wire: { body: "object", idempotent: true, order: [{ lane: "/guilds/{0}/members/@me" }] },
     call(
       guildId: GuildId,
       body?: WithBuilders<MemberUpdateCurrentNickRequest>,

@@ -102,8 +102,9 @@ export const messagesTable = {
       model: "fixed_window",
     },
     kinds: ["snowflake", "snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
+    wire: { idempotent: true, alreadyDone: 40033 },
     call(
       channelId: ChannelId,
       messageId: MessageId,
@@ -265,12 +266,13 @@ export const messagesTable = {
       model: "token_bucket",
     },
     kinds: ["snowflake", "snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
     wire: {
       body: "object",
       message: true,
       upload: "attachments",
+      idempotent: true,
       order: [{ lane: "own" }, { lane: "/channels/{0} thread state", shared: true }],
     },
     call(

@@ -170,8 +170,9 @@ export const rolesTable = {
       model: "token_bucket",
     },
     kinds: ["snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
+    wire: { idempotent: true },
     call(
       guildId: GuildId,
       body: WithBuilders<RoleReorderRequest>,
@@ -199,9 +200,9 @@ export const rolesTable = {
       model: "token_bucket",
     },
     kinds: ["snowflake", "snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", idempotent: true },
     call<const T>(
       guildId: GuildId,
       roleId: RoleId,

@@ -358,9 +358,9 @@ export const scheduledEventsTable = {
       model: "token_bucket",
     },
     kinds: ["snowflake", "snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", idempotent: true },
     call<const T>(
       guildId: GuildId,
       guildScheduledEventId: ScheduledEventId,
@@ -392,9 +392,9 @@ export const scheduledEventsTable = {
       model: "token_bucket",
     },
     kinds: ["snowflake", "snowflake", "snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", idempotent: true },
     call(
       guildId: GuildId,
       guildScheduledEventId: ScheduledEventId,

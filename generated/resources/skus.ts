@@ -169,9 +169,9 @@ export const skusTable = {
       model: "unknown",
     },
     kinds: ["snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", idempotent: true },
     call(skuId: SkuId, body?: WithBuilders<SkuUpdateRequest>, options?: CallOptions): Promise<Sku> {
       return this.send([skuId], body, options);
     },

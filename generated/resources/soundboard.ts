@@ -207,9 +207,9 @@ export const soundboardTable = {
       model: "global_only",
     },
     kinds: ["snowflake", "snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", idempotent: true },
     call(
       guildId: GuildId,
       soundId: SoundId,

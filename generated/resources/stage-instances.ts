@@ -113,9 +113,9 @@ export const stageInstancesTable = {
       model: "token_bucket",
     },
     kinds: ["snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", idempotent: true },
     call(
       channelId: ChannelId,
       body?: WithBuilders<StageInstanceUpdateRequest>,

@@ -219,9 +219,9 @@ export const stickersTable = {
       model: "token_bucket",
     },
     kinds: ["snowflake", "snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", idempotent: true },
     call(
       guildId: GuildId,
       stickerId: StickerId,

@@ -244,9 +244,9 @@ export const storeTable = {
       model: "unknown",
     },
     kinds: ["snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", idempotent: true },
     call(
       storeListingId: StoreListingId,
       body?: WithBuilders<StoreUpdateListingRequest>,

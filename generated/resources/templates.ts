@@ -168,9 +168,9 @@ export const templatesTable = {
       model: "token_bucket",
     },
     kinds: ["snowflake", "text"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", idempotent: true },
     call(
       guildId: GuildId,
       code: string,

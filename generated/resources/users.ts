@@ -173,9 +173,9 @@ export const usersTable = {
       model: "unknown",
     },
     kinds: [],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object" },
+    wire: { body: "object", idempotent: true },
     call<const T>(
       body?: WithBuildersOrWider<BotAccountPatchRequest, T>,
       options?: CallOptions,

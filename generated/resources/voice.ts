@@ -139,9 +139,9 @@ export const voiceTable = {
       model: "fixed_window",
     },
     kinds: ["snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: false,
-    wire: { body: "object" },
+    wire: { body: "object", idempotent: true },
     call(
       guildId: GuildId,
       body?: WithBuilders<UpdateSelfVoiceStateRequestPartial>,
@@ -171,10 +171,11 @@ export const voiceTable = {
       model: "fixed_window",
     },
     kinds: ["snowflake", "snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: false,
     wire: {
       body: "object",
+      idempotent: true,
       order: [{ lane: "own" }, { lane: "/guilds/{0}/members/{1} channel_id" }],
     },
     call(

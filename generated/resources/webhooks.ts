@@ -278,6 +278,7 @@ export const webhooksTable = {
     kinds: ["snowflake", "token"],
     idempotent: false,
     owesResult: false,
+    resultWith: "wait",
     wire: {
       body: "object",
       message: true,
@@ -558,9 +559,13 @@ export const webhooksTable = {
       model: "global_only",
     },
     kinds: ["snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object", order: [{ lane: "/webhooks/{0}", everyIdentity: true }] },
+    wire: {
+      body: "object",
+      idempotent: true,
+      order: [{ lane: "/webhooks/{0}", everyIdentity: true }],
+    },
     call<const T>(
       webhookId: WebhookId,
       body?: WithBuildersOrWider<WebhookUpdateRequest, T>,
@@ -590,12 +595,13 @@ export const webhooksTable = {
       model: "token_bucket",
     },
     kinds: ["snowflake", "token", "snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
     wire: {
       body: "object",
       message: true,
       upload: "attachments",
+      idempotent: true,
       order: [
         { lane: "/webhooks/{0}/messages/{2}" },
         { lane: "/webhooks/{0}", shared: true, everyIdentity: true },
@@ -632,9 +638,9 @@ export const webhooksTable = {
       model: "unknown",
     },
     kinds: ["snowflake", "token"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object", message: true, upload: "attachments" },
+    wire: { body: "object", message: true, upload: "attachments", idempotent: true },
     call(
       webhookId: WebhookId,
       webhookToken: string,
@@ -665,9 +671,13 @@ export const webhooksTable = {
       model: "token_bucket",
     },
     kinds: ["snowflake", "token"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
-    wire: { body: "object", order: [{ lane: "/webhooks/{0}", everyIdentity: true }] },
+    wire: {
+      body: "object",
+      idempotent: true,
+      order: [{ lane: "/webhooks/{0}", everyIdentity: true }],
+    },
     call<const T>(
       webhookId: WebhookId,
       webhookToken: string,

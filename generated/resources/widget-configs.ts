@@ -279,8 +279,9 @@ export const widgetConfigsTable = {
       model: "unknown",
     },
     kinds: ["snowflake", "snowflake"],
-    idempotent: false,
+    idempotent: true,
     owesResult: true,
+    wire: { idempotent: true },
     call(
       applicationId: ApplicationId,
       widgetConfigId: WidgetConfigId,

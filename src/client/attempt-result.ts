@@ -29,6 +29,8 @@ export interface Unanswered extends Ended {
   readonly outcome: Outcome | undefined;
   readonly why: "network" | "timeout";
   readonly error: Error;
+  /** The fault is this program's set-up, so no retry can mend it and it says nothing of Discord. */
+  readonly isPermanent?: boolean;
 }
 
 export type AttemptResult = Answered | Unanswered;
@@ -38,7 +40,7 @@ export function isSuccess(status: number): boolean {
   return status < 300 || status === 304;
 }
 
-/** Stands in for the answer of a DELETE that worked, when that answer was lost. */
+/** Stands in for the answer of a write that worked, when that answer was lost. */
 export const NO_CONTENT: RawResponse = {
   status: 204,
   statusText: "No Content",

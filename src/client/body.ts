@@ -79,10 +79,17 @@ export function encodeBody(
 
 /** Whether a second copy would add something again, even on a route that is safe to repeat. */
 export function appends({ wire }: CompiledEndpoint, fields: Fields, hasFiles: boolean): boolean {
+  if (wire.alreadyDone) return false;
+  // A named part replaces the one file that there is.
+  if (hasFiles) return typeof wire.upload !== "object";
   // A DM is opened once however often it is asked for, but each group DM is new.
-  if (!hasFiles) return !!fields.access_tokens;
-  const message = typeof wire.message === "string" ? fields[wire.message] : fields;
-  return typeof wire.upload !== "object" && !(message as Fields | undefined)?.attachments;
+  if (fields.access_tokens || fields.uploaded_filename) return true;
+  const { attachments } = fields;
+  return Array.isArray(attachments) && attachments.some(namesUpload);
+}
+
+function namesUpload(attachment: unknown): boolean {
+  return !!(plainOf(attachment) as Fields | null)?.uploaded_filename;
 }
 
 /** Discord ignores a field that it does not know, so an option in the body would be lost. */

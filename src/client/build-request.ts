@@ -8,9 +8,10 @@ import { ArgumentError } from "../errors/errors.ts";
 import { parseResponse } from "./parse-response.ts";
 import type { PreparedRequest, SendContext } from "./prepared-request.ts";
 import { isInteraction, limitedRoute } from "../routing/limited-route.ts";
-import { type CallOptions, type DefaultMentions, numberOption } from "./options.ts";
+import { booleanOption, type CallOptions, type DefaultMentions, numberOption } from "./options.ts";
 import type { CompiledEndpoint } from "../routing/compile.ts";
 import { encodeQuery } from "./query.ts";
+import { repeatOf } from "./retry.ts";
 import { encodeText } from "../helpers/url-text.ts";
 import { type ResolvedPath } from "../routing/path.ts";
 
@@ -23,6 +24,7 @@ export interface ClientContext extends SendContext {
   readonly headers: PreparedRequest["headers"];
   readonly jsonHeaders: PreparedRequest["headers"];
   readonly retries: number;
+  readonly repeatWrites: boolean;
   readonly timeoutMs: number;
   readonly maxWaitMs: number;
   readonly allowedMentions: DefaultMentions | undefined;
@@ -58,7 +60,9 @@ export function buildRequest(
     maxWaitMs: numberOption("maxWaitMs", options.maxWaitMs, 0, client.maxWaitMs),
     priority: numberOption("priority", options.priority, -Infinity, 0),
     ordered: options.ordered,
+    repeatable: false,
   };
+  const repeatWrites = booleanOption("repeatWrites", options.repeatWrites, client.repeatWrites);
   const auditReason = reason ? encodeReason(compiled, reason) : undefined;
   const extraHeaders = options.headers && callHeaders(compiled.key, options.headers);
   const body = plainOf(given);
@@ -72,6 +76,8 @@ export function buildRequest(
   // Last, as it starts to read streams.
   const encoded = encodeBody(compiled, body, client.allowedMentions);
   const { type, buffering } = encoded;
+  const repeat = repeatOf(compiled, encoded);
+  queueing.repeatable = repeat !== "never" || repeatWrites;
 
   let headers = type ? client.jsonHeaders : client.headers;
   if (caller !== client.own || auditReason || (type && type !== JSON_TYPE)) {
@@ -85,16 +91,15 @@ export function buildRequest(
     path: query ? `${target.path}?${query.slice(1)}` : target.path,
     headers,
     body: encoded.body,
-    repeat:
-      compiled.idempotent && !encoded.appends ? "always" : encoded.hasNonce ? "nonce" : "never",
+    repeat,
     retries: client.retries,
     timeoutMs,
     parse: parseResponse,
   };
   // Most calls have none of these, and each field adds to the size of a queued call.
-  if (!signal && !buffering && !auth) return request;
+  if (!signal && !buffering && !auth && !repeatWrites) return request;
   const { bearer, pendingIdentity } = caller;
-  return Object.assign(request, { signal, buffering, bearer, pendingIdentity });
+  return Object.assign(request, { signal, buffering, bearer, pendingIdentity, repeatWrites });
 }
 
 /** A call that meant to be a user's must never go out as the bot's. */

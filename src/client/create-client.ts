@@ -16,6 +16,7 @@ import { addParams } from "./params.ts";
 import { inferEndpoint } from "../routing/infer.ts";
 import { matchOrInfer } from "../routing/match.ts";
 import {
+  booleanOption,
   type CallOptions,
   type ClientOptions,
   type CloseOptions,
@@ -197,6 +198,7 @@ export function configure(transport: Transport, options: ClientOptions): ClientC
   const timeoutMs = numberOption("timeoutMs", options.timeoutMs, 1, DEFAULT_TIMEOUT_MS);
   const retries = numberOption("retries", options.retries, 0, DEFAULT_RETRIES);
   const maxWaitMs = numberOption("maxWaitMs", options.maxWaitMs, 0, DEFAULT_MAX_WAIT_MS);
+  const repeatWrites = booleanOption("repeatWrites", options.repeatWrites, false);
   // Joined last, so that a bad option leaves no membership behind.
   const store = options.store ?? defaultStore();
   let membership: Membership;
@@ -213,6 +215,7 @@ export function configure(transport: Transport, options: ClientOptions): ClientC
     basePath,
     proxy: DEFAULT_BASE_URL.startsWith(`${origin}/`) ? undefined : { isKnown: false },
     retries,
+    repeatWrites,
     onEvent: options.onEvent,
     membership,
     own,

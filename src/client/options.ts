@@ -16,11 +16,13 @@ export interface ClientOptions {
   timeoutMs?: number | undefined;
   /** Further attempts after a network error, timeout or 5xx, where that is safe. Default 3. */
   retries?: number | undefined;
+  /** Also retries a write that may have been applied, which can double it. Default false. */
+  repeatWrites?: boolean | undefined;
   /** The longest single rate-limit pause that a call sits through. Default 60,000. */
   maxWaitMs?: number | undefined;
   /** Where limits are kept. Default: one store for the whole process. */
   store?: Store | undefined;
-  /** An undici 7 dispatcher, such as a `ProxyAgent` or `MockAgent`. Node only. */
+  /** A dispatcher of undici 7 or later, such as a `ProxyAgent` or `MockAgent`. Node only. */
   dispatcher?: { dispatch(options: never, handler: never): boolean } | undefined;
   /** Sends through this `fetch`. Default: undici on Node, and the global `fetch` elsewhere. */
   fetch?: typeof fetch | undefined;
@@ -66,6 +68,8 @@ export interface CallOptions {
   priority?: number | undefined;
   /** False lets a write overtake earlier ones to the same resource. Default true. */
   ordered?: boolean | undefined;
+  /** True retries a write that may have been applied, which can double it. Default: the client's. */
+  repeatWrites?: boolean | undefined;
   /** Calls as a user instead of as the bot. */
   auth?: BearerAuth | undefined;
   /** More request headers, as in `{ "X-GitHub-Event": "push" }`. None can replace the token. */
@@ -85,4 +89,11 @@ export function numberOption(
   if (value == null) return fallback;
   if (typeof value === "number" && value >= least) return value;
   throw new ArgumentError(name, `must be a number${least < 0 ? "" : ` of at least ${least}`}`);
+}
+
+/** Returns `value` if it is a boolean, and `fallback` if it is left out. */
+export function booleanOption(name: string, value: unknown, fallback: boolean): boolean {
+  if (value == null) return fallback;
+  if (typeof value === "boolean") return value;
+  throw new ArgumentError(name, "must be true or false");
 }

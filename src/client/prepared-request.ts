@@ -32,6 +32,8 @@ export interface PreparedRequest<Result = unknown> {
   readonly headers: Readonly<Record<string, string>>;
   readonly body: Body | undefined;
   readonly repeat: Repeat;
+  /** It is sent again even where `repeat` says that this can double it. */
+  readonly repeatWrites?: boolean | undefined;
   readonly retries: number;
   readonly rateLimitRetries?: number | undefined;
   readonly timeoutMs: number;

@@ -12,8 +12,10 @@ export type RetryCause = "rate_limit" | "not_ready" | "server" | "network" | "ti
 /** What follows an attempt. */
 export type Step =
   | { readonly type: "done" | "fail" }
-  /** An earlier attempt of this DELETE lost its answer, and now the resource is gone. */
-  | { readonly type: "already_deleted" }
+  /** An earlier attempt lost its answer, and this one shows that it worked. */
+  | { readonly type: "already_done" }
+  /** An earlier attempt lost its answer, and may be why this one was refused. */
+  | { readonly type: "unknown" }
   | {
       readonly type: "retry";
       readonly why: RetryCause;
@@ -26,6 +28,7 @@ export interface RetryRules {
   readonly compiled: CompiledEndpoint;
   readonly route: Pick<LimitedRoute, "maxWaitMs" | "maxOutageMs">;
   readonly repeat: Repeat;
+  readonly repeatWrites?: boolean | undefined;
   readonly retries: number;
   /** How many 429s it waits out. Default 5. */
   readonly rateLimitRetries?: number | undefined;
@@ -59,6 +62,14 @@ const UNKNOWN_WEBHOOK = 10015;
 const DONE: Step = { type: "done" };
 const FAIL: Step = { type: "fail" };
 
+/** From what the route allows, and what this request's body holds. */
+export function repeatOf(
+  { idempotent }: CompiledEndpoint,
+  body: { readonly appends?: boolean; readonly hasNonce?: boolean },
+): Repeat {
+  return idempotent && !body.appends ? "always" : body.hasNonce ? "nonce" : "never";
+}
+
 /**
  * Every decision to send a call again is made here. `isProbe`: the attempt tested an outage on
  * behalf of other calls. `random`, from 0 to 1, is the jitter.
@@ -80,7 +91,8 @@ export function nextStep(
   }
 
   if (!attempt.response || isTransient(status)) {
-    if (rules.repeat === "never" && mayBeApplied(attempt)) return FAIL;
+    if (!attempt.response && attempt.isPermanent) return FAIL;
+    if (rules.repeat === "never" && !rules.repeatWrites && mayBeApplied(attempt)) return FAIL;
     const why = attempt.response ? "server" : attempt.why;
     // The limiter spaces probes out, and `maxWaitMs` bounds them.
     if (isProbe && rules.retries > 0) return { type: "retry", why, inMs: 0, isFree: true };
@@ -106,10 +118,10 @@ export function nextStep(
     return { type: "retry", why: "not_ready", inMs };
   }
 
-  if (history.maybeAppliedAtMs !== undefined && findsItDeleted(rules.compiled, attempt)) {
-    return { type: "already_deleted" };
-  }
-  return isSuccess(status) ? DONE : FAIL;
+  if (isSuccess(status)) return DONE;
+  return history.maybeAppliedAtMs === undefined
+    ? FAIL
+    : afterRefusedRepeat(rules.compiled, attempt);
 }
 
 /** The history with one more attempt in it. */
@@ -130,8 +142,9 @@ export function mayBeDoubled({ repeat }: RetryRules, history: History, reach?: R
 }
 
 /** A retry can wait so long for its turn that Discord has forgotten its nonce. */
-export function isTooLate({ repeat }: RetryRules, history: History, nowMs: number): boolean {
-  return repeat === "nonce" && nowMs - (history.maybeAppliedAtMs ?? nowMs) > NONCE_LIFE_MS;
+export function isTooLate(rules: RetryRules, history: History, nowMs: number): boolean {
+  const isOld = nowMs - (history.maybeAppliedAtMs ?? nowMs) > NONCE_LIFE_MS;
+  return isOld && rules.repeat === "nonce" && !rules.repeatWrites;
 }
 
 function outageMs(history: History, { handedBack, durationMs }: AttemptResult): number {
@@ -144,6 +157,18 @@ function count({ retried }: History, ...causes: RetryCause[]): number {
 
 function mayBeApplied({ reach, response }: AttemptResult): boolean {
   return reach === "sent" && (!response || response.status >= 500);
+}
+
+/** What a refusal means when an earlier attempt may have been applied. */
+function afterRefusedRepeat(compiled: CompiledEndpoint, attempt: Answered): Step {
+  const { route, wire } = compiled;
+  const isDone = wire.alreadyDone
+    ? codeOf(attempt.body) === wire.alreadyDone
+    : findsItDeleted(compiled, attempt);
+  if (isDone) return { type: "already_done" };
+  // An edit can take away the right to make it, as when it archives a thread.
+  const isEdit = route.method === "PATCH" || route.method === "PUT";
+  return isEdit || wire.alreadyDone ? { type: "unknown" } : FAIL;
 }
 
 /** Codes from 10001 up say "Unknown Message" and the like. A path that Discord lacks has code 0. */

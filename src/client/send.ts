@@ -114,6 +114,7 @@ function report(ticket: Ticket, attempt: AttemptResult, next: Step): void {
   const isUnsent = attempt.reach === "unsent";
   // Discord never saw it, so it has taught the limiter nothing and spent nothing.
   if (attempt.handedBack === "queue") return ticket.abandon(isUnsent, retryInMs);
+  if (!attempt.response && attempt.isPermanent) return ticket.abandon(isUnsent);
   if (!attempt.outcome) return ticket.fail(isUnsent, retryInMs);
   // After a 429 the limiter pauses whatever is limited, so the call needs no wait of its own.
   const isPaused = next.type === "retry" && next.why === "rate_limit";
@@ -128,13 +129,21 @@ function finish<Result>(
 ): Result {
   const { compiled, parse } = request;
   if (!attempt.response) throw attempt.error;
-  if (next.type === "already_deleted") {
-    if (!compiled.owesResult) return (parse ? undefined : NO_CONTENT) as Result;
+  if (next.type === "already_done" && !owesResult(request)) {
+    return (parse ? undefined : NO_CONTENT) as Result;
+  }
+  if (next.type === "already_done" || next.type === "unknown") {
     throw new OutcomeUnknownError(compiled.key, responseError(request, attempt));
   }
   if (!parse) return attempt.response as Result;
   if (next.type === "done") return attempt.value as Result;
   throw responseError(request, attempt);
+}
+
+/** Whether the caller needs more than to know that the request took effect. */
+function owesResult({ compiled: { owesResult, resultWith }, path }: PreparedRequest): boolean {
+  if (!resultWith) return owesResult;
+  return /^(true|1)$/i.test(new URLSearchParams(path.split("?")[1]).get(resultWith) ?? "");
 }
 
 /** Gives back all that a failed call holds, and returns what it rejects with. */
@@ -151,7 +160,8 @@ async function fail(
   if (!isAbort) {
     if (thrown === CLOSED) error = new RefusedError(compiled.key, "closed");
     // Once an attempt may have been applied, no later failure proves that the call was not.
-    if (error instanceof Error && mayBeDoubled(request, history, control.attempt?.reach)) {
+    const isUnknown = mayBeDoubled(request, history, control.attempt?.reach);
+    if (isUnknown && error instanceof Error && !(error instanceof OutcomeUnknownError)) {
       error = new OutcomeUnknownError(compiled.key, error);
     }
     addParams(error, request);

@@ -1,4 +1,5 @@
 import { ArgumentError } from "../errors/errors.ts";
+import { isPermanent } from "../http/permanent-failures.ts";
 import { type Attempt, type RawResponse, UnsendableRequest } from "../http/transport.ts";
 import { readOutcome } from "../limiter/read-outcome.ts";
 import { credentialsOf } from "../routing/credentials.ts";
@@ -79,6 +80,7 @@ export async function transmit(
       durationMs: performance.now() - sentAtMs,
       outcome: head && readOutcome(head.status, head.headers),
       why: thrown === TIMED_OUT ? "timeout" : "network",
+      isPermanent: isPermanent(thrown),
       error:
         thrown === TIMED_OUT
           ? timeoutError(request)

@@ -86,7 +86,7 @@ export async function botError(
     // discord.js has no such refusals, so only the message can say what happened.
     return why ? Object.assign(rejection, { message: error.message }) : rejection;
   }
-  // An earlier attempt may have done the deleting, but its result is lost.
+  // An earlier attempt may have done the work, but its result is lost.
   if (error instanceof DiscordError) return await answerError(call, lastAttempt as Answered);
   const failure = (lastAttempt && failureOf(call, lastAttempt)) ?? lastFailure ?? { status: 503 };
   if ("error" in failure) return failure.error;

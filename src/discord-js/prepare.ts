@@ -2,7 +2,7 @@ import { appends } from "../client/body.ts";
 import { plainOf, repairSurrogates } from "../client/json.ts";
 import { addNonce } from "../client/nonce.ts";
 import type { PreparedRequest } from "../client/prepared-request.ts";
-import type { Repeat } from "../client/retry.ts";
+import { type Repeat, repeatOf } from "../client/retry.ts";
 import { encodeMultipart, type FormPart, newBoundary } from "../http/multipart.ts";
 import { type Located, locate } from "../locate.ts";
 import { credentialsBehind } from "../routing/credentials.ts";
@@ -28,17 +28,17 @@ export function inspectCall(request: BotRequest): InspectedCall {
   const target = locate(method, request.fullRoute);
   const { compiled } = target;
   const fields = fieldsOf(request);
-  let repeat: Repeat = "never";
+  let hasNonce = false;
   let nonce: unknown;
   if (compiled.wire.nonce && fields) {
     const isUnset = fields.nonce == null;
     // discord.js sends `enforce_nonce: false` with every message that has no nonce.
     if (isUnset) fields.enforce_nonce = undefined;
-    if (addNonce(fields)) repeat = "nonce";
+    hasNonce = addNonce(fields);
     if (isUnset) [request, nonce] = [{ ...request, body: fields }, fields.nonce];
   }
-  const hasFiles = !!request.files?.length;
-  if (compiled.idempotent && !appends(compiled, fields ?? {}, hasFiles)) repeat = "always";
+  const isAppend = appends(compiled, fields ?? {}, !!request.files?.length);
+  const repeat = repeatOf(compiled, { hasNonce, appends: isAppend });
   return { request, target, fields, repeat, nonce };
 }
 
@@ -58,6 +58,7 @@ export interface Sending extends Queueing {
   readonly maxOutageMs: number;
   readonly timeoutMs: number;
   readonly retries: number;
+  readonly repeatWrites: boolean;
 }
 
 /** What `send` needs, from what discord.js has encoded. `path` follows the API's own path. */
@@ -68,7 +69,7 @@ export function prepareRequest(
   sending: Sending,
 ): PreparedRequest {
   const { compiled } = target;
-  const { maxOutageMs, timeoutMs, retries } = sending;
+  const { maxOutageMs, timeoutMs, retries, repeatWrites } = sending;
   const caller = credentialsBehind(authorizationOf(fetchOptions), compiled.route);
   const { headers, body } = encode(fetchOptions);
   return {
@@ -79,6 +80,7 @@ export function prepareRequest(
     headers,
     body,
     repeat,
+    repeatWrites,
     retries,
     rateLimitRetries: Infinity,
     timeoutMs,

@@ -28,6 +28,8 @@ export async function queueRequest(
       maxOutageMs: options.maxWaitMs ?? DEFAULT_MAX_WAIT_MS,
       timeoutMs: options.timeoutMs ?? rest.options.timeout,
       retries: options.retries ?? rest.options.retries,
+      repeatWrites: client.repeatWrites,
+      repeatable: inspected.repeat !== "never" || client.repeatWrites,
     });
     const encoded = { request, resolved, prepared, address, nonce: inspected.nonce };
     if (!options.middleware?.length) return await sendBotCall(attachment, encoded);

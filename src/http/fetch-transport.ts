@@ -1,3 +1,4 @@
+import { isPermanent } from "./permanent-failures.ts";
 import { readStream } from "./read-stream.ts";
 import {
   ANSWER_TOO_LARGE,
@@ -14,8 +15,6 @@ const SLOWEST_BYTES_PER_MS = 32;
 /** The codes with which Node and Bun say that no connection was made. */
 const NEVER_CONNECTED =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT|ConnectionRefused)$/;
-/** How Workers refuses a `fetch` past its limit for one invocation, before it sends anything. */
-const NO_SUBREQUESTS_LEFT = /^Too many subrequests/i;
 
 /** Sends through the given `fetch`, or else the global one as it is at the time. */
 export function fetchTransport(custom?: typeof fetch): Transport {
@@ -57,10 +56,10 @@ export function fetchTransport(custom?: typeof fetch): Transport {
     }
 
     const response = fetchWhole().catch((error?: { cause?: unknown }) => {
-      const { code, name, message } = Object(error?.cause ?? error) as Record<string, unknown>;
-      if (NEVER_CONNECTED.test(String(code)) || NO_SUBREQUESTS_LEFT.test(String(message))) {
-        attempt.reach = "unsent";
-      }
+      const { code, name } = Object(error?.cause ?? error) as Record<string, unknown>;
+      // Of the permanent failures, only destroying a dispatcher can end a request that has left.
+      const wasTurnedAway = isPermanent(error) && code !== "UND_ERR_DESTROYED";
+      if (wasTurnedAway || NEVER_CONNECTED.test(String(code))) attempt.reach = "unsent";
       if (name !== "NotReadableError") throw error;
       attempt.reach = "partial";
       throw unreadableFile();

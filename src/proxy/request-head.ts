@@ -50,14 +50,16 @@ export class RequestHead {
 
   prepare(chunks: readonly Buffer[]): PreparedRequest<RawResponse> {
     const { retries, timeoutMs } = this.#settings;
+    const repeatable = this.#isRepeatable(chunks);
     return {
       compiled: this.target.compiled,
-      route: this.#route ?? this.#routeFor(fieldsOf(chunks)),
+      // The route may have been made before the body was known, and the proxy adds no nonce.
+      route: Object.assign(this.#route ?? this.#routeFor(fieldsOf(chunks)), { repeatable }),
       method: this.#method,
       path: this.path,
       headers: this.#headers,
       body: chunks.length > 0 ? chunks : undefined,
-      repeat: this.#isRepeatable(chunks) ? "always" : "never",
+      repeat: repeatable ? "always" : "never",
       retries,
       timeoutMs,
     };
@@ -73,9 +75,9 @@ export class RequestHead {
   #isRepeatable(chunks: readonly Buffer[]): boolean {
     const { compiled } = this.target;
     if (!compiled.idempotent) return false;
-    if (this.#method === "POST") return !appends(compiled, fieldsOf(chunks), false);
-    // An edit that uploads may add its files a second time.
-    return this.#method !== "PATCH" || !/^multipart\//i.test(this.#headers["content-type"] ?? "");
+    if (this.#method !== "POST" && this.#method !== "PATCH") return true;
+    const hasFiles = /^multipart\//i.test(this.#headers["content-type"] ?? "");
+    return !appends(compiled, hasFiles ? {} : fieldsOf(chunks), hasFiles);
   }
 }
 

@@ -65,6 +65,7 @@ export const WireSchema: v.GenericSchema<RequestSpec> = v.strictObject({
   result: v.exactOptional(v.picklist(["list", "bytes", "text"])),
   nonce: flag,
   idempotent: v.exactOptional(v.boolean()),
+  alreadyDone: v.exactOptional(count),
   lane: v.exactOptional(v.union([v.string(), v.literal(false)])),
   order: v.exactOptional(v.array(LaneRuleSchema)),
   hidden: v.exactOptional(v.picklist(["rename", "message_age"])),

@@ -18,6 +18,7 @@ export interface CompiledEndpoint extends Template {
   readonly isInteraction: boolean;
   readonly idempotent: boolean;
   readonly owesResult: boolean;
+  readonly resultWith: string | undefined;
   readonly optionNamesInBody: readonly string[] | "any";
 }
 
@@ -44,6 +45,7 @@ function compileOnce(endpoint: Endpoint): CompiledEndpoint {
     isInteraction: !!interaction,
     idempotent: endpoint.idempotent,
     owesResult: endpoint.owesResult,
+    resultWith: endpoint.resultWith,
     optionNamesInBody: endpoint.optionNamesInBody ?? [],
   };
 }

@@ -94,6 +94,8 @@ export interface RequestSpec {
   readonly nonce?: true;
   /** Overrides the method's rule (GET, PUT and DELETE are safe to repeat; POST and PATCH are not). */
   readonly idempotent?: boolean;
+  /** Discord takes this request only once, and answers any other copy with this error code. */
+  readonly alreadyDone?: number;
   /** A name puts the call in a lane apart from other writes to its resource; `false` in none. */
   readonly lane?: string | false;
   /** Replaces the usual lane, which is the path up to its second parameter. */
@@ -121,6 +123,8 @@ export interface Endpoint {
   readonly idempotent: boolean;
   /** The function promises a result, so knowing that the request took effect is not enough. */
   readonly owesResult: boolean;
+  /** The query parameter with which it promises one all the same. */
+  readonly resultWith?: string;
   /** The call options that share a name with a field of the body or its items. */
   readonly optionNamesInBody?: readonly string[] | "any";
   /** The call is an interaction's first answer, or a later use of its token. */
@@ -136,6 +140,7 @@ export const CALL_OPTION_NAMES: readonly string[] = [
   "maxWaitMs",
   "priority",
   "ordered",
+  "repeatWrites",
   "auth",
   "searchParams",
   "headers",

@@ -18,6 +18,8 @@ export interface Queueing {
   readonly maxWaitMs: number;
   readonly priority?: number | undefined;
   readonly ordered?: boolean | undefined;
+  /** It is sent again after an attempt that may have been applied. Default: as its route allows. */
+  readonly repeatable?: boolean | undefined;
 }
 
 export function isInteraction({ compiled, values }: ResolvedPath): boolean {
@@ -34,7 +36,7 @@ export function limitedRoute(
   target: ResolvedPath,
   body: unknown,
   caller: Credentials,
-  { limits, maxWaitMs, priority, ordered }: Queueing,
+  { limits, maxWaitMs, priority, ordered, repeatable }: Queueing,
 ): LimitedRoute {
   const { compiled } = target;
   const { route, wire, tokenAt } = compiled;
@@ -67,7 +69,7 @@ export function limitedRoute(
     model: route.model,
     identity,
     credential,
-    repeatable: compiled.idempotent || !!wire.nonce,
+    repeatable: repeatable ?? (compiled.idempotent || !!wire.nonce),
     lane: lanes.lane,
     maxWaitMs,
     limits,

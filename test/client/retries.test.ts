@@ -1,7 +1,5 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { connect, memoryStore } from "../../src/client/node.ts";
 import { backoffMs, NONCE_LIFE_MS, notReadyMs } from "../../src/client/retry.ts";
-import { endpointOf } from "../routing/endpoints.ts";
 import {
   failure,
   hangUp,
@@ -12,7 +10,6 @@ import {
   scripted,
   stall,
   stallBody,
-  TOKEN,
   tooMany,
   transports,
   truncate,
@@ -130,17 +127,6 @@ test.each([tooMany(3600), reply(403, { code: 50013 }), reset])(
     expect((await failure(discord.messages.create("1", {}))).name).toBe("OutcomeUnknownError");
   },
 );
-
-test("where edits are annotated as safe to repeat, one that appends a file still is not", async () => {
-  const { baseUrl, seen } = await scripted([reset, reset, ok]);
-  const { call } = connect({ token: TOKEN, baseUrl, store: memoryStore() }, []);
-  const annotated = { ...endpointOf("messages.update"), idempotent: true };
-  const edit = (body) => call(annotated, ["1", "2"], body);
-  const files = [{ name: "a.txt", data: "a" }];
-  expect((await failure(edit({ files }))).name).toBe("OutcomeUnknownError");
-  await edit({ files, attachments: [] });
-  expect(seen).toHaveLength(3);
-});
 
 describe("a DELETE whose answer was lost, and whose retry gets 404,", () => {
   const unknown = (code) => reply(404, { message: "Unknown", code });

@@ -108,14 +108,14 @@ test("maxWaitMs bounds an outage behind the proxy, and no outcome is unknown", a
 test("a lone write that the proxy could not send is retried, and is not unknown", async () => {
   const proxy = await proxyToScript([ok], { retries: 0 });
   proxy.server.close();
-  const error = await failure(clientOf(proxy, { retries: 1 }).members.update(GUILD, idOf(0), {}));
+  const error = await failure(clientOf(proxy, { retries: 1 }).roles.create(GUILD, {}));
   expect(error).toMatchObject({ name: "DiscordError", status: 502 });
   expect(await proxy.metric('errors_total{why="upstream_failed"}')).toBe(2);
 });
 
 test("a write that left and lost its answer is still unknown", async () => {
   const proxy = await proxyToScript([reset, ok]);
-  const error = await failure(clientOf(proxy).members.update(GUILD, idOf(0), {}));
+  const error = await failure(clientOf(proxy).roles.create(GUILD, {}));
   expect(error.name).toBe("OutcomeUnknownError");
   expect(proxy.seen).toHaveLength(1);
 });

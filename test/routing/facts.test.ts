@@ -9,7 +9,7 @@ const ID = "862474250334586890";
 const inferred = (method, path) => compile(matchOrInfer([], method, path).endpoint);
 
 test.each([
-  ["channels.update", { kinds: ["snowflake"], idempotent: false, isInteraction: false }],
+  ["channels.update", { kinds: ["snowflake"], idempotent: true, isInteraction: false }],
   ["channels.delete", { idempotent: true, owesResult: true }],
   ["messages.delete", { idempotent: true, owesResult: false }],
   ["reactions.add", { kinds: ["snowflake", "snowflake", "emoji"] }],
@@ -29,12 +29,15 @@ test.each([
 test("a path that the index lacks gets the facts that the generator would state", () => {
   const samples = { snowflake: ID, token: "secret", emoji: "👍" };
   for (const name of ["reactions.add", "webhooks.execute", "interactions.respond"]) {
-    const { route, kinds, literals, majors, isCallback, idempotent } = compile(endpointOf(name));
+    const { route, kinds, literals, majors, isCallback, idempotent, wire } = compile(
+      endpointOf(name),
+    );
     const guess = inferred(
       route.method,
       String.raw({ raw: literals }, ...kinds.map((kind) => samples[kind])),
     );
-    expect(guess).toMatchObject({ majors, isCallback, idempotent });
+    // Only the index can say that a POST is safe to repeat.
+    expect(guess).toMatchObject({ majors, isCallback, idempotent: idempotent && !wire.idempotent });
     expect(guess.kinds.at(-1)).toBe(kinds.at(-1));
   }
 });
