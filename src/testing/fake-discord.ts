@@ -1,10 +1,15 @@
+import type { IncomingMessage } from "node:http";
 import { configureBaseUrl, resetBaseUrl } from "../limiter/base-urls.ts";
 import { failure, type DiscordFailure } from "./api/answer.ts";
 import type { Call } from "./api/call.ts";
 import { selects } from "./api/catalog.ts";
+import type { Fields } from "./api/fields.ts";
 import type { Endpoint } from "./deliveries/endpoint.ts";
 import { createSigner } from "./deliveries/signer.ts";
 import { createUser, type FakeUser, type InteractOptions } from "./fake-user.ts";
+import { Gateway } from "./gateway/gateway.ts";
+import { isCloseCode } from "./gateway/protocol.ts";
+import { Activity, type IdleOptions } from "./idle.ts";
 import type { HiddenLimit, Limit } from "./limits/figures.ts";
 import type { CallTo, Handler, Member, Message, Sketch, Target } from "./functions.ts";
 import type { Interaction } from "./store/interactions.ts";
@@ -22,6 +27,7 @@ import {
   type SeededGuild,
 } from "./seeding.ts";
 import { Service, type FakeOptions, type Stats } from "./service.ts";
+import { transcriptOf } from "./transcript.ts";
 import { requireOneOf, requirePositive } from "./api/settings.ts";
 
 export interface FakeDiscord {
@@ -45,6 +51,10 @@ export interface FakeDiscord {
 
   /** A channel's messages, oldest first, with the ephemeral ones that no call can list. */
   messages(channelId: string): Message[];
+  /** A channel's conversation as plain text, with no ids or times, for a snapshot. */
+  transcript(channelId: string): string;
+  /** Resolves once the bot has had every event and its calls have died down. */
+  idle(options?: IdleOptions): Promise<void>;
   /** Stores a message as if someone had posted it. Its `id` and `timestamp` follow each other. */
   addMessage(channelId: string, fields?: Sketch<Message>): Message;
   /** Stores a guild with these members, roles and channels. The bot is a member too. */
@@ -55,7 +65,7 @@ export interface FakeDiscord {
   addReaction(messageId: string, emoji: string, userId: string): void;
   /** An interaction for the bot to answer within 3 s, in this channel or a new one. */
   createInteraction(channelId?: string): Interaction;
-  /** A user whose commands, clicks and modals are signed and sent to this endpoint. */
+  /** A user, whose interactions go over the `"gateway"`, or are signed and sent to an endpoint. */
   interact(endpoint: Endpoint, options?: InteractOptions): FakeUser;
   /** A new snowflake. */
   id(): string;
@@ -73,8 +83,12 @@ export interface FakeDiscord {
   addFault(fault: Fault & Frequency & { on?: Target }): () => void;
   /** Drops every connection and refuses new ones, in real time. Resolves when it is over. */
   refuseConnections(outage: { forMs: number }): Promise<void>;
+  /** Drops the gateway's connections, or closes them with a code. The bot may then resume. */
+  disconnect(options?: { shard?: number; code?: number }): void;
+  /** Sends Invalid Session. The bot has to identify again, unless it is `resumable`. */
+  invalidateSession(options?: { shard?: number; resumable?: boolean }): void;
 
-  /** Forgets everything since it was created, and so does this process's limiter. */
+  /** Forgets everything, and so does this process's limiter. A bot stays logged in, with no guilds. */
   reset(): void;
   /** Drops every connection. Rejects with the first error that a handler threw, if one did. */
   close(): Promise<void>;
@@ -85,7 +99,7 @@ export interface FakeDiscord {
 /** No header can lift a client's global limit, so the fake tells this process's limiter. */
 const LIFTED = { globalPerSecond: 1_000_000 };
 
-/** Starts a stand-in for Discord's REST API on a loopback port. */
+/** Starts a stand-in for Discord's REST API and gateway on a loopback port. */
 export async function createFakeDiscord(options: FakeOptions = {}): Promise<FakeDiscord> {
   const listener = await listen(options.port);
   const { server, origin } = listener;
@@ -99,13 +113,37 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
     server.close();
     throw error;
   }
-  server.on("request", (request, response) => {
-    service.serve(request, response).catch((error: unknown) => {
+  const activity = new Activity();
+  const gateway = new Gateway({
+    world: service.world,
+    now: options.limits === false ? undefined : service.now,
+    onError,
+    onTraffic: () => activity.note("the gateway"),
+  });
+  server.on("upgrade", (request, socket, head) => gateway.upgrade(request, socket, head));
+  server.on("request", async (request, response) => {
+    activity.opened(response, () => routeNameOf(request));
+    try {
+      const exchange = await service.serve(request, response);
+      if (exchange) activity.answered(exchange);
+    } catch (error) {
       // A caller that hangs up in mid-upload is no fault of the fake's.
       if (!request.errored) onError(error);
       response.destroy();
-    });
+    }
   });
+
+  function routeNameOf({ method = "", url = "" }: IncomingMessage): string {
+    const path = url.replace(/^\/api(\/v\d+)?|\?.*/g, "");
+    return service.catalog.match(method, path)?.route.operation.name ?? `A ${method} request`;
+  }
+
+  function messagesIn(channelId: string): Fields[] {
+    const { store } = service.world;
+    return [...store.list("message", channelId), ...store.list("message", `${channelId} ephemeral`)]
+      .sort((a, b) => Number(BigInt(a.ids[0]!) - BigInt(b.ids[0]!)))
+      .map((row) => store.view(row));
+  }
 
   const baseUrl = `${origin}/api/v10`;
   // The port may have been another fake's, whose limits this process has learnt.
@@ -124,6 +162,7 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
 
   async function close(): Promise<void> {
     configureBaseUrl(baseUrl, undefined);
+    await gateway.close();
     await listener.close();
     if (thrown) throw thrown.error;
   }
@@ -154,21 +193,16 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
       return service.overrides.add(select(name), respond, frequency);
     },
 
-    messages(channelId) {
-      const { store } = service.world;
-      return [
-        ...store.list("message", channelId),
-        ...store.list("message", `${channelId} ephemeral`),
-      ]
-        .sort((a, b) => Number(BigInt(a.ids[0]!) - BigInt(b.ids[0]!)))
-        .map((row) => store.view(row) as unknown as Message);
-    },
+    messages: (channelId) => messagesIn(channelId) as unknown as Message[],
+    transcript: (channelId) => transcriptOf(service.world.store, channelId, messagesIn(channelId)),
+    idle: (setting) => activity.idle(gateway, setting),
     addMessage: asAction(addMessage),
     addGuild: asAction(addGuild),
     addMember: asAction(addMember),
     addReaction: asAction(addReaction),
     createInteraction: (channelId) => service.world.interactions.create({ channelId }),
-    interact: (endpoint, setting) => createUser(() => service, signer, endpoint, setting),
+    interact: (endpoint, setting) =>
+      createUser({ current: () => service, signer, gateway }, endpoint, setting),
     id: () => service.world.nextId(),
     revoke(token) {
       const { revoked } = service.world.credentials;
@@ -187,13 +221,27 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
     },
     refuseConnections({ forMs }) {
       requirePositive({ forMs });
+      gateway.disconnect();
       return listener.refuse(forMs);
+    },
+    disconnect({ shard, code } = {}) {
+      if (code !== undefined && !isCloseCode(code)) {
+        throw new RangeError(`code must be 1000, 1001 or from 4000 to 4999, not ${code}`);
+      }
+      gateway.requireLogin(shard);
+      gateway.disconnect(shard, code);
+    },
+    invalidateSession({ shard, resumable = false } = {}) {
+      gateway.requireLogin(shard);
+      gateway.invalidate(shard, resumable);
     },
 
     reset() {
       listener.resume();
       resetBaseUrl(baseUrl);
       service = new Service(options, origin, onError, service.world.botId);
+      gateway.moveTo(service.world);
+      activity.forget();
     },
     close,
     [Symbol.asyncDispose]: close,

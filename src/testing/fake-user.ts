@@ -10,13 +10,15 @@ import type {
 } from "../../generated/index.ts";
 import { CALLBACK, INTERACTION } from "./api/constants.ts";
 import { fieldsOf, textOf, type Fields } from "./api/fields.ts";
-import type { Sketch } from "./functions.ts";
+import type { Member, Message, Sketch } from "./functions.ts";
 import type { Backend } from "./deliveries/backend.ts";
 import { requirePositive } from "./api/settings.ts";
+import * as chat from "./deliveries/chat.ts";
 import { chatCommandData, menuCommandData, type OptionValues } from "./deliveries/command-data.ts";
 import { componentData, type InputValues, modalData } from "./deliveries/component-data.ts";
-import { deliver, type Delivery, within } from "./deliveries/deliver.ts";
-import { type Endpoint, postTo } from "./deliveries/endpoint.ts";
+import { deliver, type Delivery } from "./deliveries/deliver.ts";
+import type { Endpoint } from "./deliveries/endpoint.ts";
+import { overGateway, overHttp } from "./deliveries/senders.ts";
 import {
   createScene,
   originOf,
@@ -24,9 +26,13 @@ import {
   storedMessage,
   type UserSetting,
 } from "./deliveries/scene.ts";
-import { createSigner, type Signer } from "./deliveries/signer.ts";
+import type { Signer } from "./deliveries/signer.ts";
+import type { Gateway } from "./gateway/gateway.ts";
+import { addMember } from "./seeding.ts";
 
 export interface InteractOptions extends UserSetting {
+  /** Default: the stored user's, or else a made-up one. */
+  username?: string | undefined;
   /** How long to wait, in real time, for an answer or a deferred message. Default 3000. */
   timeoutMs?: number | undefined;
 }
@@ -40,8 +46,30 @@ type CommandAnswer =
 type ComponentAnswer = CommandAnswer | UpdateMessageInteractionCallbackRequest;
 type ModalAnswer = Exclude<ComponentAnswer, ModalInteractionCallbackRequest>;
 
-/** Someone who uses the bot. Each method resolves once the bot has answered, or else rejects. */
+/** What a message may have besides its text. */
+export interface SayOptions {
+  files?: readonly File[] | undefined;
+}
+
+/** Someone who uses the bot. An interaction resolves once the bot has answered, or else rejects. */
 export interface FakeUser {
+  readonly id: string;
+  /** Where they act, unless it is on a message in another channel. */
+  readonly channelId: string;
+
+  /** Posts a message. Like the seven below, it does not wait for the bot: `fake.idle()` does. */
+  say(content: string, options?: SayOptions): Promise<Message>;
+  reply(messageId: string, content: string, options?: SayOptions): Promise<Message>;
+  /** Edits a message of their own. */
+  edit(messageId: string, content: string): Promise<Message>;
+  delete(messageId: string): Promise<void>;
+  /** A custom emoji is `name:id`. */
+  react(messageId: string, emoji: string): Promise<void>;
+  unreact(messageId: string, emoji: string): Promise<void>;
+  /** Joins the channel's guild. A user who acts without joining was a member all along. */
+  join(): Promise<Member>;
+  leave(): Promise<void>;
+
   /** Checks the endpoint as Discord does: a ping needs a pong, and a wrong signature a 401. */
   ping(): Promise<Delivery<PongInteractionCallbackRequest>>;
   /** Uses a slash command. `name` includes any group and subcommand, as in `roles list`. */
@@ -69,28 +97,56 @@ export interface FakeUser {
 
 /** `current` gives the backend, which `reset()` replaces. */
 export function createUser(
-  current: () => Backend,
-  signer: Signer,
+  { current, signer, gateway }: { current: () => Backend; signer: Signer; gateway: Gateway },
   endpoint: Endpoint,
   options: InteractOptions = {},
 ): FakeUser {
   const { nextId } = current().world;
-  const { channelId = nextId(), userId = nextId(), timeoutMs = 3000 } = options;
+  const { userId = nextId(), username, timeoutMs = 3000 } = options;
   requirePositive({ timeoutMs });
-  const sender = { post: postTo(endpoint), signer, timeoutMs };
+  const sender =
+    endpoint === "gateway"
+      ? overGateway(gateway, timeoutMs)
+      : overHttp(endpoint, signer, timeoutMs);
 
-  /** An interaction that comes from a message happens in that message's channel. */
+  const newChannelId = nextId();
+  /** A user has one DM channel with the bot, whichever of them opened it. */
+  function ownChannelId(): string {
+    const dms =
+      options.guildId === null ? current().world.store.list("channel", `dm ${userId}`) : [];
+    return options.channelId ?? dms[0]?.ids[0] ?? newChannelId;
+  }
+
+  /** What is done to a message is done in that message's channel. */
+  function sceneAt(messageId?: string, isJoining = false): Scene {
+    const backend = current();
+    const { store } = backend.world;
+    if (username !== undefined) store.update(store.get("user", [userId]), { username });
+    const message = messageId === undefined ? undefined : storedMessage(backend, messageId);
+    const channelId = textOf(message?.channel_id) || ownChannelId();
+    return createScene(backend, { ...options, channelId, userId, isJoining });
+  }
+
   async function act<Answer>(
     type: number,
     dataOf: (scene: Scene, message: Fields) => Promise<Fields> | undefined,
     { messageId, exact }: { messageId?: string | undefined; exact?: Fields } = {},
   ): Promise<Delivery<Answer>> {
-    const backend = current();
+    const scene = sceneAt(messageId);
+    const { backend } = scene;
     const message = messageId === undefined ? undefined : storedMessage(backend, messageId);
-    const place = textOf(message?.channel_id) || channelId;
-    const scene = createScene(backend, { ...options, channelId: place, userId });
     const data = await dataOf(scene, fieldsOf(message));
     return deliver(backend, sender, { ...originOf(scene), type, data, message }, exact);
+  }
+
+  async function say(
+    content: string,
+    { files = [] }: SayOptions = {},
+    messageId?: string,
+  ): Promise<Message> {
+    const scene = sceneAt(messageId);
+    const message_reference = messageId && { message_id: messageId, guild_id: scene.guildId };
+    return (await chat.say(scene, content, files, { message_reference })) as unknown as Message;
   }
 
   const use = (messageId: string, customId: string, values?: readonly string[]) =>
@@ -103,18 +159,28 @@ export function createUser(
     );
 
   return {
-    async ping() {
-      const delivery = await deliver<PongInteractionCallbackRequest>(current(), sender, {
-        type: INTERACTION.ping,
-      });
-      const body = JSON.stringify(delivery.interaction);
-      const response = await within(timeoutMs, "refuse a wrong signature", (signal) =>
-        sender.post(body, createSigner().headersFor(body), signal),
-      );
-      await response.body?.cancel();
-      if (response.status === 401) return delivery;
-      throw new Error(`The endpoint gave a wrong signature the status ${response.status}, not 401`);
+    id: userId,
+    get channelId() {
+      return ownChannelId();
     },
+
+    say: (content, extras) => say(content, extras),
+    reply: (messageId, content, extras) => say(content, extras, messageId),
+    edit: async (id, content) => chat.edit(sceneAt(id), id, content) as unknown as Message,
+    delete: async (id) => chat.remove(sceneAt(id), id),
+    react: async (id, emoji) => chat.setReaction(sceneAt(id), id, emoji, true),
+    unreact: async (id, emoji) => chat.setReaction(sceneAt(id), id, emoji, false),
+    async join() {
+      const guildId = chat.guildOf(sceneAt(undefined, true));
+      const { store } = current().world;
+      if (store.find("ban", [guildId, userId])?.madeUp === false) {
+        throw new RangeError(`The user ${userId} is banned from the guild`);
+      }
+      return store.changes.action(() => addMember(store, guildId, { user: { id: userId } }));
+    },
+    leave: async () => chat.leave(sceneAt()),
+
+    ping: () => sender.ping(current()),
     command: (name, values = {}) =>
       act(INTERACTION.command, (scene) => chatCommandData(scene, name, values)),
     async autocomplete(name, values) {

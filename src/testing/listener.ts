@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** A server on a loopback port, which can leave the port for a time and come back to it. */
@@ -16,9 +17,22 @@ export interface Listener {
 
 export async function listen(port = 0): Promise<Listener> {
   // Timeouts are the client's to test: the server never ends a connection by itself.
-  const server = createServer({ keepAliveTimeout: 0, requestTimeout: 0, headersTimeout: 0 });
+  const server = createServer({
+    keepAliveTimeout: 0,
+    requestTimeout: 0,
+    headersTimeout: 0,
+    // Some HTTP clients offer an upgrade to HTTP/2 with an ordinary call.
+    shouldUpgradeCallback: ({ headers }) => headers.upgrade?.toLowerCase() === "websocket",
+  });
   let outage: { end: AbortController; over: Promise<void> } | undefined;
   let closed = false;
+
+  // The server lets go of a socket once it is upgraded, but still waits for it to end.
+  const upgraded = new Set<Duplex>();
+  server.on("upgrade", (_, socket) => {
+    upgraded.add(socket);
+    socket.once("close", () => upgraded.delete(socket));
+  });
 
   async function start(): Promise<void> {
     await once(server.listen({ host: "127.0.0.1", port, backlog: 4096 }), "listening");
@@ -28,6 +42,7 @@ export async function listen(port = 0): Promise<Listener> {
   async function stop(): Promise<void> {
     const stopped = new Promise((resolve) => server.close(resolve));
     server.closeAllConnections();
+    for (const socket of upgraded) socket.destroy();
     await stopped;
   }
 

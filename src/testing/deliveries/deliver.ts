@@ -8,9 +8,6 @@ import { MESSAGE_FLAG } from "../api/constants.ts";
 import { fieldsOf, textOf, type Fields } from "../api/fields.ts";
 import { overlay } from "../api/samples.ts";
 import type { Backend } from "./backend.ts";
-import type { Post } from "./endpoint.ts";
-import { takeInlineAnswer } from "./inline-answer.ts";
-import type { Signer } from "./signer.ts";
 
 /** An interaction that the bot has answered. */
 export interface Delivery<Answer = InteractionRespondRequest> {
@@ -23,17 +20,17 @@ export interface Delivery<Answer = InteractionRespondRequest> {
 }
 
 export interface DeliverySettings {
-  post: Post;
-  signer: Signer;
+  /** Hands an interaction to the bot, by HTTP or over the gateway. */
+  send: (backend: Backend, interaction: Fields, signal: AbortSignal) => Promise<void> | void;
   timeoutMs: number;
 }
 
 const POLL_MS = 2;
 
-/** Completes, signs and posts an interaction. Rejects where Discord would show the user a failure. */
+/** Completes and sends an interaction. Rejects where Discord would show the user a failure. */
 export async function deliver<Answer>(
   backend: Backend,
-  { post, signer, timeoutMs }: DeliverySettings,
+  { send, timeoutMs }: DeliverySettings,
   fields: Fields,
   exact?: Fields,
 ): Promise<Delivery<Answer>> {
@@ -53,7 +50,7 @@ export async function deliver<Answer>(
   const body = JSON.stringify({ ...payload, id: created.id, token: created.token });
 
   const answer = await within(timeoutMs, "answer the interaction", async (signal) => {
-    await takeInlineAnswer(backend, created, await post(body, signer.headersFor(body), signal));
+    await send(backend, JSON.parse(body), signal);
     return until(() => record.answer, signal);
   });
 

@@ -1,4 +1,4 @@
-/** A bot's handler, or the URL on loopback that it listens at. */
+/** A bot's handler, the URL on loopback that it listens at, or `"gateway"` if it logs in. */
 export type Endpoint = string | URL | ((request: Request) => Response | Promise<Response>);
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
@@ -11,6 +11,9 @@ export type Post = (
 ) => Promise<Response>;
 
 export function postTo(endpoint: Endpoint): Post {
+  if (typeof endpoint === "string" && !URL.canParse(endpoint)) {
+    throw new TypeError(`An endpoint is a function, a URL or "gateway", not "${endpoint}"`);
+  }
   const isHandler = typeof endpoint === "function";
   const url = new URL(isHandler ? "http://127.0.0.1/interactions" : endpoint);
   if (!LOOPBACK.test(url.hostname)) {

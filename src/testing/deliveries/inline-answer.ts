@@ -1,6 +1,7 @@
 import { behave } from "../behaviours/behave.ts";
 import type { Call } from "../api/call.ts";
-import type { Interaction } from "../store/interactions.ts";
+import { INTERACTION } from "../api/constants.ts";
+import type { Fields } from "../api/fields.ts";
 import { Refusal } from "../api/refusal.ts";
 import { readPayload } from "../api/request.ts";
 import type { Backend } from "./backend.ts";
@@ -12,12 +13,15 @@ import { validate } from "../validation/validate.ts";
  */
 export async function takeInlineAnswer(
   backend: Backend,
-  { id, token }: Interaction,
+  interaction: Fields,
   response: Response,
 ): Promise<void> {
   const bytes = Buffer.from(await response.arrayBuffer());
   if (!response.ok) throw new Error(`The endpoint responded with the status ${response.status}`);
-  if (bytes.length === 0) return;
+  if (bytes.length === 0) {
+    if (interaction.type !== INTERACTION.ping) return;
+    throw new Error("The endpoint's response to a ping is empty, and must hold the pong");
+  }
 
   const type = response.headers.get("content-type") ?? "none";
   const payload = await readPayload(bytes, type).catch((cause: unknown) => {
@@ -27,7 +31,10 @@ export async function takeInlineAnswer(
   const { route } = catalog.select("interactions.respond");
   const call = {
     method: route.method,
-    params: { interaction_id: id, interaction_token: token },
+    params: {
+      interaction_id: String(interaction.id),
+      interaction_token: String(interaction.token),
+    },
     query: {},
     headers: {},
     ...payload,

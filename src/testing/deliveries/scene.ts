@@ -1,3 +1,4 @@
+import type { UploadedFile } from "../api/call.ts";
 import { CHANNEL } from "../api/constants.ts";
 import { fieldsOf, textOf, type Fields } from "../api/fields.ts";
 import type { Backend } from "./backend.ts";
@@ -26,7 +27,7 @@ export interface Scene {
 
 export function createScene(
   backend: Backend,
-  setting: UserSetting & { channelId: string; userId: string },
+  setting: UserSetting & { channelId: string; userId: string; isJoining?: boolean },
 ): Scene {
   const { store } = backend.world;
   const { channelId, userId } = setting;
@@ -34,10 +35,21 @@ export function createScene(
     setting.guildId === null
       ? { type: CHANNEL.dm, recipients: [store.get("user", [userId]).value] }
       : { guild_id: setting.guildId };
-  const channel = store.get("channel", [channelId], guess).value;
+  if (store.isGone("channel", [channelId])) {
+    throw new RangeError(`The channel ${channelId} has been deleted`);
+  }
+  const guildId = textOf(store.get("channel", [channelId], guess).value.guild_id) || undefined;
+  if (guildId !== undefined) {
+    if (store.isGone("guild", [guildId]))
+      throw new RangeError(`The bot has left the guild ${guildId}`);
+    if (!setting.isJoining && store.isGone("member", [guildId, userId])) {
+      throw new RangeError(`The user ${userId} is no member of the guild. Call join() first`);
+    }
+    store.get("guild", [guildId]);
+  }
   return {
     backend,
-    guildId: textOf(channel.guild_id) || undefined,
+    guildId,
     channelId,
     userId,
     permissions: String(setting.permissions ?? allPermissions(backend)),
@@ -113,13 +125,16 @@ export function storedMessage({ world }: Backend, id: string): Fields {
 
 /** Stores a file where the bot can download it. */
 async function upload({ backend, channelId }: Scene, given: unknown): Promise<Fields> {
+  const [attachment] = backend.world.messages.attach(channelId, {}, [await readFile(given)]);
+  return { ...attachment, ephemeral: true };
+}
+
+export async function readFile(given: unknown): Promise<UploadedFile> {
   if (!fieldsOf(given).arrayBuffer) throw new TypeError("An attachment is given as a File");
   const file = given as File;
   const bytes = new Uint8Array(await file.arrayBuffer());
   const contentType = file.type || "application/octet-stream";
-  const uploaded = { field: "", name: file.name, contentType, bytes };
-  const [attachment] = backend.world.messages.attach(channelId, {}, [uploaded]);
-  return { ...attachment, ephemeral: true };
+  return { field: "", name: file.name, contentType, bytes };
 }
 
 function allPermissions({ catalog }: Backend): bigint {

@@ -6,6 +6,11 @@ export function emojiKey(emoji: string): string {
   return emoji.slice(emoji.lastIndexOf(":") + 1);
 }
 
+function emojiOf(emoji: string): Fields {
+  const key = emojiKey(emoji);
+  return key === emoji ? { id: null, name: emoji } : { id: key, name: emoji.split(":").at(-2) };
+}
+
 /** The keys of the emojis on a message, in the order in which they were first used. */
 export function emojisOn({ value }: Row): string[] {
   return objectsOf(value.reactions).map(({ emoji }) =>
@@ -14,7 +19,7 @@ export function emojisOn({ value }: Row): string[] {
 }
 
 export function react(store: Store, message: Row, emoji: string, userId: string): void {
-  store.add("reaction", [message.ids[0]!, emojiKey(emoji), userId], {});
+  store.add("reaction", [message.ids[0]!, emojiKey(emoji), userId], { emoji: emojiOf(emoji) });
   recount(store, message, emoji);
 }
 
@@ -34,7 +39,7 @@ function recount(store: Store, message: Row, emoji: string): Row {
   const reactions = objectsOf(message.value.reactions);
   const found = emojisOn(message).indexOf(key);
   const entry: Fields = {
-    emoji: key === emoji ? { name: emoji } : { id: key, name: emoji.split(":").at(-2) },
+    emoji: emojiOf(emoji),
     ...reactions[found],
     count,
     count_details: { normal: count },
