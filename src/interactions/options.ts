@@ -9,8 +9,10 @@ import type {
   ResolvedData,
 } from "../../generated/index.ts";
 import { ArgumentError } from "../errors/errors.ts";
+import type { CommandDefinition } from "./define-command.ts";
+import { checkChoice, type Defined, type DefinedValues, optionsAt } from "./defined-options.ts";
 import { resolve, type ResolvedUser, resolvers } from "./resolved.ts";
-import { readWanted, type Values, type Wanted } from "./wanted.ts";
+import { type Inputs, readWanted, type Values, type Wanted } from "./wanted.ts";
 
 /** What `readOptions` gives for each kind of option. */
 export interface OptionKinds {
@@ -51,9 +53,23 @@ const OPTION_TYPES = {
   attachment: 11,
 } as const satisfies Record<keyof OptionKinds, number>;
 
+const KINDS = new Map<unknown, string>(
+  Object.entries(OPTION_TYPES).map(([kind, type]) => [type, kind]),
+);
+
+type ByType<Kinds extends Record<keyof OptionKinds, unknown>> = {
+  [Kind in keyof OptionKinds as (typeof OPTION_TYPES)[Kind]]: Kinds[Kind];
+};
+
+/** What `readOptions` gives for a command, as in `CommandOptions<typeof warn>`. */
+export type CommandOptions<Command extends CommandDefinition> = DefinedValues<
+  ByType<OptionKinds>,
+  Command
+>;
+
 /** The command's name with its group and subcommand, as in `roles list`. */
 export function commandName(interaction: CommandInteraction | AutocompleteInteraction): string {
-  return unwrap(interaction).name;
+  return unwrap(interaction).path.join(" ");
 }
 
 /**
@@ -72,18 +88,58 @@ export function readOptions<const Names extends Wanted<OptionKinds>>(
   interaction: CommandInteraction | AutocompleteInteraction,
   wanted: Names,
 ): Values<AutocompleteKinds, Names>;
+/**
+ * The options of a command from `defineCommand`, with ids resolved to objects. If it has
+ * subcommands, `subcommand` names the one that was used, as in `list` or `roles list`.
+ *
+ * Throws `ArgumentError` if the interaction does not fit the command.
+ */
+export function readOptions<const Command extends CommandDefinition>(
+  interaction: CommandInteraction,
+  command: Command & NotKinds<Command>,
+): CommandOptions<Command>;
+/** The options filled in so far. Any may be absent, and an object may have only its id. */
+export function readOptions<const Command extends CommandDefinition>(
+  interaction: CommandInteraction | AutocompleteInteraction,
+  command: Command & NotKinds<Command>,
+): DefinedValues<ByType<AutocompleteKinds>, Command>;
 export function readOptions(
   interaction: CommandInteraction | AutocompleteInteraction,
-  wanted: Wanted<OptionKinds>,
+  given: Wanted<OptionKinds> | CommandDefinition,
 ): Record<string, unknown> {
-  const { name, options, resolved } = unwrap(interaction);
-  return readWanted(wanted, {
-    place: `the options of /${name}`,
+  const { path, options, resolved } = unwrap(interaction);
+  const inputs: Inputs<AutocompleteValueOptionData> = {
+    place: `the options of /${path.join(" ")}`,
     byName: new Map(options.map((option) => [option.name, option])),
     types: OPTION_TYPES,
     partial: interaction.type === 4,
     valueOf: (option) => valueOf(option, resolved),
+  };
+  if (!isCommand(given)) return readWanted(given, inputs);
+
+  const defined = optionsAt(given, path);
+  const values = readWanted(Object.fromEntries(defined.map((each) => [each.name, kindOf(each)])), {
+    ...inputs,
+    advice: "the registered command may be out of date",
   });
+  for (const option of defined) checkChoice(option, values[option.name]);
+  return path.length > 1 ? { subcommand: path.slice(1).join(" "), ...values } : values;
+}
+
+/** Without this, `{ name: "strng" }` would compile as a command. */
+type NotKinds<Command> = keyof Command & ("type" | "description") extends never ? never : unknown;
+
+/** Options can be called `name`, `type` or `description` too, but then each of those is a kind. */
+function isCommand(given: Wanted<OptionKinds> | CommandDefinition): given is CommandDefinition {
+  const isKind = (text: string): boolean => Object.hasOwn(OPTION_TYPES, text.replace(/\?$/, ""));
+  const { name, type, description, options } = given;
+  if (typeof name !== "string") return false;
+  if (typeof type === "number" || Array.isArray(options)) return true;
+  return typeof description === "string" && !(isKind(name) && isKind(description));
+}
+
+function kindOf({ type, required }: Defined): string {
+  return `${KINDS.get(type)}${required ? "" : "?"}`;
 }
 
 /** The option that an autocomplete wants choices for. */
@@ -95,21 +151,21 @@ export function focusedOption(interaction: AutocompleteInteraction): FocusedOpti
 
 /** A subcommand, or its group, comes as the only option, and holds the real ones. */
 function unwrap({ type, data }: CommandInteraction | AutocompleteInteraction): {
-  name: string;
+  path: string[];
   options: AutocompleteValueOptionData[];
   resolved: ResolvedData | undefined;
 } {
   if (type !== 2 && type !== 4) {
     throw new ArgumentError("interaction", "must be a command or an autocomplete");
   }
-  let { name } = data;
+  const path = [data.name];
   let options: AutocompleteOptionData[] = ("options" in data && data.options) || [];
   while (options[0]?.type === 1 || options[0]?.type === 2) {
-    name += ` ${options[0].name}`;
+    path.push(options[0].name);
     options = options[0].options ?? [];
   }
   const resolved = "resolved" in data ? data.resolved : undefined;
-  return { name, options: options as AutocompleteValueOptionData[], resolved };
+  return { path, options: options as AutocompleteValueOptionData[], resolved };
 }
 
 function valueOf(option: AutocompleteValueOptionData, resolved: ResolvedData | undefined): unknown {

@@ -2,7 +2,7 @@ import { RoutecordError } from "../errors/errors.ts";
 
 type Why = "missing" | "malformed" | "stale" | "too_large" | "incomplete" | "mismatch";
 
-/** A request could not be shown to be an interaction from Discord. Answer it with a 401. */
+/** A request could not be shown to be an interaction or event from Discord. Answer it with a 401. */
 export class SignatureError extends RoutecordError {
   override readonly name = "SignatureError";
   readonly why: Why;

@@ -19,6 +19,8 @@ export interface Inputs<Input extends { type: number }> {
   types: Record<string, number>;
   /** Any input may be absent, since the user is still typing. */
   partial?: boolean;
+  /** For errors: what to do about an absent input. Default: to read it with a `?`. */
+  advice?: string | undefined;
   valueOf(input: Input): unknown;
 }
 
@@ -27,7 +29,7 @@ export function readWanted<Input extends { type: number }>(
   wanted: Record<string, string>,
   inputs: Inputs<Input>,
 ): Record<string, unknown> {
-  const { place, byName, types, partial } = inputs;
+  const { place, byName, types, partial, advice } = inputs;
   const kinds = Object.keys(types);
 
   function read(name: string, declared: string): unknown {
@@ -38,10 +40,8 @@ export function readWanted<Input extends { type: number }>(
     const input = byName.get(name);
     if (!input) {
       if (partial || kind !== declared) return undefined;
-      throw new ArgumentError(
-        name,
-        `is not among ${place}: read it as "${kind}?" if it is optional`,
-      );
+      const optional = `read it as "${kind}?" if it is optional`;
+      throw new ArgumentError(name, `is not among ${place}: ${advice ?? optional}`);
     }
     if (input.type === types[kind]) return inputs.valueOf(input);
     const actual = kinds.find((each) => types[each] === input.type) ?? `type ${input.type}`;

@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { createServer, request as post } from "node:http";
 import { Readable } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { RoutecordError } from "routecord";
-import { SignatureError, verifyInteraction } from "routecord/interactions";
+import { SignatureError, verifyEvent, verifyInteraction } from "routecord/interactions";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { nowSeconds, pingOfSize, publicKey, signed } from "./signing.ts";
 
@@ -56,6 +56,14 @@ describe("a signed request gives its interaction", () => {
         headers,
         body: Readable.from([...bytes].map((byte) => Buffer.of(byte))),
       }),
+      "a Lambda event": (headers) => ({ headers, body: BODY, isBase64Encoded: false }),
+      "a Lambda event in base64": (headers) => ({
+        headers,
+        body: bytes.toString("base64"),
+        isBase64Encoded: true,
+      }),
+      "a request that Cloud Functions has parsed": (headers) =>
+        Object.assign(Readable.from([]), { headers, body: INTERACTION, rawBody: bytes }),
       "text and Headers": (headers) => ({ headers: new Headers(headers), body: BODY }),
       "headers in upper case": (headers) => ({ headers: upperCase(headers), body: BODY }),
     }),
@@ -238,4 +246,35 @@ describe("an ArgumentError names", () => {
     expect(await verdict(BODY)).toMatch(/^ArgumentError: request must be a Request/);
     expect(await verdict(undefined)).toMatch(/^ArgumentError: request must be a Request/);
   });
+});
+
+describe("a webhook event", () => {
+  const ping = { version: 1, application_id: "1", type: 0 };
+  const event = { ...ping, type: 1, event: { type: "APPLICATION_DEAUTHORIZED", data: {} } };
+  const why = (verifying) => verifying.catch((error) => error.why);
+
+  test.each([ping, event])("of type $type is verified, and is no interaction", async (payload) => {
+    const raw = signed(JSON.stringify(payload));
+    const lambda = { ...raw, body: btoa(raw.body), isBase64Encoded: true };
+    const parsed = { headers: raw.headers, body: payload, rawBody: Buffer.from(raw.body) };
+    for (const request of [raw, webRequest(raw), lambda, parsed]) {
+      expect(await verifyEvent(request, publicKey)).toEqual(payload);
+    }
+    expect(await why(verifyEvent({ ...raw, body: `${raw.body} ` }, publicKey))).toBe("mismatch");
+    await expect(verify(raw)).rejects.toMatchObject({
+      why: "malformed",
+      message: expect.stringContaining("verifyEvent"),
+    });
+  });
+
+  test.each(['{"type":1}', BODY, "null"])("is not %j", async (body) => {
+    expect(await why(verifyEvent(signed(body), publicKey))).toBe("malformed");
+  });
+});
+
+test("a body in base64 is held to the limit by its bytes, and must be base64", async () => {
+  const lambda = ({ headers, body }) => ({ headers, body: btoa(body), isBase64Encoded: true });
+  expect(await verdict(lambda(signed(pingOfSize(MIB))))).toBe("accepted");
+  expect(await verdict(lambda(signed(pingOfSize(MIB + 1))))).toBe("too_large");
+  expect(await verdict({ ...signed(BODY), isBase64Encoded: true })).toBe("malformed");
 });

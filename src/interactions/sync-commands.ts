@@ -1,0 +1,104 @@
+import type { ApplicationId, Client, GuildId } from "../../generated/index.ts";
+import type { WithBuilders } from "../client/body-types.ts";
+import type { CallOptions } from "../client/options.ts";
+import { ArgumentError } from "../errors/errors.ts";
+import { type Fields, isUpToDate } from "./compare-commands.ts";
+import type { CommandDefinition } from "./define-command.ts";
+
+export interface SyncOptions extends CallOptions {
+  /** Syncs this guild's commands. Default: the global ones. */
+  guildId?: GuildId | undefined;
+  /** Says what would change, and writes nothing. Default false. */
+  dryRun?: boolean | undefined;
+}
+
+/** The names of the commands that differed. */
+export interface CommandChanges {
+  added: string[];
+  changed: string[];
+  removed: string[];
+}
+
+type Command = Fields & { name: string };
+
+const ENTRY_POINT = 4;
+
+/**
+ * Makes `commands` the application's commands, and deletes any others but its entry point command.
+ * It makes one read, and one write only if something differs.
+ */
+export async function syncCommands(
+  discord: Pick<Client, "commands" | "guildCommands">,
+  applicationId: ApplicationId,
+  commands: readonly WithBuilders<CommandDefinition>[],
+  { guildId, dryRun, ...options }: SyncOptions = {},
+): Promise<CommandChanges> {
+  const defined = byKey(plainCommands(commands));
+  // An empty id, as from a setting left blank, must be refused and not taken for "global".
+  const isGlobal = guildId === undefined;
+  const query = { ...options, with_localizations: true };
+  const list = await (isGlobal
+    ? discord.commands.list(applicationId, query)
+    : discord.guildCommands.list(applicationId, guildId, query));
+  const stored = byKey(list as unknown as Command[]);
+
+  const changes: CommandChanges = { added: [], changed: [], removed: [] };
+  const next: Command[] = [];
+  for (const [key, command] of defined) {
+    const old = stored.get(key);
+    if (!old) changes.added.push(command.name);
+    else if (!isUpToDate(command, old, isGlobal)) changes.changed.push(command.name);
+    // Its own id lets an entry point be renamed. One from another list must not be sent.
+    next.push({ ...command, id: old?.id });
+  }
+  for (const [key, old] of stored) {
+    if (defined.has(key)) continue;
+    // Discord makes it for an Activity, and refuses a list that lacks it.
+    if (old.type === ENTRY_POINT) next.push(old);
+    else changes.removed.push(old.name);
+  }
+
+  if (!dryRun && Object.values(changes).some((names) => names.length > 0)) {
+    await (isGlobal
+      ? discord.commands.replaceAll(applicationId, next, options)
+      : discord.guildCommands.replaceAll(applicationId, guildId, next, options));
+  }
+  return changes;
+}
+
+/** A copy with every builder turned into its JSON. */
+function plainCommands(commands: unknown): Command[] {
+  if (!Array.isArray(commands)) throw new ArgumentError("commands", "must be an array");
+  return commands.map((given, at) => {
+    let command: Command | undefined;
+    try {
+      command = JSON.parse(JSON.stringify(given ?? null, toJsonValue));
+    } catch (cause) {
+      throw new ArgumentError(`commands[${at}]`, `is invalid (${String(cause)})`, undefined, {
+        cause,
+      });
+    }
+    if (typeof command?.name === "string") return command;
+    throw new ArgumentError(`commands[${at}]`, "must be a command or its builder, with a name");
+  });
+}
+
+function toJsonValue(name: string, value: unknown): unknown {
+  // JSON would make it null, which lifts a limit or opens the command to everyone.
+  if (typeof value === "number" && !Number.isFinite(value)) {
+    throw new RangeError(`${name} is not a finite number`);
+  }
+  return typeof value === "bigint" ? String(value) : value;
+}
+
+/** Names are unique for each type of command, and there is only one entry point. */
+function byKey(commands: readonly Command[]): Map<string, Command> {
+  const found = new Map<string, Command>();
+  for (const command of commands) {
+    const type = Number(command.type ?? 1);
+    const key = type === ENTRY_POINT ? "entry point" : `${type} ${command.name}`;
+    if (found.has(key)) throw new ArgumentError("commands", `has "${command.name}" twice`);
+    found.set(key, command);
+  }
+  return found;
+}
