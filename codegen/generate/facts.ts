@@ -2,6 +2,7 @@ import { placeholdersOf } from "../../src/route-index/route-index.ts";
 import type { Schemas, Shape } from "../../src/route-index/schemas.ts";
 import { CALL_OPTION_NAMES, type Endpoint, type ParamKind } from "../../src/routing/endpoint.ts";
 import { inferEndpoint, kindOf } from "../../src/routing/infer.ts";
+import { needsSummary } from "./permission-text.ts";
 import type { PlannedFunction } from "./plan.ts";
 import { isRelayed } from "./relayed-bodies.ts";
 import { casesOfBody } from "./type-usage.ts";
@@ -18,6 +19,8 @@ export function endpointOf(planned: PlannedFunction, schemas: Schemas): Endpoint
   const optionNamesInBody = optionNamesIn(planned, schemas);
   return {
     route,
+    ...(planned.permissions &&
+      !planned.permissions.unknown && { needs: needsSummary(planned.permissions) }),
     kinds: inferred.kinds,
     idempotent: inferred.idempotent,
     owesResult: !!result && !resultOptional,

@@ -1,5 +1,6 @@
 import type { Route } from "../../src/routing/endpoint.ts";
 import { inferEndpoint } from "../../src/routing/infer.ts";
+import { permissionSentences } from "./permission-text.ts";
 import type { PlannedFunction } from "./plan.ts";
 import { docComment, prose } from "./source-text.ts";
 
@@ -17,6 +18,7 @@ export function functionDoc(planned: PlannedFunction): string {
   return docComment(
     summary && !/[.!?]$/.test(summary) ? `${summary}.` : summary,
     `\`${route.method} ${route.path}\`, ${limitsOf(route)}.`,
+    ...(planned.permissions ? permissionSentences(planned.permissions) : []),
     route.aliasOf && `The same route as \`${route.aliasOf}\`.`,
     !route.auth.includes("bot") &&
       !route.auth.includes("none") &&

@@ -19,6 +19,7 @@ export interface PlannedFunction extends Signature {
   readonly route: Route;
   readonly entry: IndexEntry;
   readonly status: Operation["status"];
+  readonly permissions: Operation["permissions"];
 }
 
 export interface PlannedResource {
@@ -105,6 +106,7 @@ function planFunction(entry: IndexEntry, operation: Operation, signature: Alias)
     verb,
     entry,
     status: operation.status,
+    permissions: operation.permissions,
     // Fields that seldom vary stand together, which compresses best.
     route: {
       method: entry.method,

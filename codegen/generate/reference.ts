@@ -3,6 +3,7 @@ import { shapesIn } from "../../src/route-index/shapes.ts";
 import type { PlannedFunction, PlannedResource } from "./plan.ts";
 import { isUnofficial } from "./function-doc.ts";
 import { MARKDOWN_HEADER } from "./header.ts";
+import { permissionSentences } from "./permission-text.ts";
 import { singleLine } from "./source-text.ts";
 import { findTypeUsage } from "./type-usage.ts";
 
@@ -18,7 +19,8 @@ function carries the same facts as \`.route\`.
 - **Global**: whether calls count towards the global limit.
 - **Model**: how the bucket is expected to refill. Discord's headers overrule it.
 - **Remarks**: _unofficial_ routes are not documented by Discord, _deprecated_ ones are on their way
-  out, and _gone_ ones are no longer answered. _Paged_ functions also have \`.all()\`.`;
+  out, and _gone_ ones are no longer answered. _Paged_ functions also have \`.all()\`.
+- **Permissions**: what the bot needs, model-labelled from Discord's docs.`;
 
 /** The route reference, in Markdown. */
 export function referenceOf(resources: readonly PlannedResource[], schemas: Schemas): string {
@@ -30,7 +32,17 @@ export function referenceOf(resources: readonly PlannedResource[], schemas: Sche
     ...resources.flatMap(({ name, functions: members }) => [
       `## ${name}`,
       table(
-        ["Function", "Method", "Path", "Major", "Family", "Global", "Model", "Remarks"],
+        [
+          "Function",
+          "Method",
+          "Path",
+          "Major",
+          "Family",
+          "Global",
+          "Model",
+          "Remarks",
+          "Permissions",
+        ],
         members.map(rowOf),
       ),
     ]),
@@ -58,6 +70,9 @@ function rowOf(planned: PlannedFunction): string[] {
     global ? "yes" : "no",
     model,
     remarks.filter(Boolean).join(", "),
+    planned.permissions
+      ? permissionSentences(planned.permissions).join(" ").replaceAll("|", "\\|")
+      : "",
   ];
 }
 

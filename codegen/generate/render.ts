@@ -3,6 +3,7 @@ import { parseRouteIndex } from "../../src/route-index/route-index.ts";
 import { emitEndpoints, emitIndex } from "./emit-client.ts";
 import { emitConstants } from "./emit-constants.ts";
 import { emitIds } from "./emit-ids.ts";
+import { emitPermissions } from "./emit-permissions.ts";
 import { emitResources } from "./emit-resources.ts";
 import { emitTypes } from "./emit-types.ts";
 import type { ImportExtension } from "./import-extension.ts";
@@ -41,6 +42,7 @@ export async function renderSdk(
   emitTypes(modules, resources, schemas);
   emitResources(modules, resources, schemas);
   emitEndpoints(modules, resources);
+  emitPermissions(modules, resources);
   emitIndex(modules, resources);
 
   const files = new Map<string, string>();

@@ -9,6 +9,7 @@ Builds index.json and schemas.json from the sources, and prints what changed.
   --spec FILE         Discord's openapi.json (default: download it)
   --userdoccers DIR   the pages directory of Discord Userdoccers (default: download it)
   --docs DIR          the developers directory of Discord's docs, to renew docs-links.json
+                      and check permissions.json
   --annotations FILE  default: routes/annotations.json
   --out DIR           default: routes
   --check             write nothing, and fail if the files would change

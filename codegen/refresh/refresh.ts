@@ -8,7 +8,8 @@ import { readSpec } from "../spec/openapi.ts";
 import { filesOf, outdatedFiles, readOutput } from "../spec/output.ts";
 import { formatProblems, type Problem } from "../spec/problem.ts";
 import { dataFile, readRouteData, ROUTES } from "../spec/route-data.ts";
-import { docsLinksText, findDocsLinks } from "./discord-docs.ts";
+import { docsLinksText, readDiscordDocs } from "./discord-docs.ts";
+import { findUnlistedPermissions } from "./named-permissions.ts";
 import { loadSpec, loadUserdoccers, type SourceUrls } from "./sources.ts";
 
 export interface RefreshOptions {
@@ -33,7 +34,8 @@ export async function refresh(options: RefreshOptions, urls: SourceUrls): Promis
   const { out = ROUTES } = options;
   // Our own files come first, so that a slip in one costs no download.
   const data = readRouteData(options.annotations);
-  if (options.docs) data.docsLinks = findDocsLinks(options.docs);
+  const docs = options.docs ? readDiscordDocs(options.docs) : undefined;
+  if (docs) data.docsLinks = docs.links;
   const previous = readOutput(out) ?? readOutput(ROUTES);
   const json = await loadSpec(options.spec, urls);
   const userdoccers = await loadUserdoccers(
@@ -45,6 +47,11 @@ export async function refresh(options: RefreshOptions, urls: SourceUrls): Promis
   const found: Problem[] = [];
   const spec = readSpec(json, found);
   const output = build({ spec, unofficial: userdoccers, data, previous }, found);
+  const sources = { "Discord's docs": docs, "Userdoccers' pages": userdoccers };
+  for (const [name, source] of Object.entries(sources)) {
+    if (!source) continue;
+    found.push(...findUnlistedPermissions(name, source.texts, data.permissions, output.schemas));
+  }
   const problems = found.filter((problem) => !isBorrowed(problem, options.annotations));
   const changes = previous
     ? formatChanges(changesBetween(previous, output))
@@ -82,7 +89,9 @@ export async function refresh(options: RefreshOptions, urls: SourceUrls): Promis
 
 /** Other annotations may borrow these files of ours, and need not have all that they name. */
 function isBorrowed({ place }: Problem, annotationsFile: string | undefined): boolean {
-  const name = ["descriptions.json", "order.json"].find((file) => place.startsWith(file));
+  const name = ["descriptions.json", "order.json", "permissions.json"].find((file) =>
+    place.startsWith(file),
+  );
   if (annotationsFile === undefined || !name) return false;
   return !existsSync(join(dirname(annotationsFile), name));
 }

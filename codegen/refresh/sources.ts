@@ -7,8 +7,7 @@ import { extract } from "tar";
 import { EnvHttpProxyAgent, fetch } from "undici";
 import { InputError } from "../../src/route-index/input-error.ts";
 import { parseJson, readText } from "../../src/route-index/json-file.ts";
-import type { UnofficialSource } from "../spec/unofficial-source.ts";
-import { readUserdoccers } from "./userdoccers/index.ts";
+import { readUserdoccers, type Userdoccers } from "./userdoccers/index.ts";
 
 export interface SourceUrls {
   spec: string;
@@ -57,7 +56,7 @@ export async function loadUserdoccers(
   directory: string | undefined,
   urls: SourceUrls,
   settingsFile: string,
-): Promise<UnofficialSource> {
+): Promise<Userdoccers> {
   if (directory !== undefined) return readUserdoccers(directory, settingsFile);
   const cwd = await mkdtemp(join(tmpdir(), "routecord-userdoccers-"));
   try {

@@ -14,6 +14,7 @@ import { openResponseEnums, openReturningEnums } from "./open-enums.ts";
 import type { Spec } from "./openapi.ts";
 import { draftOperation } from "./operations.ts";
 import type { Output } from "./output.ts";
+import { assignPermissions } from "./permissions.ts";
 import type { Problem } from "./problem.ts";
 import type { RouteData } from "./route-data.ts";
 import { gatherRoutes } from "./routes.ts";
@@ -84,6 +85,7 @@ export function build({ spec, unofficial, data, previous }: Inputs, problems: Pr
     types: keptTypes(types, reachable([...signatures.flatMap(everyShapeOf), ...payloads], types)),
     constants: unofficial.constants(),
   };
+  assignPermissions(data.permissions, schemas, problems);
   renameClashingTypes(schemas);
   for (const { place, message } of unofficial.problems()) {
     problems.push({ kind: "upkeep", place, cause: message, fix: "Edit routes/userdoccers.json." });

@@ -7,6 +7,7 @@ import { readDescriptions, type Descriptions } from "./descriptions.ts";
 import { readDocsLinks, type DocsLinks } from "./docs-links.ts";
 import { readInteractionPayloads, type InteractionPayloads } from "./interactions.ts";
 import { readOrder, type OrderRules } from "./order.ts";
+import { readPermissions, type PermissionEntries } from "./permissions.ts";
 
 /** The files in `routes/` that say what no source does. */
 export interface RouteData {
@@ -16,6 +17,7 @@ export interface RouteData {
   docsLinks: DocsLinks;
   order: OrderRules;
   payloads: InteractionPayloads;
+  permissions: PermissionEntries;
 }
 
 /** The package's own `routes/`, in a checkout or installed. */
@@ -31,6 +33,7 @@ export function readRouteData(annotationsFile = join(ROUTES, "annotations.json")
     docsLinks: readDocsLinks(beside("docs-links.json")),
     order: readOrder(beside("order.json")),
     payloads: readInteractionPayloads(beside("interactions.json")),
+    permissions: readPermissions(beside("permissions.json")),
   };
 }
 

@@ -18,6 +18,12 @@ export const attachmentsTable = {
    *
    * `POST /channels/{channel_id}/attachments`, counted per `channel_id`.
    *
+   * Needs ViewChannel; AttachFiles.
+   *
+   * Except in a thread: SendMessages.
+   *
+   * In a thread: SendMessagesInThreads.
+   *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * Documentation: https://docs.discord.food/topics/cloud-uploads#create-message-attachments
@@ -32,6 +38,7 @@ export const attachmentsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ViewChannel SendMessages AttachFiles,SendMessagesInThreads",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,

@@ -17,6 +17,8 @@ export const auditLogTable = {
    *
    * `GET /guilds/{guild_id}/audit-logs`, counted per `guild_id`.
    *
+   * Needs ViewAuditLog.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/audit-log#get-guild-audit-log
    */
@@ -30,6 +32,7 @@ export const auditLogTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ViewAuditLog",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,

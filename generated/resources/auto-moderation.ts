@@ -17,6 +17,8 @@ export const autoModerationTable = {
    *
    * `POST /guilds/{guild_id}/auto-moderation/rules`, counted per `guild_id`.
    *
+   * Needs ManageGuild.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/auto-moderation#create-auto-moderation-rule
    */
@@ -30,6 +32,7 @@ export const autoModerationTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
@@ -47,6 +50,8 @@ export const autoModerationTable = {
    *
    * `DELETE /guilds/{guild_id}/auto-moderation/rules/{rule_id}`, counted per `guild_id`.
    *
+   * Needs ManageGuild.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/auto-moderation#delete-auto-moderation-rule
    */
@@ -60,6 +65,7 @@ export const autoModerationTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -72,6 +78,8 @@ export const autoModerationTable = {
    * Get an AutoMod rule.
    *
    * `GET /guilds/{guild_id}/auto-moderation/rules/{rule_id}`, counted per `guild_id`.
+   *
+   * Needs ManageGuild.
    *
    * Documentation:
    * https://docs.discord.com/developers/resources/auto-moderation#get-auto-moderation-rule
@@ -86,6 +94,7 @@ export const autoModerationTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -103,6 +112,8 @@ export const autoModerationTable = {
    *
    * `GET /guilds/{guild_id}/auto-moderation/rules`, counted per `guild_id`.
    *
+   * Needs ManageGuild.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/auto-moderation#list-auto-moderation-rules-for-guild
    */
@@ -116,6 +127,7 @@ export const autoModerationTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -130,6 +142,8 @@ export const autoModerationTable = {
    *
    * `PATCH /guilds/{guild_id}/auto-moderation/rules/{rule_id}`, counted per `guild_id`.
    *
+   * Needs ManageGuild.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/auto-moderation#modify-auto-moderation-rule
    */
@@ -143,6 +157,7 @@ export const autoModerationTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,

@@ -19,6 +19,9 @@ export const bansTable = {
    *
    * `POST /guilds/{guild_id}/bulk-ban`, counted per `guild_id`.
    *
+   * Needs ManageGuild; BanMembers; a higher role than the member's, or that member is
+   * skipped.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#bulk-guild-ban
    */
   bulkCreate: {
@@ -31,6 +34,7 @@ export const bansTable = {
       auth: ["bot"],
       model: "single",
     },
+    needs: "ManageGuild BanMembers",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
@@ -48,6 +52,8 @@ export const bansTable = {
    * Ban many users by the newer route, whose answer is not known.
    *
    * `POST /guilds/{guild_id}/bulk-ban/v2`, counted per `guild_id`.
+   *
+   * The permissions that it needs are not known.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
@@ -81,6 +87,8 @@ export const bansTable = {
    *
    * `PUT /guilds/{guild_id}/bans/{user_id}`, counted per `guild_id`.
    *
+   * Needs BanMembers; a higher role than the member's.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#create-guild-ban
    */
   create: {
@@ -93,6 +101,7 @@ export const bansTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "BanMembers,,^",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -112,6 +121,8 @@ export const bansTable = {
    *
    * `DELETE /guilds/{guild_id}/bans/{user_id}`, counted per `guild_id`.
    *
+   * Needs BanMembers.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#remove-guild-ban
    */
   delete: {
@@ -124,6 +135,7 @@ export const bansTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "BanMembers",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -138,6 +150,8 @@ export const bansTable = {
    *
    * `GET /guilds/{guild_id}/bans/{user_id}`, counted per `guild_id`.
    *
+   * Needs BanMembers.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-ban
    */
   get: {
@@ -150,6 +164,7 @@ export const bansTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "BanMembers",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -163,6 +178,8 @@ export const bansTable = {
    *
    * `GET /guilds/{guild_id}/bans`, counted per `guild_id`.
    *
+   * Needs BanMembers.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-bans
    */
   list: {
@@ -175,6 +192,7 @@ export const bansTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "BanMembers",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,

@@ -29,6 +29,8 @@ export const channelsTable = {
    *
    * `PUT /channels/{channel_id}/recipients/{user_id}`, counted per `channel_id`.
    *
+   * Needs no permission.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/channel#group-dm-add-recipient
    */
@@ -42,6 +44,7 @@ export const channelsTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs: "",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -61,6 +64,10 @@ export const channelsTable = {
    *
    * `POST /guilds/{guild_id}/channels`, counted per `guild_id`.
    *
+   * Needs ManageChannels.
+   *
+   * With `permission_overwrites`: each permission that it allows or denies.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#create-guild-channel
    */
   create: {
@@ -73,6 +80,7 @@ export const channelsTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ManageChannels",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
@@ -90,6 +98,12 @@ export const channelsTable = {
    *
    * `DELETE /channels/{channel_id}`, counted per `channel_id`.
    *
+   * Needs ViewChannel.
+   *
+   * Except in a thread: ManageChannels.
+   *
+   * In a thread: ManageThreads.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/channel#delete/close-channel
    */
@@ -103,6 +117,7 @@ export const channelsTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ViewChannel ManageChannels,ManageThreads",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -117,6 +132,8 @@ export const channelsTable = {
    * `DELETE /channels/{channel_id}/permissions/{overwrite_id}`, counted per `channel_id`, in
    * the family "channel-update".
    *
+   * Needs ViewChannel; ManageRoles.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/channel#delete-channel-permission
    */
@@ -130,6 +147,7 @@ export const channelsTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ViewChannel ManageRoles",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -146,6 +164,8 @@ export const channelsTable = {
    *
    * `POST /channels/{channel_id}/followers`, counted per `channel_id`.
    *
+   * Needs ViewChannel; ManageWebhooks in `webhook_channel_id`.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/channel#follow-announcement-channel
    */
@@ -159,6 +179,7 @@ export const channelsTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ViewChannel ManageWebhooks",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
@@ -176,6 +197,8 @@ export const channelsTable = {
    *
    * `GET /channels/{channel_id}`, counted per `channel_id`.
    *
+   * Needs ViewChannel.
+   *
    * Documentation: https://docs.discord.com/developers/resources/channel#get-channel
    */
   get: {
@@ -188,6 +211,7 @@ export const channelsTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ViewChannel",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -201,6 +225,8 @@ export const channelsTable = {
    *
    * `GET /guilds/{guild_id}/channels`, counted per `guild_id`.
    *
+   * Needs no permission.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-channels
    */
   list: {
@@ -213,6 +239,7 @@ export const channelsTable = {
       auth: ["bot", "oauth2"],
       model: "fixed_window",
     },
+    needs: "",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -227,6 +254,8 @@ export const channelsTable = {
    *
    * `DELETE /channels/{channel_id}/recipients/{user_id}`, counted per `channel_id`.
    *
+   * Needs no permission.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/channel#group-dm-remove-recipient
    */
@@ -240,6 +269,7 @@ export const channelsTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs: "",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -254,6 +284,12 @@ export const channelsTable = {
    * `PATCH /guilds/{guild_id}/channels`, counted per `guild_id`, in the family
    * "channel-update".
    *
+   * Needs ManageChannels in the guild or the channel's category.
+   *
+   * For a change of category: ManageChannels in the channel and its new category.
+   *
+   * With `lock_permissions`: ManageRoles in the channel and its new category.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild#modify-guild-channel-positions
    */
@@ -267,6 +303,7 @@ export const channelsTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ManageChannels,ManageRoles",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: false,
@@ -294,6 +331,8 @@ export const channelsTable = {
    * `PUT /channels/{channel_id}/permissions/{overwrite_id}`, counted per `channel_id`, in
    * the family "channel-update".
    *
+   * Needs ViewChannel; ManageRoles; each permission that it allows or denies.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/channel#edit-channel-permissions
    */
@@ -307,6 +346,7 @@ export const channelsTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ViewChannel ManageRoles",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -329,6 +369,10 @@ export const channelsTable = {
    *
    * `PUT /channels/{channel_id}/voice-status`, counted per `channel_id`.
    *
+   * Needs ViewChannel; SetVoiceChannelStatus.
+   *
+   * From outside the voice channel: ManageChannels.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/channel#set-voice-channel-status
    */
@@ -342,6 +386,7 @@ export const channelsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ViewChannel SetVoiceChannelStatus,ManageChannels",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: false,
@@ -360,6 +405,8 @@ export const channelsTable = {
    *
    * `POST /channels/{channel_id}/typing`, counted per `channel_id`.
    *
+   * Needs ViewChannel.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/channel#trigger-typing-indicator
    */
@@ -373,6 +420,7 @@ export const channelsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ViewChannel",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: false,
@@ -386,6 +434,8 @@ export const channelsTable = {
    * Disconnect a channel from its lobby.
    *
    * `DELETE /channels/{channel_id}/linked-lobby`, counted per `channel_id`.
+   *
+   * Needs ViewChannel; ManageChannels.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
@@ -401,6 +451,7 @@ export const channelsTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs: "ViewChannel ManageChannels",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -414,6 +465,25 @@ export const channelsTable = {
    *
    * `PATCH /channels/{channel_id}`, counted per `channel_id`, in the family
    * "channel-update".
+   *
+   * Needs ViewChannel.
+   *
+   * Except in a thread: ManageChannels.
+   *
+   * To set `permission_overwrites`: ManageRoles; each permission that it allows or denies.
+   *
+   * In a thread, if the bot did not make it, to set `name` or `auto_archive_duration` or
+   * `invitable` or `applied_tags`: ManageThreads.
+   *
+   * In a thread, if the bot did not make it, with `archived`: ManageThreads.
+   *
+   * In a thread, to set `rate_limit_per_user` or `flags`: ManageThreads.
+   *
+   * In a thread, with `locked`: ManageThreads.
+   *
+   * In a locked thread: ManageThreads.
+   *
+   * In a thread, with `archived: false`: SendMessagesInThreads or ManageThreads.
    *
    * A new name or topic also counts against a hidden limit of a few in ten minutes, seen
    * only as a 429.
@@ -430,6 +500,7 @@ export const channelsTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ViewChannel ManageChannels,ManageRoles ManageThreads SendMessagesInThreads",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,

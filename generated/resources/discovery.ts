@@ -24,6 +24,8 @@ export const discoveryTable = {
    * `PUT /guilds/{guild_id}/discovery-categories/{discovery_category_id}`, counted per
    * `guild_id`.
    *
+   * Needs ManageGuild.
+   *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * Documentation:
@@ -39,6 +41,7 @@ export const discoveryTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake", "text"],
     idempotent: true,
     owesResult: false,
@@ -52,6 +55,8 @@ export const discoveryTable = {
    * Get how a guild appears in discovery.
    *
    * `GET /guilds/{guild_id}/discovery-metadata`, counted per `guild_id`.
+   *
+   * Needs ManageGuild.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
@@ -68,6 +73,7 @@ export const discoveryTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -80,6 +86,8 @@ export const discoveryTable = {
    * See which conditions for discovery a guild meets.
    *
    * `GET /guilds/{guild_id}/discovery-requirements`, counted per `guild_id`.
+   *
+   * Needs ManageGuild.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
@@ -96,6 +104,7 @@ export const discoveryTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -137,6 +146,8 @@ export const discoveryTable = {
    * `DELETE /guilds/{guild_id}/discovery-categories/{discovery_category_id}`, counted per
    * `guild_id`.
    *
+   * Needs ManageGuild.
+   *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * Documentation:
@@ -152,6 +163,7 @@ export const discoveryTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake", "text"],
     idempotent: true,
     owesResult: false,
@@ -193,6 +205,8 @@ export const discoveryTable = {
    *
    * `PATCH /guilds/{guild_id}/discovery-metadata`, counted per `guild_id`.
    *
+   * Needs ManageGuild.
+   *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * Documentation:
@@ -208,6 +222,7 @@ export const discoveryTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,

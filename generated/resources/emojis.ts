@@ -20,6 +20,8 @@ export const emojisTable = {
    *
    * `POST /guilds/{guild_id}/emojis`, counted per `guild_id`.
    *
+   * Needs CreateGuildExpressions.
+   *
    * Limited for the whole guild; the headers can be wrong.
    *
    * Documentation: https://docs.discord.com/developers/resources/emoji#create-guild-emoji
@@ -34,6 +36,7 @@ export const emojisTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "CreateGuildExpressions",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
@@ -51,6 +54,10 @@ export const emojisTable = {
    *
    * `DELETE /guilds/{guild_id}/emojis/{emoji_id}`, counted per `guild_id`.
    *
+   * Needs ManageGuildExpressions or CreateGuildExpressions.
+   *
+   * If the bot did not make it: ManageGuildExpressions.
+   *
    * Limited for the whole guild; the headers can be wrong.
    *
    * Documentation: https://docs.discord.com/developers/resources/emoji#delete-guild-emoji
@@ -65,6 +72,7 @@ export const emojisTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ManageGuildExpressions,CreateGuildExpressions",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -77,6 +85,10 @@ export const emojisTable = {
    * Get one of a guild's emojis.
    *
    * `GET /guilds/{guild_id}/emojis/{emoji_id}`, counted per `guild_id`.
+   *
+   * Needs no permission.
+   *
+   * The `user` field is left out without CreateGuildExpressions or ManageGuildExpressions.
    *
    * Limited for the whole guild; the headers can be wrong.
    *
@@ -92,6 +104,7 @@ export const emojisTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -104,6 +117,10 @@ export const emojisTable = {
    * List a guild's emojis.
    *
    * `GET /guilds/{guild_id}/emojis`, counted per `guild_id`.
+   *
+   * Needs no permission.
+   *
+   * The `user` field is left out without CreateGuildExpressions or ManageGuildExpressions.
    *
    * Limited for the whole guild; the headers can be wrong.
    *
@@ -119,6 +136,7 @@ export const emojisTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -132,6 +150,10 @@ export const emojisTable = {
    * Change an emoji's name, or the roles that may use it.
    *
    * `PATCH /guilds/{guild_id}/emojis/{emoji_id}`, counted per `guild_id`.
+   *
+   * Needs ManageGuildExpressions or CreateGuildExpressions.
+   *
+   * If the bot did not make it: ManageGuildExpressions.
    *
    * Limited for the whole guild; the headers can be wrong.
    *
@@ -147,6 +169,7 @@ export const emojisTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ManageGuildExpressions,CreateGuildExpressions",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,

@@ -110,6 +110,8 @@ export const explicitMediaTable = {
    *
    * `PATCH /channels/{channel_id}/explicit-media`, counted per `channel_id`.
    *
+   * The permissions that it needs are not known.
+   *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * Documentation: https://docs.discord.food/resources/message#scan-explicit-media

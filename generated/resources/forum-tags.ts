@@ -14,6 +14,8 @@ export const forumTagsTable = {
    *
    * `POST /channels/{channel_id}/tags`, counted per `channel_id`.
    *
+   * Needs ViewChannel; ManageChannels.
+   *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * Documentation: https://docs.discord.food/resources/channel#create-channel-tag
@@ -28,6 +30,7 @@ export const forumTagsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ViewChannel ManageChannels",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
@@ -46,6 +49,8 @@ export const forumTagsTable = {
    *
    * `DELETE /channels/{channel_id}/tags/{forum_tag_id}`, counted per `channel_id`.
    *
+   * Needs ViewChannel; ManageChannels.
+   *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * Documentation: https://docs.discord.food/resources/channel#delete-channel-tag
@@ -60,6 +65,7 @@ export const forumTagsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ViewChannel ManageChannels",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -78,6 +84,8 @@ export const forumTagsTable = {
    *
    * `PUT /channels/{channel_id}/tags/{forum_tag_id}`, counted per `channel_id`.
    *
+   * Needs ViewChannel; ManageChannels.
+   *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * Documentation: https://docs.discord.food/resources/channel#modify-channel-tag
@@ -92,6 +100,7 @@ export const forumTagsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ViewChannel ManageChannels",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,

@@ -24,6 +24,10 @@ export const guildCommandsTable = {
    * `POST /applications/{application_id}/guilds/{guild_id}/commands`, counted per
    * `guild_id`, in the family "guild-command-create".
    *
+   * Needs no permission.
+   *
+   * The application must have been added to the guild.
+   *
    * Documentation:
    * https://docs.discord.com/developers/interactions/application-commands#create-guild-application-command
    */
@@ -37,6 +41,7 @@ export const guildCommandsTable = {
       auth: ["bot", "oauth2"],
       model: "token_bucket",
     },
+    needs: "",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -57,6 +62,10 @@ export const guildCommandsTable = {
    * `DELETE /applications/{application_id}/guilds/{guild_id}/commands/{command_id}`, counted
    * per `guild_id`, in the family "guild-command-delete".
    *
+   * Needs no permission.
+   *
+   * The application must have been added to the guild.
+   *
    * Documentation:
    * https://docs.discord.com/developers/interactions/application-commands#delete-guild-application-command
    */
@@ -70,6 +79,7 @@ export const guildCommandsTable = {
       auth: ["bot", "oauth2"],
       model: "token_bucket",
     },
+    needs: "",
     kinds: ["snowflake", "snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -95,6 +105,10 @@ export const guildCommandsTable = {
    * `GET /applications/{application_id}/guilds/{guild_id}/commands/{command_id}`, counted
    * per `guild_id`.
    *
+   * Needs no permission.
+   *
+   * The application must have been added to the guild.
+   *
    * Documentation:
    * https://docs.discord.com/developers/interactions/application-commands#get-guild-application-command
    */
@@ -108,6 +122,7 @@ export const guildCommandsTable = {
       auth: ["bot", "oauth2"],
       model: "global_only",
     },
+    needs: "",
     kinds: ["snowflake", "snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -128,6 +143,10 @@ export const guildCommandsTable = {
    * /applications/{application_id}/guilds/{guild_id}/commands/{command_id}/permissions`,
    * counted per `guild_id`.
    *
+   * Needs no permission.
+   *
+   * The application must have been added to the guild.
+   *
    * Documentation:
    * https://docs.discord.com/developers/interactions/application-commands#get-application-command-permissions
    */
@@ -141,6 +160,7 @@ export const guildCommandsTable = {
       auth: ["bot", "oauth2"],
       model: "global_only",
     },
+    needs: "",
     kinds: ["snowflake", "snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -159,6 +179,10 @@ export const guildCommandsTable = {
    *
    * `GET /applications/{application_id}/guilds/{guild_id}/commands`, counted per `guild_id`.
    *
+   * Needs no permission.
+   *
+   * The application must have been added to the guild.
+   *
    * Documentation:
    * https://docs.discord.com/developers/interactions/application-commands#get-guild-application-commands
    */
@@ -172,6 +196,7 @@ export const guildCommandsTable = {
       auth: ["bot", "oauth2"],
       model: "global_only",
     },
+    needs: "",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -191,6 +216,10 @@ export const guildCommandsTable = {
    * `GET /applications/{application_id}/guilds/{guild_id}/commands/permissions`, counted per
    * `guild_id`.
    *
+   * Needs no permission.
+   *
+   * The application must have been added to the guild.
+   *
    * Documentation:
    * https://docs.discord.com/developers/interactions/application-commands#get-guild-application-command-permissions
    */
@@ -204,6 +233,7 @@ export const guildCommandsTable = {
       auth: ["bot", "oauth2"],
       model: "global_only",
     },
+    needs: "",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -221,6 +251,10 @@ export const guildCommandsTable = {
    *
    * `PUT /applications/{application_id}/guilds/{guild_id}/commands`, counted per `guild_id`.
    *
+   * Needs no permission.
+   *
+   * The application must have been added to the guild.
+   *
    * Documentation:
    * https://docs.discord.com/developers/interactions/application-commands#bulk-overwrite-guild-application-commands
    */
@@ -234,6 +268,7 @@ export const guildCommandsTable = {
       auth: ["bot", "oauth2"],
       model: "token_bucket",
     },
+    needs: "",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -255,6 +290,10 @@ export const guildCommandsTable = {
    * /applications/{application_id}/guilds/{guild_id}/commands/{command_id}/permissions`,
    * counted per `guild_id`.
    *
+   * Needs no permission.
+   *
+   * The bearer token's user needs ManageGuild and ManageRoles.
+   *
    * Needs a bearer token in the `auth` option.
    *
    * Documentation:
@@ -270,6 +309,7 @@ export const guildCommandsTable = {
       auth: ["oauth2"],
       model: "unknown",
     },
+    needs: "",
     kinds: ["snowflake", "snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -297,6 +337,10 @@ export const guildCommandsTable = {
    * `PATCH /applications/{application_id}/guilds/{guild_id}/commands/{command_id}`, counted
    * per `guild_id`, in the family "guild-command-update".
    *
+   * Needs no permission.
+   *
+   * The application must have been added to the guild.
+   *
    * Documentation:
    * https://docs.discord.com/developers/interactions/application-commands#edit-guild-application-command
    */
@@ -310,6 +354,7 @@ export const guildCommandsTable = {
       auth: ["bot", "oauth2"],
       model: "token_bucket",
     },
+    needs: "",
     kinds: ["snowflake", "snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,

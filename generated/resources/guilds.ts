@@ -45,6 +45,8 @@ export const guildsTable = {
    *
    * `GET /guilds/{guild_id}`, counted per `guild_id`.
    *
+   * Needs no permission.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#get-guild
    */
   get: {
@@ -57,6 +59,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -69,6 +72,8 @@ export const guildsTable = {
    * Get a short form of a guild.
    *
    * `GET /guilds/{guild_id}/basic`, counted per `guild_id`.
+   *
+   * Needs no permission.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
@@ -84,6 +89,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs: "",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -96,6 +102,8 @@ export const guildsTable = {
    * Get the rules and questions that a guild puts to new members.
    *
    * `GET /guilds/{guild_id}/member-verification`, counted per `guild_id`.
+   *
+   * The permissions that it needs are not known.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
@@ -127,6 +135,10 @@ export const guildsTable = {
    *
    * `GET /guilds/{guild_id}/new-member-welcome`, counted per `guild_id`.
    *
+   * Needs a permission only in these cases.
+   *
+   * In a guild without `GUILD_SERVER_GUIDE`: ManageGuild.
+   *
    * Documentation: https://docs.discord.food/resources/guild#get-guild-new-member-welcome
    */
   getNewMemberWelcome: {
@@ -139,6 +151,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: ",ManageGuild",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: false,
@@ -152,6 +165,10 @@ export const guildsTable = {
    *
    * `GET /guilds/{guild_id}/onboarding`, counted per `guild_id`.
    *
+   * Needs a permission only in these cases.
+   *
+   * In a guild without `GUILD_ONBOARDING`: ManageGuild.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-onboarding
    */
   getOnboarding: {
@@ -164,6 +181,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: ",ManageGuild",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -177,6 +195,8 @@ export const guildsTable = {
    *
    * `GET /guilds/{guild_id}/preview`, counted per `guild_id`.
    *
+   * Needs no permission.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-preview
    */
   getPreview: {
@@ -189,6 +209,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -202,6 +223,10 @@ export const guildsTable = {
    *
    * `GET /guilds/{guild_id}/prune`, counted per `guild_id`.
    *
+   * Needs ManageGuild; KickMembers.
+   *
+   * In a guild with `PRUNE_REQUIRES_ADMIN`: Administrator.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-prune-count
    */
   getPruneCount: {
@@ -214,6 +239,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ManageGuild KickMembers,Administrator",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -228,6 +254,8 @@ export const guildsTable = {
    *
    * `GET /guilds/{guild_id}/vanity-url`, counted per `guild_id`.
    *
+   * Needs ManageGuild.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-vanity-url
    */
   getVanityUrl: {
@@ -240,6 +268,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -252,6 +281,10 @@ export const guildsTable = {
    * Get a guild's welcome screen.
    *
    * `GET /guilds/{guild_id}/welcome-screen`, counted per `guild_id`.
+   *
+   * Needs a permission only in these cases.
+   *
+   * In a guild without `WELCOME_SCREEN_ENABLED`: ManageGuild.
    *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild#get-guild-welcome-screen
@@ -266,6 +299,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: ",ManageGuild",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -278,6 +312,8 @@ export const guildsTable = {
    * Get what a guild's public widget shows.
    *
    * `GET /guilds/{guild_id}/widget.json`, counted per `guild_id`.
+   *
+   * Needs no permission.
    *
    * Answers carry no rate limit headers.
    *
@@ -293,6 +329,7 @@ export const guildsTable = {
       auth: ["none", "bot"],
       model: "unknown",
     },
+    needs: "",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -305,6 +342,8 @@ export const guildsTable = {
    * Get a guild's widget as a PNG.
    *
    * `GET /guilds/{guild_id}/widget.png`, counted per `guild_id`.
+   *
+   * Needs no permission.
    *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild#get-guild-widget-image
@@ -319,6 +358,7 @@ export const guildsTable = {
       auth: ["none", "bot"],
       model: "unknown",
     },
+    needs: "",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -333,6 +373,8 @@ export const guildsTable = {
    *
    * `GET /guilds/{guild_id}/widget`, counted per `guild_id`.
    *
+   * Needs ManageGuild.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild#get-guild-widget-settings
    */
@@ -346,6 +388,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -359,6 +402,8 @@ export const guildsTable = {
    *
    * `DELETE /users/@me/guilds/{guild_id}`, with one counter for all calls, in the family
    * "own-guilds".
+   *
+   * Needs no permission.
    *
    * Recorded answers carry the same bucket as those of listing guilds.
    *
@@ -374,6 +419,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "single",
     },
+    needs: "",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: false,
@@ -418,6 +464,8 @@ export const guildsTable = {
    *
    * `GET /guilds/{guild_id}/top-read-channels`, counted per `guild_id`.
    *
+   * The permissions that it needs are not known.
+   *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * Documentation: https://docs.discord.food/resources/channel#list-guild-top-read-channels
@@ -447,6 +495,8 @@ export const guildsTable = {
    *
    * `POST /guilds/{guild_id}/migrate-pin-permission`, counted per `guild_id`.
    *
+   * Needs Administrator.
+   *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * Documentation: https://docs.discord.food/resources/guild#migrate-pin-permission
@@ -461,6 +511,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs: "Administrator",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: false,
@@ -473,6 +524,8 @@ export const guildsTable = {
    * Move a guild over to the separate permission for bypassing slow mode.
    *
    * `POST /guilds/{guild_id}/migrate-bypass-slowmode-permission`, counted per `guild_id`.
+   *
+   * Needs Administrator.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
@@ -489,6 +542,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs: "Administrator",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: false,
@@ -501,6 +555,10 @@ export const guildsTable = {
    * Kick a guild's inactive members.
    *
    * `POST /guilds/{guild_id}/prune`, counted per `guild_id`.
+   *
+   * Needs ManageGuild; KickMembers.
+   *
+   * In a guild with `PRUNE_REQUIRES_ADMIN`: Administrator.
    *
    * A second prune within 15 minutes meets a shared 429 (code 30040), which no header
    * predicts.
@@ -517,6 +575,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ManageGuild KickMembers,Administrator",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
@@ -535,6 +594,8 @@ export const guildsTable = {
    *
    * `PUT /guilds/{guild_id}/incident-actions`, counted per `guild_id`.
    *
+   * Needs ManageGuild.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild#modify-guild-incident-actions
    */
@@ -548,6 +609,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -566,6 +628,10 @@ export const guildsTable = {
    *
    * `PATCH /guilds/{guild_id}`, counted per `guild_id`.
    *
+   * Needs ManageGuild.
+   *
+   * For turning Community or Discovery on or off: Administrator.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#modify-guild
    */
   update: {
@@ -578,6 +644,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ManageGuild,Administrator",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -596,6 +663,8 @@ export const guildsTable = {
    *
    * `PATCH /guilds/{guild_id}/member-verification`, counted per `guild_id`.
    *
+   * Needs ManageGuild.
+   *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * Documentation:
@@ -611,6 +680,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -633,6 +703,8 @@ export const guildsTable = {
    *
    * `PUT /guilds/{guild_id}/onboarding`, counted per `guild_id`.
    *
+   * Needs ManageGuild; ManageRoles.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild#modify-guild-onboarding
    */
@@ -646,6 +718,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageGuild ManageRoles",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -664,6 +737,8 @@ export const guildsTable = {
    *
    * `PATCH /guilds/{guild_id}/welcome-screen`, counted per `guild_id`.
    *
+   * Needs ManageGuild.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild#modify-guild-welcome-screen
    */
@@ -677,6 +752,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -699,6 +775,8 @@ export const guildsTable = {
    *
    * `PATCH /guilds/{guild_id}/widget`, counted per `guild_id`.
    *
+   * Needs ManageGuild.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#modify-guild-widget
    */
   updateWidgetSettings: {
@@ -711,6 +789,7 @@ export const guildsTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,

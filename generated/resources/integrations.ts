@@ -13,6 +13,8 @@ export const integrationsTable = {
    *
    * `DELETE /guilds/{guild_id}/integrations/{integration_id}`, counted per `guild_id`.
    *
+   * Needs ManageGuild.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild#delete-guild-integration
    */
@@ -26,6 +28,7 @@ export const integrationsTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -38,6 +41,8 @@ export const integrationsTable = {
    * List a guild's integrations.
    *
    * `GET /guilds/{guild_id}/integrations`, counted per `guild_id`.
+   *
+   * Needs ManageGuild.
    *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild#get-guild-integrations
@@ -52,6 +57,7 @@ export const integrationsTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,

@@ -22,6 +22,8 @@ export const invitesTable = {
    *
    * `PUT /invites/{code}/target-users/{user_id}`, with one counter for all calls.
    *
+   * The permissions that it needs are not known.
+   *
    * Documentation: https://docs.discord.com/developers/resources/invite#update-target-users
    */
   addTargetUser: {
@@ -47,6 +49,8 @@ export const invitesTable = {
    * Let more users accept a restricted invite.
    *
    * `POST /invites/{code}/target-users/bulk-add`, with one counter for all calls.
+   *
+   * The permissions that it needs are not known.
    *
    * Documentation: https://docs.discord.com/developers/resources/invite#update-target-users
    */
@@ -78,6 +82,11 @@ export const invitesTable = {
    *
    * `POST /channels/{channel_id}/invites`, counted per `channel_id`.
    *
+   * Needs ViewChannel; CreateInstantInvite.
+   *
+   * With `role_ids`: ManageRoles in the guild; a higher role than each that it gives, takes
+   * or changes.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/channel#create-channel-invite
    */
@@ -91,6 +100,7 @@ export const invitesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ViewChannel CreateInstantInvite,ManageRoles,^",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: false,
@@ -109,6 +119,8 @@ export const invitesTable = {
    *
    * `DELETE /invites/{code}`, with one counter for all calls.
    *
+   * Needs ManageChannels or ManageGuild.
+   *
    * Documentation: https://docs.discord.com/developers/resources/invite#delete-invite
    */
   delete: {
@@ -121,6 +133,7 @@ export const invitesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageChannels,ManageGuild",
     kinds: ["text"],
     idempotent: true,
     owesResult: true,
@@ -162,6 +175,10 @@ export const invitesTable = {
    *
    * `GET /invites/{code}/target-users`, with one counter for all calls.
    *
+   * Needs a permission only in these cases.
+   *
+   * If the bot did not make it: ManageGuild or ViewAuditLog.
+   *
    * Documentation: https://docs.discord.com/developers/resources/invite#get-target-users
    */
   getTargetUsers: {
@@ -174,6 +191,7 @@ export const invitesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: ",ManageGuild ViewAuditLog",
     kinds: ["text"],
     idempotent: true,
     owesResult: true,
@@ -188,6 +206,10 @@ export const invitesTable = {
    *
    * `GET /invites/{code}/target-users/job-status`, with one counter for all calls.
    *
+   * Needs a permission only in these cases.
+   *
+   * If the bot did not make it: ManageGuild or ViewAuditLog.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/invite#get-target-users-job-status
    */
@@ -201,6 +223,7 @@ export const invitesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: ",ManageGuild ViewAuditLog",
     kinds: ["text"],
     idempotent: true,
     owesResult: true,
@@ -214,6 +237,8 @@ export const invitesTable = {
    *
    * `GET /channels/{channel_id}/invites`, counted per `channel_id`.
    *
+   * Needs ViewChannel; ManageChannels.
+   *
    * Documentation: https://docs.discord.com/developers/resources/channel#get-channel-invites
    */
   listForChannel: {
@@ -226,6 +251,7 @@ export const invitesTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ViewChannel ManageChannels",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -240,6 +266,8 @@ export const invitesTable = {
    *
    * `GET /guilds/{guild_id}/invites`, counted per `guild_id`.
    *
+   * Needs ManageGuild or ViewAuditLog.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-invites
    */
   listForGuild: {
@@ -252,6 +280,7 @@ export const invitesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageGuild,ViewAuditLog",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -293,6 +322,8 @@ export const invitesTable = {
    *
    * `DELETE /invites/{code}/target-users/{user_id}`, with one counter for all calls.
    *
+   * The permissions that it needs are not known.
+   *
    * Documentation: https://docs.discord.com/developers/resources/invite#update-target-users
    */
   removeTargetUser: {
@@ -318,6 +349,8 @@ export const invitesTable = {
    * Stop some users from accepting a restricted invite.
    *
    * `POST /invites/{code}/target-users/bulk-delete`, with one counter for all calls.
+   *
+   * The permissions that it needs are not known.
    *
    * Documentation: https://docs.discord.com/developers/resources/invite#update-target-users
    */
@@ -349,6 +382,10 @@ export const invitesTable = {
    *
    * `PUT /invites/{code}/target-users`, with one counter for all calls.
    *
+   * Needs a permission only in these cases.
+   *
+   * If the bot did not make it: ManageGuild.
+   *
    * Documentation: https://docs.discord.com/developers/resources/invite#update-target-users
    */
   setTargetUsers: {
@@ -361,6 +398,7 @@ export const invitesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: ",ManageGuild",
     kinds: ["text"],
     idempotent: true,
     owesResult: false,

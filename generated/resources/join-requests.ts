@@ -18,6 +18,8 @@ export const joinRequestsTable = {
    *
    * `GET /guilds/{guild_id}/requests`, counted per `guild_id`.
    *
+   * Needs KickMembers.
+   *
    * Documentation: https://docs.discord.food/resources/guild#list-guild-join-requests
    */
   list: {
@@ -30,6 +32,7 @@ export const joinRequestsTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs: "KickMembers",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -62,6 +65,8 @@ export const joinRequestsTable = {
    *
    * `PATCH /guilds/{guild_id}/requests/{request_id}`, counted per `guild_id`.
    *
+   * Needs KickMembers.
+   *
    * Documentation: https://docs.discord.food/resources/guild#action-guild-join-request
    */
   review: {
@@ -74,6 +79,7 @@ export const joinRequestsTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs: "KickMembers",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,

@@ -290,6 +290,10 @@ export const lobbiesTable = {
    *
    * `PATCH /lobbies/{lobby_id}/channel-linking`, with one counter for all calls.
    *
+   * The permissions that it needs are not known.
+   *
+   * The user who links the channel needs ManageChannels in it.
+   *
    * Needs a bearer token in the `auth` option.
    *
    * Documentation: https://docs.discord.com/developers/resources/lobby#link-channel-to-lobby

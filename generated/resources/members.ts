@@ -31,6 +31,20 @@ export const membersTable = {
    *
    * `PUT /guilds/{guild_id}/members/{user_id}`, counted per `guild_id`.
    *
+   * Needs CreateInstantInvite.
+   *
+   * To set `nick`: ManageNicknames.
+   *
+   * To set `roles`: ManageRoles; a higher role than each that it gives, takes or changes;
+   * roles that no integration manages.
+   *
+   * To set `mute`: MuteMembers.
+   *
+   * To set `deaf`: DeafenMembers.
+   *
+   * To set `flags`: ManageGuild, or ManageRoles, or ModerateMembers and KickMembers and
+   * BanMembers.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#add-guild-member
    */
   add: {
@@ -43,6 +57,8 @@ export const membersTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs:
+      "CreateInstantInvite,ManageNicknames ManageRoles MuteMembers DeafenMembers ManageGuild ModerateMembers KickMembers BanMembers,^",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -72,6 +88,9 @@ export const membersTable = {
    * `PUT /guilds/{guild_id}/members/{user_id}/roles/{role_id}`, counted per `guild_id`, in
    * the family "member-role".
    *
+   * Needs ManageRoles; a higher role than each that it gives, takes or changes; roles that
+   * no integration manages.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#add-guild-member-role
    */
   addRole: {
@@ -84,6 +103,7 @@ export const membersTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ManageRoles,,^",
     kinds: ["snowflake", "snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -104,6 +124,8 @@ export const membersTable = {
    * `GET /guilds/{guild_id}/members/{user_id}`, counted per `guild_id`, in the family
    * "member".
    *
+   * Needs no permission.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-member
    */
   get: {
@@ -116,6 +138,7 @@ export const membersTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -129,6 +152,8 @@ export const membersTable = {
    * members.get.
    *
    * `GET /users/@me/guilds/{guild_id}/member`, with one counter for all calls.
+   *
+   * Needs no permission.
    *
    * Needs a bearer token in the `auth` option.
    *
@@ -145,6 +170,7 @@ export const membersTable = {
       auth: ["oauth2"],
       model: "unknown",
     },
+    needs: "",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -159,6 +185,8 @@ export const membersTable = {
    * `DELETE /guilds/{guild_id}/members/{user_id}`, counted per `guild_id`, in the family
    * "member".
    *
+   * Needs KickMembers; a higher role than the member's.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#remove-guild-member
    */
   kick: {
@@ -171,6 +199,7 @@ export const membersTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "KickMembers,,^",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -184,6 +213,10 @@ export const membersTable = {
    *
    * `GET /guilds/{guild_id}/members`, counted per `guild_id`.
    *
+   * Needs no permission.
+   *
+   * The application needs the Server Members intent.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#list-guild-members
    */
   list: {
@@ -196,6 +229,7 @@ export const membersTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -214,6 +248,8 @@ export const membersTable = {
    *
    * `POST /guilds/{guild_id}/members-search`, counted per `guild_id`.
    *
+   * Needs ManageGuild.
+   *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * A 202 means that the search index is not ready yet.
@@ -230,6 +266,7 @@ export const membersTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -249,6 +286,9 @@ export const membersTable = {
    * `DELETE /guilds/{guild_id}/members/{user_id}/roles/{role_id}`, counted per `guild_id`,
    * in the family "member-role".
    *
+   * Needs ManageRoles; a higher role than each that it gives, takes or changes; roles that
+   * no integration manages.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild#remove-guild-member-role
    */
@@ -262,6 +302,7 @@ export const membersTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ManageRoles,,^",
     kinds: ["snowflake", "snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -281,6 +322,8 @@ export const membersTable = {
    *
    * `GET /guilds/{guild_id}/members/search`, counted per `guild_id`.
    *
+   * Needs no permission.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#search-guild-members
    */
   search: {
@@ -293,6 +336,7 @@ export const membersTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -306,6 +350,30 @@ export const membersTable = {
    *
    * `PATCH /guilds/{guild_id}/members/{user_id}`, counted per `guild_id`.
    *
+   * Needs a permission only in these cases.
+   *
+   * To set `nick`: ManageNicknames.
+   *
+   * To set `roles`: ManageRoles; a higher role than each that it gives, takes or changes;
+   * roles that no integration manages.
+   *
+   * To set `mute`: MuteMembers.
+   *
+   * To set `deaf`: DeafenMembers.
+   *
+   * To set `flags`: ManageGuild, or ManageRoles, or ModerateMembers and KickMembers and
+   * BanMembers.
+   *
+   * To set `channel_id`: MoveMembers in `channel_id`.
+   *
+   * With `channel_id`: Connect in `channel_id`.
+   *
+   * To set `communication_disabled_until`: ModerateMembers.
+   *
+   * To set `nick` or `communication_disabled_until`: a higher role than the member's.
+   *
+   * With `communication_disabled_until`: a member who is not an administrator.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#modify-guild-member
    */
   update: {
@@ -318,6 +386,8 @@ export const membersTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs:
+      ",ManageNicknames ManageRoles MuteMembers DeafenMembers ManageGuild ModerateMembers KickMembers BanMembers MoveMembers Connect,^",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -346,6 +416,10 @@ export const membersTable = {
    * `PATCH /guilds/{guild_id}/members/@me`, counted per `guild_id`, in the family
    * "own-member-update".
    *
+   * Needs a permission only in these cases.
+   *
+   * To set `nick`: ChangeNickname.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#modify-current-member
    */
   updateCurrent: {
@@ -358,6 +432,7 @@ export const membersTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: ",ChangeNickname",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -377,6 +452,10 @@ export const membersTable = {
    * `PATCH /guilds/{guild_id}/members/@me/nick`, counted per `guild_id`, in the family
    * "own-member-update".
    *
+   * Needs a permission only in these cases.
+   *
+   * To set `nick`: ChangeNickname.
+   *
    * Deprecated. Use members.updateCurrent.
    *
    * Documentation:
@@ -394,6 +473,7 @@ export const membersTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: ",ChangeNickname",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,

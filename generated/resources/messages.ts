@@ -22,6 +22,8 @@ export const messagesTable = {
    *
    * `POST /channels/{channel_id}/messages/bulk-delete`, counted per `channel_id`.
    *
+   * Needs ViewChannel; ManageMessages.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/message#bulk-delete-messages
    */
@@ -35,6 +37,7 @@ export const messagesTable = {
       auth: ["bot"],
       model: "single",
     },
+    needs: "ViewChannel ManageMessages",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: false,
@@ -59,6 +62,26 @@ export const messagesTable = {
    *
    * `POST /channels/{channel_id}/messages`, counted per `channel_id`.
    *
+   * Needs ViewChannel.
+   *
+   * Except in a thread: SendMessages.
+   *
+   * In a thread: SendMessagesInThreads.
+   *
+   * With `tts`: SendTTSMessages.
+   *
+   * With `embeds`: EmbedLinks.
+   *
+   * With `files` or `attachments`: AttachFiles.
+   *
+   * With `poll`: SendPolls.
+   *
+   * For a voice message: SendVoiceMessages.
+   *
+   * For a reply: ReadMessageHistory.
+   *
+   * In a locked thread: ManageThreads.
+   *
    * Documentation: https://docs.discord.com/developers/resources/message#create-message
    */
   create: {
@@ -71,6 +94,8 @@ export const messagesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs:
+      "ViewChannel SendMessages,SendMessagesInThreads SendTTSMessages EmbedLinks AttachFiles SendPolls SendVoiceMessages ReadMessageHistory ManageThreads",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
@@ -89,6 +114,10 @@ export const messagesTable = {
    *
    * `POST /channels/{channel_id}/messages/{message_id}/crosspost`, counted per `channel_id`.
    *
+   * Needs ViewChannel; SendMessages.
+   *
+   * If the bot did not make it: ManageMessages.
+   *
    * Documentation: https://docs.discord.com/developers/resources/message#crosspost-message
    */
   crosspost: {
@@ -101,6 +130,7 @@ export const messagesTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ViewChannel SendMessages,ManageMessages",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -119,6 +149,10 @@ export const messagesTable = {
    *
    * `DELETE /channels/{channel_id}/messages/{message_id}`, counted per `channel_id`.
    *
+   * Needs ViewChannel.
+   *
+   * If the bot did not make it: ManageMessages.
+   *
    * Libraries assume separate buckets for messages under 10 seconds old and over 14 days
    * old.
    *
@@ -134,6 +168,7 @@ export const messagesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ViewChannel,ManageMessages",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -151,6 +186,10 @@ export const messagesTable = {
    *
    * `GET /channels/{channel_id}/messages/{message_id}`, counted per `channel_id`.
    *
+   * Needs ViewChannel; ReadMessageHistory.
+   *
+   * In a voice or stage channel: Connect.
+   *
    * Documentation: https://docs.discord.com/developers/resources/message#get-channel-message
    */
   get: {
@@ -163,6 +202,7 @@ export const messagesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ViewChannel ReadMessageHistory,Connect",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -180,6 +220,10 @@ export const messagesTable = {
    *
    * `GET /channels/{channel_id}/messages`, counted per `channel_id`.
    *
+   * Needs ViewChannel; ReadMessageHistory, or the list is empty.
+   *
+   * In a voice or stage channel: Connect.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/message#get-channel-messages
    */
@@ -193,6 +237,7 @@ export const messagesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ViewChannel,Connect",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -211,6 +256,10 @@ export const messagesTable = {
    *
    * `GET /guilds/{guild_id}/messages/search`, counted per `guild_id`.
    *
+   * Needs ReadMessageHistory.
+   *
+   * Results come only from channels that the bot can read.
+   *
    * A 202 means that the search index is not ready yet.
    *
    * Documentation:
@@ -226,6 +275,7 @@ export const messagesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ReadMessageHistory",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -253,6 +303,15 @@ export const messagesTable = {
    *
    * `PATCH /channels/{channel_id}/messages/{message_id}`, counted per `channel_id`.
    *
+   * Needs ViewChannel.
+   *
+   * In a locked thread: ManageThreads.
+   *
+   * To set `content` or `embeds` or `components` or `attachments` or `files`: to be the
+   * message's author.
+   *
+   * If the bot did not make it: ManageMessages.
+   *
    * Documentation: https://docs.discord.com/developers/resources/message#edit-message
    */
   update: {
@@ -265,6 +324,7 @@ export const messagesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ViewChannel,ManageThreads ManageMessages",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,

@@ -18,6 +18,8 @@ export const pinsTable = {
    *
    * `PUT /channels/{channel_id}/messages/pins/{message_id}`, counted per `channel_id`.
    *
+   * Needs ViewChannel; PinMessages.
+   *
    * Documentation: https://docs.discord.com/developers/resources/message#pin-message
    */
   add: {
@@ -30,6 +32,7 @@ export const pinsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ViewChannel PinMessages",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -50,6 +53,8 @@ export const pinsTable = {
    *
    * `PUT /channels/{channel_id}/pins/{message_id}`, counted per `channel_id`.
    *
+   * Needs ViewChannel; PinMessages.
+   *
    * Deprecated. Use pins.add.
    *
    * Documentation:
@@ -67,6 +72,7 @@ export const pinsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ViewChannel PinMessages",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -88,6 +94,8 @@ export const pinsTable = {
    * `GET /channels/{channel_id}/messages/pins`, counted per `channel_id`, in the family
    * "pin-list".
    *
+   * Needs ViewChannel; ReadMessageHistory, or the list is empty.
+   *
    * Documentation: https://docs.discord.com/developers/resources/message#get-channel-pins
    */
   list: {
@@ -100,6 +108,7 @@ export const pinsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ViewChannel",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -120,6 +129,8 @@ export const pinsTable = {
    *
    * `GET /channels/{channel_id}/pins`, counted per `channel_id`, in the family "pin-list".
    *
+   * Needs ViewChannel; ReadMessageHistory, or the list is empty.
+   *
    * Deprecated. Use pins.list.
    *
    * Documentation:
@@ -137,6 +148,7 @@ export const pinsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ViewChannel",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -151,6 +163,8 @@ export const pinsTable = {
    *
    * `DELETE /channels/{channel_id}/messages/pins/{message_id}`, counted per `channel_id`.
    *
+   * Needs ViewChannel; PinMessages.
+   *
    * Documentation: https://docs.discord.com/developers/resources/message#unpin-message
    */
   remove: {
@@ -163,6 +177,7 @@ export const pinsTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ViewChannel PinMessages",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -182,6 +197,8 @@ export const pinsTable = {
    *
    * `DELETE /channels/{channel_id}/pins/{message_id}`, counted per `channel_id`.
    *
+   * Needs ViewChannel; PinMessages.
+   *
    * Deprecated. Use pins.remove.
    *
    * Documentation:
@@ -199,6 +216,7 @@ export const pinsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ViewChannel PinMessages",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,

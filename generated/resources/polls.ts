@@ -14,6 +14,8 @@ export const pollsTable = {
    *
    * `POST /channels/{channel_id}/polls/{message_id}/expire`, counted per `channel_id`.
    *
+   * Needs ViewChannel; to be the message's author.
+   *
    * Documentation: https://docs.discord.com/developers/resources/poll#end-poll
    */
   end: {
@@ -26,6 +28,7 @@ export const pollsTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ViewChannel",
     kinds: ["snowflake", "snowflake"],
     idempotent: false,
     owesResult: true,
@@ -50,6 +53,8 @@ export const pollsTable = {
    * `GET /channels/{channel_id}/polls/{message_id}/answers/{answer_id}`, counted per
    * `channel_id`.
    *
+   * Needs ViewChannel.
+   *
    * Answers carry no rate limit headers.
    *
    * Documentation: https://docs.discord.com/developers/resources/poll#get-answer-voters
@@ -64,6 +69,7 @@ export const pollsTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs: "ViewChannel",
     kinds: ["snowflake", "snowflake", "text"],
     idempotent: true,
     owesResult: true,

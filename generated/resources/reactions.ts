@@ -16,6 +16,10 @@ export const reactionsTable = {
    * `PUT /channels/{channel_id}/messages/{message_id}/reactions/{emoji_name}/@me`, counted
    * per `channel_id`, in the family "reaction-write".
    *
+   * Needs ViewChannel; ReadMessageHistory.
+   *
+   * For an emoji that the message does not have yet: AddReactions.
+   *
    * Documentation: https://docs.discord.com/developers/resources/message#create-reaction
    */
   add: {
@@ -28,6 +32,7 @@ export const reactionsTable = {
       auth: ["bot"],
       model: "single",
     },
+    needs: "ViewChannel ReadMessageHistory,AddReactions",
     kinds: ["snowflake", "snowflake", "emoji"],
     idempotent: true,
     owesResult: false,
@@ -51,6 +56,8 @@ export const reactionsTable = {
    * `DELETE /channels/{channel_id}/messages/{message_id}/reactions`, counted per
    * `channel_id`, in the family "reaction-write".
    *
+   * Needs ViewChannel; ManageMessages.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/message#delete-all-reactions
    */
@@ -64,6 +71,7 @@ export const reactionsTable = {
       auth: ["bot"],
       model: "single",
     },
+    needs: "ViewChannel ManageMessages",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -82,6 +90,8 @@ export const reactionsTable = {
    * `DELETE /channels/{channel_id}/messages/{message_id}/reactions/{emoji_name}`, counted
    * per `channel_id`, in the family "reaction-write".
    *
+   * Needs ViewChannel; ManageMessages.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/message#delete-all-reactions-for-emoji
    */
@@ -95,6 +105,7 @@ export const reactionsTable = {
       auth: ["bot"],
       model: "single",
     },
+    needs: "ViewChannel ManageMessages",
     kinds: ["snowflake", "snowflake", "emoji"],
     idempotent: true,
     owesResult: false,
@@ -118,6 +129,8 @@ export const reactionsTable = {
    * `GET /channels/{channel_id}/messages/{message_id}/reactions/{emoji_name}`, counted per
    * `channel_id`.
    *
+   * Needs ViewChannel.
+   *
    * Documentation: https://docs.discord.com/developers/resources/message#get-reactions
    */
   list: {
@@ -130,6 +143,7 @@ export const reactionsTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ViewChannel",
     kinds: ["snowflake", "snowflake", "emoji"],
     idempotent: true,
     owesResult: true,
@@ -159,6 +173,8 @@ export const reactionsTable = {
    * `DELETE /channels/{channel_id}/messages/{message_id}/reactions/{emoji_name}/@me`,
    * counted per `channel_id`, in the family "reaction-write".
    *
+   * Needs ViewChannel.
+   *
    * Documentation: https://docs.discord.com/developers/resources/message#delete-own-reaction
    */
   remove: {
@@ -171,6 +187,7 @@ export const reactionsTable = {
       auth: ["bot"],
       model: "single",
     },
+    needs: "ViewChannel",
     kinds: ["snowflake", "snowflake", "emoji"],
     idempotent: true,
     owesResult: false,
@@ -195,6 +212,8 @@ export const reactionsTable = {
    * /channels/{channel_id}/messages/{message_id}/reactions/{emoji}/{reaction_type}/@me`,
    * counted per `channel_id`, in the family "reaction-write".
    *
+   * Needs ViewChannel.
+   *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * Documentation: https://docs.discord.food/resources/message#delete-own-reaction
@@ -209,6 +228,7 @@ export const reactionsTable = {
       auth: ["bot"],
       model: "single",
     },
+    needs: "ViewChannel",
     kinds: ["snowflake", "snowflake", "emoji", "text"],
     idempotent: true,
     owesResult: false,
@@ -233,6 +253,8 @@ export const reactionsTable = {
    * `DELETE /channels/{channel_id}/messages/{message_id}/reactions/{emoji_name}/{user_id}`,
    * counted per `channel_id`, in the family "reaction-write".
    *
+   * Needs ViewChannel; ManageMessages.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/message#delete-user-reaction
    */
@@ -246,6 +268,7 @@ export const reactionsTable = {
       auth: ["bot"],
       model: "single",
     },
+    needs: "ViewChannel ManageMessages",
     kinds: ["snowflake", "snowflake", "emoji", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -271,6 +294,8 @@ export const reactionsTable = {
    * /channels/{channel_id}/messages/{message_id}/reactions/{emoji}/{reaction_type}/{user_id}`,
    * counted per `channel_id`, in the family "reaction-write".
    *
+   * Needs ViewChannel; ManageMessages.
+   *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * Documentation: https://docs.discord.food/resources/message#delete-reaction
@@ -285,6 +310,7 @@ export const reactionsTable = {
       auth: ["bot"],
       model: "single",
     },
+    needs: "ViewChannel ManageMessages",
     kinds: ["snowflake", "snowflake", "emoji", "text", "snowflake"],
     idempotent: true,
     owesResult: false,

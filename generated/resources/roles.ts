@@ -24,6 +24,10 @@ export const rolesTable = {
    *
    * `POST /guilds/{guild_id}/roles`, counted per `guild_id`.
    *
+   * Needs ManageRoles.
+   *
+   * To set `permissions`: each permission that it grants.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#create-guild-role
    */
   create: {
@@ -36,6 +40,7 @@ export const rolesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageRoles",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
@@ -54,6 +59,8 @@ export const rolesTable = {
    *
    * `DELETE /guilds/{guild_id}/roles/{role_id}`, counted per `guild_id`.
    *
+   * Needs ManageRoles; a higher role than each that it gives, takes or changes.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#delete-guild-role
    */
   delete: {
@@ -66,6 +73,7 @@ export const rolesTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ManageRoles,,^",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -80,6 +88,8 @@ export const rolesTable = {
    *
    * `GET /guilds/{guild_id}/roles/{role_id}`, counted per `guild_id`.
    *
+   * Needs no permission.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-role
    */
   get: {
@@ -92,6 +102,7 @@ export const rolesTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -104,6 +115,8 @@ export const rolesTable = {
    * Count the members of each role.
    *
    * `GET /guilds/{guild_id}/roles/member-counts`, counted per `guild_id`.
+   *
+   * Needs no permission.
    *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild#get-guild-role-member-counts
@@ -118,6 +131,7 @@ export const rolesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -131,6 +145,8 @@ export const rolesTable = {
    *
    * `GET /guilds/{guild_id}/roles`, counted per `guild_id`.
    *
+   * Needs no permission.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#get-guild-roles
    */
   list: {
@@ -143,6 +159,7 @@ export const rolesTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -155,6 +172,8 @@ export const rolesTable = {
    * Move a guild's roles.
    *
    * `PATCH /guilds/{guild_id}/roles`, counted per `guild_id`.
+   *
+   * Needs ManageRoles; a higher role than each that it moves, before and after.
    *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild#modify-guild-role-positions
@@ -169,6 +188,7 @@ export const rolesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageRoles,,^",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -187,6 +207,10 @@ export const rolesTable = {
    *
    * `PATCH /guilds/{guild_id}/roles/{role_id}`, counted per `guild_id`.
    *
+   * Needs ManageRoles; a higher role than each that it gives, takes or changes.
+   *
+   * To set `permissions`: each permission that it grants.
+   *
    * Documentation: https://docs.discord.com/developers/resources/guild#modify-guild-role
    */
   update: {
@@ -199,6 +223,7 @@ export const rolesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageRoles,,^",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,

@@ -36,6 +36,8 @@ export const scheduledEventsTable = {
    * `GET /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/users/counts`,
    * counted per `guild_id`.
    *
+   * The permissions that it needs are not known.
+   *
    * Documentation:
    * https://docs.discord.food/resources/guild-scheduled-event#get-guild-scheduled-event-user-count
    */
@@ -67,6 +69,13 @@ export const scheduledEventsTable = {
    * `POST /guilds/{guild_id}/scheduled-events`, counted per `guild_id`, in the family
    * "event-create".
    *
+   * Needs CreateEvents in `channel_id`.
+   *
+   * In a stage channel: ManageChannels and MuteMembers and MoveMembers in `channel_id`.
+   *
+   * In a voice or stage channel, except in a stage channel: ViewChannel and Connect in
+   * `channel_id`.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild-scheduled-event#create-guild-scheduled-event
    */
@@ -80,6 +89,7 @@ export const scheduledEventsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "CreateEvents,ManageChannels MuteMembers MoveMembers ViewChannel Connect",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
@@ -97,6 +107,8 @@ export const scheduledEventsTable = {
    *
    * `POST /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/exceptions`,
    * counted per `guild_id`, in the family "event-create".
+   *
+   * The permissions that it needs are not known.
    *
    * Documentation:
    * https://docs.discord.food/resources/guild-scheduled-event#create-guild-scheduled-event-exception
@@ -130,6 +142,14 @@ export const scheduledEventsTable = {
    * `DELETE /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}`, counted per
    * `guild_id`, in the family "event-delete".
    *
+   * Needs ManageEvents or CreateEvents.
+   *
+   * If the bot did not make it: ManageEvents.
+   *
+   * In a stage channel: ManageChannels and MuteMembers and MoveMembers.
+   *
+   * In a voice or stage channel, except in a stage channel: ViewChannel and Connect.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild-scheduled-event#delete-guild-scheduled-event
    */
@@ -143,6 +163,7 @@ export const scheduledEventsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageEvents,CreateEvents ManageChannels MuteMembers MoveMembers ViewChannel Connect",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -161,6 +182,8 @@ export const scheduledEventsTable = {
    * `DELETE
    * /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/exceptions/{exception_id}`,
    * counted per `guild_id`, in the family "event-delete".
+   *
+   * The permissions that it needs are not known.
    *
    * Documentation:
    * https://docs.discord.food/resources/guild-scheduled-event#delete-guild-scheduled-event-exception
@@ -194,6 +217,10 @@ export const scheduledEventsTable = {
    * `GET /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}`, counted per
    * `guild_id`.
    *
+   * Needs a permission only in these cases.
+   *
+   * If it is in a channel: ViewChannel.
+   *
    * A call sent just after the announced reset has been refused, with 0.3 s left to wait.
    *
    * Documentation:
@@ -209,6 +236,7 @@ export const scheduledEventsTable = {
       auth: ["bot"],
       model: "single",
     },
+    needs: ",ViewChannel",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -226,6 +254,8 @@ export const scheduledEventsTable = {
    *
    * `GET /guilds/{guild_id}/scheduled-events`, counted per `guild_id`.
    *
+   * Needs no permission.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild-scheduled-event#list-scheduled-events-for-guild
    */
@@ -239,6 +269,7 @@ export const scheduledEventsTable = {
       auth: ["bot"],
       model: "single",
     },
+    needs: "",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -257,6 +288,8 @@ export const scheduledEventsTable = {
    * `GET
    * /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/{guild_scheduled_event_exception_id}/users`,
    * counted per `guild_id`, in the family "event-users".
+   *
+   * The permissions that it needs are not known.
    *
    * Documentation:
    * https://docs.discord.food/resources/guild-scheduled-event#list-guild-scheduled-event-exception-users
@@ -304,6 +337,8 @@ export const scheduledEventsTable = {
    * `GET /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/users`, counted per
    * `guild_id`, in the family "event-users".
    *
+   * Needs no permission.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild-scheduled-event#get-guild-scheduled-event-users
    */
@@ -317,6 +352,7 @@ export const scheduledEventsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -344,6 +380,15 @@ export const scheduledEventsTable = {
    * `PATCH /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}`, counted per
    * `guild_id`, in the family "event-update".
    *
+   * Needs ManageEvents or CreateEvents in `channel_id`.
+   *
+   * If the bot did not make it: ManageEvents in `channel_id`.
+   *
+   * In a stage channel: ManageChannels and MuteMembers and MoveMembers in `channel_id`.
+   *
+   * In a voice or stage channel, except in a stage channel: ViewChannel and Connect in
+   * `channel_id`.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild-scheduled-event#modify-guild-scheduled-event
    */
@@ -357,6 +402,7 @@ export const scheduledEventsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageEvents,CreateEvents ManageChannels MuteMembers MoveMembers ViewChannel Connect",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -377,6 +423,8 @@ export const scheduledEventsTable = {
    * `PATCH
    * /guilds/{guild_id}/scheduled-events/{guild_scheduled_event_id}/exceptions/{exception_id}`,
    * counted per `guild_id`, in the family "event-update".
+   *
+   * The permissions that it needs are not known.
    *
    * Documentation:
    * https://docs.discord.food/resources/guild-scheduled-event#modify-guild-scheduled-event-exception

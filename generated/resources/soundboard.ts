@@ -25,6 +25,8 @@ export const soundboardTable = {
    *
    * `POST /guilds/{guild_id}/soundboard-sounds`, counted per `guild_id`.
    *
+   * Needs CreateGuildExpressions.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/soundboard#create-guild-soundboard-sound
    */
@@ -38,6 +40,7 @@ export const soundboardTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "CreateGuildExpressions",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
@@ -55,6 +58,10 @@ export const soundboardTable = {
    *
    * `DELETE /guilds/{guild_id}/soundboard-sounds/{sound_id}`, counted per `guild_id`.
    *
+   * Needs ManageGuildExpressions or CreateGuildExpressions.
+   *
+   * If the bot did not make it: ManageGuildExpressions.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/soundboard#delete-guild-soundboard-sound
    */
@@ -68,6 +75,7 @@ export const soundboardTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ManageGuildExpressions,CreateGuildExpressions",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -80,6 +88,10 @@ export const soundboardTable = {
    * Get one of a guild's sounds.
    *
    * `GET /guilds/{guild_id}/soundboard-sounds/{sound_id}`, counted per `guild_id`.
+   *
+   * Needs no permission.
+   *
+   * The `user` field is left out without CreateGuildExpressions or ManageGuildExpressions.
    *
    * Documentation:
    * https://docs.discord.com/developers/resources/soundboard#get-guild-soundboard-sound
@@ -94,6 +106,7 @@ export const soundboardTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -111,6 +124,10 @@ export const soundboardTable = {
    *
    * `GET /guilds/{guild_id}/soundboard-sounds`, counted per `guild_id`.
    *
+   * Needs no permission.
+   *
+   * The `user` field is left out without CreateGuildExpressions or ManageGuildExpressions.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/soundboard#list-guild-soundboard-sounds
    */
@@ -124,6 +141,7 @@ export const soundboardTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -163,6 +181,12 @@ export const soundboardTable = {
    *
    * `POST /channels/{channel_id}/send-soundboard-sound`, counted per `channel_id`.
    *
+   * Needs ViewChannel; Speak and UseSoundboard.
+   *
+   * For another guild's sound: UseExternalSounds.
+   *
+   * The bot must be in the voice channel, and neither muted nor deafened.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/soundboard#send-soundboard-sound
    */
@@ -176,6 +200,7 @@ export const soundboardTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs: "ViewChannel Speak UseSoundboard,UseExternalSounds",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: false,
@@ -193,6 +218,10 @@ export const soundboardTable = {
    *
    * `PATCH /guilds/{guild_id}/soundboard-sounds/{sound_id}`, counted per `guild_id`.
    *
+   * Needs ManageGuildExpressions or CreateGuildExpressions.
+   *
+   * If the bot did not make it: ManageGuildExpressions.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/soundboard#modify-guild-soundboard-sound
    */
@@ -206,6 +235,7 @@ export const soundboardTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ManageGuildExpressions,CreateGuildExpressions",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,

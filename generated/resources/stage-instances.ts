@@ -17,6 +17,10 @@ export const stageInstancesTable = {
    *
    * `POST /stage-instances`, with one counter for all calls.
    *
+   * Needs ManageChannels and MuteMembers and MoveMembers in `channel_id`.
+   *
+   * Without MentionEveryone, no start notification is sent.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/stage-instance#create-stage-instance
    */
@@ -30,6 +34,7 @@ export const stageInstancesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageChannels MuteMembers MoveMembers",
     kinds: [],
     idempotent: false,
     owesResult: true,
@@ -47,6 +52,8 @@ export const stageInstancesTable = {
    *
    * `DELETE /stage-instances/{channel_id}`, with one counter for all calls.
    *
+   * Needs ViewChannel; ManageChannels and MuteMembers and MoveMembers.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/stage-instance#delete-stage-instance
    */
@@ -60,6 +67,7 @@ export const stageInstancesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ViewChannel ManageChannels MuteMembers MoveMembers",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: false,
@@ -72,6 +80,8 @@ export const stageInstancesTable = {
    * Get a stage channel's live stage.
    *
    * `GET /stage-instances/{channel_id}`, with one counter for all calls.
+   *
+   * Needs ViewChannel.
    *
    * Documentation:
    * https://docs.discord.com/developers/resources/stage-instance#get-stage-instance
@@ -86,6 +96,7 @@ export const stageInstancesTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ViewChannel",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -98,6 +109,8 @@ export const stageInstancesTable = {
    * Change a live stage's topic or privacy.
    *
    * `PATCH /stage-instances/{channel_id}`, with one counter for all calls.
+   *
+   * Needs ViewChannel; ManageChannels and MuteMembers and MoveMembers.
    *
    * Documentation:
    * https://docs.discord.com/developers/resources/stage-instance#modify-stage-instance
@@ -112,6 +125,7 @@ export const stageInstancesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ViewChannel ManageChannels MuteMembers MoveMembers",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,

@@ -19,6 +19,8 @@ export const stickersTable = {
    *
    * `POST /guilds/{guild_id}/stickers`, counted per `guild_id`.
    *
+   * Needs CreateGuildExpressions.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/sticker#create-guild-sticker
    */
@@ -32,6 +34,7 @@ export const stickersTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "CreateGuildExpressions",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
@@ -50,6 +53,10 @@ export const stickersTable = {
    *
    * `DELETE /guilds/{guild_id}/stickers/{sticker_id}`, counted per `guild_id`.
    *
+   * Needs ManageGuildExpressions or CreateGuildExpressions.
+   *
+   * If the bot did not make it: ManageGuildExpressions.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/sticker#delete-guild-sticker
    */
@@ -63,6 +70,7 @@ export const stickersTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageGuildExpressions,CreateGuildExpressions",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -101,6 +109,10 @@ export const stickersTable = {
    *
    * `GET /guilds/{guild_id}/stickers/{sticker_id}`, counted per `guild_id`.
    *
+   * Needs no permission.
+   *
+   * The `user` field is left out without CreateGuildExpressions or ManageGuildExpressions.
+   *
    * Documentation: https://docs.discord.com/developers/resources/sticker#get-guild-sticker
    */
   getForGuild: {
@@ -113,6 +125,7 @@ export const stickersTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -155,6 +168,10 @@ export const stickersTable = {
    *
    * `GET /guilds/{guild_id}/stickers`, counted per `guild_id`.
    *
+   * Needs no permission.
+   *
+   * The `user` field is left out without CreateGuildExpressions or ManageGuildExpressions.
+   *
    * Documentation: https://docs.discord.com/developers/resources/sticker#list-guild-stickers
    */
   list: {
@@ -167,6 +184,7 @@ export const stickersTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -205,6 +223,10 @@ export const stickersTable = {
    *
    * `PATCH /guilds/{guild_id}/stickers/{sticker_id}`, counted per `guild_id`.
    *
+   * Needs ManageGuildExpressions or CreateGuildExpressions.
+   *
+   * If the bot did not make it: ManageGuildExpressions.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/sticker#modify-guild-sticker
    */
@@ -218,6 +240,7 @@ export const stickersTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageGuildExpressions,CreateGuildExpressions",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,

@@ -59,6 +59,8 @@ export const storeTable = {
    *
    * `POST /guilds/{guild_id}/products`, counted per `guild_id`.
    *
+   * Needs Administrator.
+   *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
    * Documentation: https://docs.discord.food/resources/guild#create-guild-product-listing
@@ -73,6 +75,7 @@ export const storeTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs: "Administrator",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,

@@ -18,6 +18,8 @@ export const templatesTable = {
    * `POST /guilds/{guild_id}/templates`, counted per `guild_id`, in the family
    * "template-write".
    *
+   * Needs ManageGuild.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild-template#create-guild-template
    */
@@ -31,6 +33,7 @@ export const templatesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
@@ -48,6 +51,8 @@ export const templatesTable = {
    *
    * `DELETE /guilds/{guild_id}/templates/{code}`, counted per `guild_id`.
    *
+   * Needs ManageGuild.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild-template#delete-guild-template
    */
@@ -61,6 +66,7 @@ export const templatesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake", "text"],
     idempotent: true,
     owesResult: true,
@@ -73,6 +79,8 @@ export const templatesTable = {
    * Get a template by its code.
    *
    * `GET /guilds/templates/{code}`, with one counter for all calls.
+   *
+   * Needs no permission.
    *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild-template#get-guild-template
@@ -87,6 +95,7 @@ export const templatesTable = {
       auth: ["none", "bot"],
       model: "token_bucket",
     },
+    needs: "",
     kinds: ["text"],
     idempotent: true,
     owesResult: true,
@@ -99,6 +108,8 @@ export const templatesTable = {
    * List a guild's templates.
    *
    * `GET /guilds/{guild_id}/templates`, counted per `guild_id`.
+   *
+   * Needs ManageGuild.
    *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild-template#get-guild-templates
@@ -113,6 +124,7 @@ export const templatesTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -128,6 +140,8 @@ export const templatesTable = {
    * `PUT /guilds/{guild_id}/templates/{code}`, counted per `guild_id`, in the family
    * "template-write".
    *
+   * Needs ManageGuild.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild-template#sync-guild-template
    */
@@ -141,6 +155,7 @@ export const templatesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake", "text"],
     idempotent: true,
     owesResult: true,
@@ -153,6 +168,8 @@ export const templatesTable = {
    * Change a template's name or description.
    *
    * `PATCH /guilds/{guild_id}/templates/{code}`, counted per `guild_id`.
+   *
+   * Needs ManageGuild.
    *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild-template#modify-guild-template
@@ -167,6 +184,7 @@ export const templatesTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ManageGuild",
     kinds: ["snowflake", "text"],
     idempotent: true,
     owesResult: true,

@@ -27,6 +27,8 @@ export const threadsTable = {
    *
    * `PUT /channels/{channel_id}/thread-members/{user_id}`, counted per `channel_id`.
    *
+   * Needs ViewChannel; SendMessagesInThreads.
+   *
    * Documentation: https://docs.discord.com/developers/resources/channel#add-thread-member
    */
   addMember: {
@@ -39,6 +41,7 @@ export const threadsTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ViewChannel SendMessagesInThreads",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -54,6 +57,18 @@ export const threadsTable = {
    * `POST /channels/{channel_id}/threads`, counted per `channel_id`, in the family
    * "thread-create".
    *
+   * Needs ViewChannel.
+   *
+   * Except in a forum or media channel or for a private thread: CreatePublicThreads.
+   *
+   * For a private thread: CreatePrivateThreads.
+   *
+   * In a forum or media channel: SendMessages.
+   *
+   * In a forum or media channel, with `message.embeds`: EmbedLinks.
+   *
+   * In a forum or media channel, with `files` or `message.attachments`: AttachFiles.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/channel#start-thread-without-message
    */
@@ -67,6 +82,8 @@ export const threadsTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs:
+      "ViewChannel CreatePublicThreads,CreatePrivateThreads SendMessages EmbedLinks AttachFiles",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
@@ -86,6 +103,8 @@ export const threadsTable = {
    * `POST /channels/{channel_id}/messages/{message_id}/threads`, counted per `channel_id`,
    * in the family "thread-create".
    *
+   * Needs ViewChannel; CreatePublicThreads.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/channel#start-thread-from-message
    */
@@ -99,6 +118,7 @@ export const threadsTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ViewChannel CreatePublicThreads",
     kinds: ["snowflake", "snowflake"],
     idempotent: false,
     owesResult: true,
@@ -124,6 +144,8 @@ export const threadsTable = {
    *
    * `GET /channels/{channel_id}/thread-members/{user_id}`, counted per `channel_id`.
    *
+   * Needs ViewChannel.
+   *
    * Documentation: https://docs.discord.com/developers/resources/channel#get-thread-member
    */
   getMember: {
@@ -136,6 +158,7 @@ export const threadsTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ViewChannel",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -153,6 +176,8 @@ export const threadsTable = {
    *
    * `PUT /channels/{channel_id}/thread-members/@me`, counted per `channel_id`.
    *
+   * Needs ViewChannel.
+   *
    * Documentation: https://docs.discord.com/developers/resources/channel#join-thread
    */
   join: {
@@ -165,6 +190,7 @@ export const threadsTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ViewChannel",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: false,
@@ -179,6 +205,8 @@ export const threadsTable = {
    *
    * `DELETE /channels/{channel_id}/thread-members/@me`, counted per `channel_id`.
    *
+   * Needs ViewChannel.
+   *
    * Documentation: https://docs.discord.com/developers/resources/channel#leave-thread
    */
   leave: {
@@ -191,6 +219,7 @@ export const threadsTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ViewChannel",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: false,
@@ -205,6 +234,8 @@ export const threadsTable = {
    *
    * `GET /guilds/{guild_id}/threads/active`, counted per `guild_id`.
    *
+   * Needs no permission.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild#list-active-guild-threads
    */
@@ -218,6 +249,7 @@ export const threadsTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -230,6 +262,8 @@ export const threadsTable = {
    * List a channel's active threads.
    *
    * `GET /channels/{channel_id}/threads/active`, counted per `channel_id`.
+   *
+   * The permissions that it needs are not known.
    *
    * Unofficial: Discord does not document this route, and may change it without notice.
    *
@@ -263,6 +297,8 @@ export const threadsTable = {
    * `GET /channels/{channel_id}/users/@me/threads/archived/private`, counted per
    * `channel_id`.
    *
+   * Needs ViewChannel; ReadMessageHistory.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/channel#list-joined-private-archived-threads
    */
@@ -276,6 +312,7 @@ export const threadsTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs: "ViewChannel ReadMessageHistory",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -300,6 +337,10 @@ export const threadsTable = {
    *
    * `GET /channels/{channel_id}/thread-members`, counted per `channel_id`.
    *
+   * Needs ViewChannel.
+   *
+   * The application needs the Server Members intent.
+   *
    * Documentation: https://docs.discord.com/developers/resources/channel#list-thread-members
    */
   listMembers: {
@@ -312,6 +353,7 @@ export const threadsTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "ViewChannel",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -336,6 +378,8 @@ export const threadsTable = {
    *
    * `GET /channels/{channel_id}/threads/archived/private`, counted per `channel_id`.
    *
+   * Needs ViewChannel; ReadMessageHistory; ManageThreads.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/channel#list-private-archived-threads
    */
@@ -349,6 +393,7 @@ export const threadsTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ViewChannel ReadMessageHistory ManageThreads",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -381,6 +426,8 @@ export const threadsTable = {
    *
    * `GET /channels/{channel_id}/threads/archived/public`, counted per `channel_id`.
    *
+   * Needs ViewChannel; ReadMessageHistory.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/channel#list-public-archived-threads
    */
@@ -394,6 +441,7 @@ export const threadsTable = {
       auth: ["bot"],
       model: "unknown",
     },
+    needs: "ViewChannel ReadMessageHistory",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -426,6 +474,12 @@ export const threadsTable = {
    *
    * `DELETE /channels/{channel_id}/thread-members/{user_id}`, counted per `channel_id`.
    *
+   * Needs ViewChannel.
+   *
+   * Except in a private thread: ManageThreads.
+   *
+   * In a private thread, if the bot did not make it: ManageThreads.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/channel#remove-thread-member
    */
@@ -439,6 +493,7 @@ export const threadsTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ViewChannel ManageThreads",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
@@ -452,6 +507,8 @@ export const threadsTable = {
    * Search a channel's threads.
    *
    * `GET /channels/{channel_id}/threads/search`, counted per `channel_id`.
+   *
+   * Needs ViewChannel; ReadMessageHistory.
    *
    * A 202 means that the search index is not ready yet.
    *
@@ -467,6 +524,7 @@ export const threadsTable = {
       auth: ["bot"],
       model: "token_bucket",
     },
+    needs: "ViewChannel ReadMessageHistory",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,

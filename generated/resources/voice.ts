@@ -19,6 +19,8 @@ export const voiceTable = {
    * `GET /guilds/{guild_id}/voice-states/@me`, counted per `guild_id`, in the family
    * "voice-state".
    *
+   * Needs no permission.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/voice#get-current-user-voice-state
    */
@@ -32,6 +34,7 @@ export const voiceTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -46,6 +49,10 @@ export const voiceTable = {
    * `GET /guilds/{guild_id}/voice-states/{user_id}`, counted per `guild_id`, in the family
    * "voice-state".
    *
+   * Needs no permission.
+   *
+   * The bot needs Connect in the voice channel that the user is in.
+   *
    * Documentation: https://docs.discord.com/developers/resources/voice#get-user-voice-state
    */
   getState: {
@@ -58,6 +65,7 @@ export const voiceTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
@@ -70,6 +78,8 @@ export const voiceTable = {
    * List the voice regions that a guild can use.
    *
    * `GET /guilds/{guild_id}/regions`, counted per `guild_id`.
+   *
+   * Needs no permission.
    *
    * Documentation:
    * https://docs.discord.com/developers/resources/guild#get-guild-voice-regions
@@ -84,6 +94,7 @@ export const voiceTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -125,6 +136,12 @@ export const voiceTable = {
    * `PATCH /guilds/{guild_id}/voice-states/@me`, counted per `guild_id`, in the family
    * "voice-state".
    *
+   * Needs a permission only in these cases.
+   *
+   * With `suppress: false`: MuteMembers in `channel_id`.
+   *
+   * With `request_to_speak_timestamp`: RequestToSpeak in `channel_id`.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/voice#modify-current-user-voice-state
    */
@@ -138,6 +155,7 @@ export const voiceTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: ",MuteMembers RequestToSpeak",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: false,
@@ -157,6 +175,8 @@ export const voiceTable = {
    * `PATCH /guilds/{guild_id}/voice-states/{user_id}`, counted per `guild_id`, in the family
    * "voice-state".
    *
+   * Needs MuteMembers in `channel_id`.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/voice#modify-user-voice-state
    */
@@ -170,6 +190,7 @@ export const voiceTable = {
       auth: ["bot"],
       model: "fixed_window",
     },
+    needs: "MuteMembers",
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,

@@ -102,6 +102,8 @@ export const webhooksTable = {
    *
    * `POST /channels/{channel_id}/webhooks`, counted per `channel_id`.
    *
+   * Needs ViewChannel; ManageWebhooks.
+   *
    * Some 50 creations in a row meet a shared 429 of about a minute, which no header
    * predicts.
    *
@@ -117,6 +119,7 @@ export const webhooksTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ViewChannel ManageWebhooks",
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
@@ -134,6 +137,8 @@ export const webhooksTable = {
    *
    * `DELETE /webhooks/{webhook_id}`, counted per `webhook_id`.
    *
+   * Needs ManageWebhooks.
+   *
    * Documentation: https://docs.discord.com/developers/resources/webhook#delete-webhook
    */
   delete: {
@@ -146,6 +151,7 @@ export const webhooksTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ManageWebhooks",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: false,
@@ -375,6 +381,10 @@ export const webhooksTable = {
    *
    * `GET /webhooks/{webhook_id}`, counted per `webhook_id`.
    *
+   * Needs a permission only in these cases.
+   *
+   * If the bot did not make it: ManageWebhooks.
+   *
    * Documentation: https://docs.discord.com/developers/resources/webhook#get-webhook
    */
   get: {
@@ -387,6 +397,7 @@ export const webhooksTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: ",ManageWebhooks",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -493,6 +504,8 @@ export const webhooksTable = {
    *
    * `GET /channels/{channel_id}/webhooks`, counted per `channel_id`.
    *
+   * Needs ViewChannel; ManageWebhooks.
+   *
    * Documentation:
    * https://docs.discord.com/developers/resources/webhook#get-channel-webhooks
    */
@@ -506,6 +519,7 @@ export const webhooksTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ViewChannel ManageWebhooks",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -520,6 +534,8 @@ export const webhooksTable = {
    *
    * `GET /guilds/{guild_id}/webhooks`, counted per `guild_id`.
    *
+   * Needs ManageWebhooks.
+   *
    * Documentation: https://docs.discord.com/developers/resources/webhook#get-guild-webhooks
    */
   listForGuild: {
@@ -532,6 +548,7 @@ export const webhooksTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ManageWebhooks",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
@@ -546,6 +563,8 @@ export const webhooksTable = {
    *
    * `PATCH /webhooks/{webhook_id}`, counted per `webhook_id`.
    *
+   * Needs ManageWebhooks.
+   *
    * Documentation: https://docs.discord.com/developers/resources/webhook#modify-webhook
    */
   update: {
@@ -558,6 +577,7 @@ export const webhooksTable = {
       auth: ["bot"],
       model: "global_only",
     },
+    needs: "ManageWebhooks",
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,

@@ -1,4 +1,10 @@
-import { NetworkError, RateLimitError, RefusedError, TimeoutError } from "../errors/errors.ts";
+import {
+  forbiddenBodies,
+  NetworkError,
+  RateLimitError,
+  RefusedError,
+  TimeoutError,
+} from "../errors/errors.ts";
 import type { Denial } from "../limiter/ticket.ts";
 import type { Answered } from "./attempt-result.ts";
 import { discordError, discordSaid } from "./discord-error.ts";
@@ -30,7 +36,12 @@ export function responseError(request: PreparedRequest, attempt: Answered): Erro
   const { key } = request.compiled;
   const { response, outcome } = attempt;
   const text = redact(response.text(), secretsOf(request, attempt.authorization));
-  if (outcome.type !== "throttled") return discordError(key, response.status, text);
+  if (outcome.type !== "throttled") {
+    const error = discordError(key, response.status, text, request.compiled.needs);
+    const body = request.buffering ?? request.body;
+    if (error.status === 403) forbiddenBodies.set(error, typeof body === "object" ? null : body);
+    return error;
+  }
   const scope = outcome.cloudflare ? "cloudflare" : outcome.scope;
   return new RateLimitError(key, outcome.retryAfterMs, scope, discordSaid(text));
 }

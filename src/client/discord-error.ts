@@ -1,4 +1,4 @@
-import { DiscordError, type FieldError } from "../errors/errors.ts";
+import { DiscordError, type FieldError, type RouteNeeds } from "../errors/errors.ts";
 
 const MAX_FIELDS_SHOWN = 10;
 const MAX_DEPTH = 32;
@@ -35,7 +35,12 @@ export function discordSaid(text: string): { code?: number | undefined; message?
 }
 
 /** Makes a useful error of any answer. `text` must already be free of secrets. */
-export function discordError(route: string, status: number, text: string): DiscordError {
+export function discordError(
+  route: string,
+  status: number,
+  text: string,
+  summary?: string,
+): DiscordError {
   let body = jsonOrText(text);
   const json = Object(body) as Record<string, unknown>;
   const code = codeOf(json);
@@ -48,12 +53,26 @@ export function discordError(route: string, status: number, text: string): Disco
   let message = `${status} ${said.join(": ") || (fields.length ? "Invalid request" : excerpt(text)) || "with no body"}`;
   const hint = HINTS[`${status} ${code}`];
   if (code) message += ` (code ${code}${hint ? `: ${hint}` : ""})`;
+  const needs = summary !== undefined && (code === 50001 || code === 50013) && needsOf(summary);
+  if (needs) message += needsText(needs);
   for (const field of fields.slice(0, MAX_FIELDS_SHOWN)) {
     message += `\n  ${field.path || "body"}: ${field.message}`;
   }
   if (fields.length > MAX_FIELDS_SHOWN)
     message += `\n  and ${fields.length - MAX_FIELDS_SHOWN} more`;
-  return new DiscordError(route, message, { status, code, fields, body });
+  return new DiscordError(route, message, { status, code, fields, body, ...(needs && { needs }) });
+}
+
+function needsOf(summary: string): RouteNeeds {
+  const [usually = [], sometimes = [], rank] = summary
+    .split(",")
+    .map((part) => part.match(/\w+/g) ?? []);
+  return { usually, sometimes, hierarchy: !!rank };
+}
+
+function needsText({ usually, sometimes, hierarchy }: RouteNeeds): string {
+  const maybe = [...sometimes, ...(hierarchy ? ["a higher role"] : [])].join(", ");
+  return `. This route usually needs ${usually.join(", ") || "no permission"}${maybe && `, and may need ${maybe}`}`;
 }
 
 /** An HTML page's title, or the start of any other text, on one line. */

@@ -16,6 +16,7 @@ export {
   RateLimitError,
   RefusedError,
   RoutecordError,
+  type RouteNeeds,
   TimeoutError,
 } from "../errors/errors.ts";
 export type { ClientEvent } from "./events.ts";

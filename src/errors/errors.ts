@@ -29,6 +29,15 @@ export interface FieldError {
   readonly message: string;
 }
 
+/** What a route needs, as keys of `Permission`. Discord does not say which of them is missing. */
+export interface RouteNeeds {
+  readonly usually: readonly string[];
+  /** As well or instead, with some fields, channels or targets. */
+  readonly sometimes: readonly string[];
+  /** The bot's highest role may have to be above the target. */
+  readonly hierarchy: boolean;
+}
+
 /** Discord, or something in front of it, answered with an error. */
 export class DiscordError extends RoutecordError {
   override readonly name = "DiscordError";
@@ -38,16 +47,24 @@ export class DiscordError extends RoutecordError {
   declare readonly fields: readonly FieldError[];
   /** The answer's JSON, or the start of its text, with secrets removed. */
   declare readonly body: unknown;
+  /** With the code 50001 or 50013, where the route's permissions are known. */
+  declare readonly needs?: RouteNeeds;
 
   constructor(
     route: string,
     message: string,
-    details: Pick<DiscordError, "status" | "code" | "fields" | "body">,
+    details: Pick<DiscordError, "status" | "code" | "fields" | "body" | "needs">,
   ) {
     super(route, message);
     Object.assign(this, details);
   }
 }
+
+/**
+ * What each call that Discord forbade had sent, for `explainDenial`: its JSON, or `null` for an
+ * upload. It is kept off the error, where a log would show it.
+ */
+export const forbiddenBodies: WeakMap<object, string | null | undefined> = new WeakMap();
 
 /** A rate limit outlasts `maxWaitMs`, or kept refusing the call. Nothing was applied. */
 export class RateLimitError extends RoutecordError {

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { CALL_OPTION_NAMES } from "../routing/endpoint.ts";
 import { InputError, quote } from "./input-error.ts";
 import { parseJson } from "./json-file.ts";
+import { RoutePermissionsSchema } from "./permissions-schema.ts";
 import { SCHEMAS_VERSION, type Schemas, type Shape, type Signature } from "./schemas.ts";
 import { AuthSchema, DocsUrl, ShapeSchema, WireSchema } from "./shape-schema.ts";
 import { shapesIn, shapesOf, signaturesOf } from "./shapes.ts";
@@ -50,6 +51,7 @@ const SchemasFile: v.GenericSchema<Schemas> = v.object({
         v.object({ kind: v.picklist(["deprecated", "gone"]), note: v.string() }),
       ),
       auth: v.exactOptional(AuthSchema),
+      permissions: v.exactOptional(RoutePermissionsSchema),
       aliases: v.exactOptional(
         v.array(v.object({ ...signature, global: v.exactOptional(v.boolean()) })),
       ),

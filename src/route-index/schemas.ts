@@ -1,4 +1,5 @@
 import type { RequestSpec } from "../routing/endpoint.ts";
+import type { RoutePermissions } from "../routing/permission-rules.ts";
 
 export const SCHEMAS_VERSION = 1;
 
@@ -44,6 +45,8 @@ export interface Operation extends Signature {
   /** Replaces the index's `auth` where Discord's docs contradict its spec. */
   auth?: ("bot" | "oauth2" | "none")[];
   aliases?: Alias[];
+  /** Left out where `permissions.json` has no entry. */
+  permissions?: RoutePermissions;
 }
 
 /** A second function for a route, complete in itself. */

@@ -6,6 +6,7 @@ import { splitTemplate, type Template } from "./template.ts";
 export interface CompiledEndpoint extends Template {
   readonly route: Route;
   readonly wire: RequestSpec;
+  readonly needs: string | undefined;
   /** The method and template. */
   readonly key: string;
   readonly kinds: readonly ParamKind[];
@@ -36,6 +37,7 @@ function compileOnce(endpoint: Endpoint): CompiledEndpoint {
   return {
     route,
     wire,
+    needs: endpoint.needs,
     key: `${route.method} ${route.path}`,
     ...splitTemplate(route.path),
     kinds,

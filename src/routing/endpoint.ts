@@ -130,6 +130,11 @@ export interface Endpoint {
   /** The call is an interaction's first answer, or a later use of its token. */
   readonly interaction?: "callback" | "followup";
   readonly wire?: RequestSpec;
+  /**
+   * The permissions that it usually needs, those that it may need, and `^` if the role hierarchy
+   * applies, as in `ViewChannel SendMessages,EmbedLinks`. Left out where they are not known.
+   */
+  readonly needs?: string;
 }
 
 /** Query parameter names may not collide with these. */

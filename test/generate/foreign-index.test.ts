@@ -213,7 +213,7 @@ test("names and notes stay text, whatever they hold", async () => {
     expect(doc).not.toMatch(/(?<!\\)[<[]/);
   }
   const row = project.read("routes.md").match(/^\| `widgets\.list`.*/m)[0];
-  expect(row.split("|")).toHaveLength(10);
+  expect(row.split("|")).toHaveLength(11);
   expect(row).not.toContain("<img>");
   await discord.close();
 });

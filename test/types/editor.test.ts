@@ -36,6 +36,10 @@ test("a hover links to Discord's docs, or to Userdoccers' for an unofficial rout
   expect(hover("query").doc).toMatch(/\shttps:\/\/docs\.discord\.food\/\S+#/);
 });
 
+test("a hover says which permissions a function needs, and when", () => {
+  expect(hover('create("1"').doc).toMatch(/Needs ViewChannel\.[^]*With `embeds`: EmbedLinks\./);
+});
+
 test("a hover warns of deprecated and unofficial routes", () => {
   expect(hover("listLegacy").tags).toEqual(["deprecated"]);
   expect(hover("query").doc).toContain("Unofficial");

@@ -1,11 +1,12 @@
 import { fileURLToPath } from "node:url";
 import { operationKey } from "../../../src/route-index/schemas.ts";
 import type { UnofficialSource } from "../../spec/unofficial-source.ts";
+import type { RouteTexts } from "../named-permissions.ts";
 import { markFlags, readConstants } from "./constants.ts";
 import { describeRoute } from "./describe.ts";
 import { Links } from "./links.ts";
 import { UNKNOWN } from "./notation.ts";
-import { readPages } from "./pages.ts";
+import { readPages, textUnder } from "./pages.ts";
 import { readBotRoute, routeAnchor } from "./routes.ts";
 import { readSettings, staleEntry, type StaleEntry } from "./settings.ts";
 import { Tables } from "./tables.ts";
@@ -13,10 +14,14 @@ import { Tables } from "./tables.ts";
 const SITE = "https://docs.discord.food";
 const SETTINGS_FILE = fileURLToPath(new URL("../../../routes/userdoccers.json", import.meta.url));
 
+export interface Userdoccers extends UnofficialSource {
+  texts: RouteTexts;
+}
+
 export async function readUserdoccers(
   pagesDir: string,
   settingsFile: string = SETTINGS_FILE,
-): Promise<UnofficialSource> {
+): Promise<Userdoccers> {
   const settings = readSettings(settingsFile);
   const pages = await readPages(pagesDir);
   const found = pages
@@ -46,6 +51,7 @@ export async function readUserdoccers(
 
   return {
     routes: found.map(({ route }) => route),
+    texts: new Map([...sections].map(([key, section]) => [key, textUnder(section)])),
     describe(route, context) {
       const key = operationKey(route);
       const section = sections.get(key);

@@ -57,3 +57,10 @@ function cutPage(file: string, bytes: Uint8Array): Page {
   }
   return page;
 }
+
+/** A section's text with that of its subsections, such as a route's tables. */
+export function textUnder(section: Section): string {
+  const later = section.page.sections.slice(section.page.sections.indexOf(section) + 1);
+  const end = later.findIndex(({ depth }) => depth <= section.depth);
+  return [section, ...(end < 0 ? later : later.slice(0, end))].map(({ body }) => body).join("\n");
+}
