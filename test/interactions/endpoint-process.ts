@@ -6,8 +6,15 @@ import type { FakeDiscord } from "routecord/testing";
 import { onTestFinished } from "vitest";
 import { ROOT } from "../types/compile.ts";
 
-/** Runs a program that can reach only the fake, until the test ends. Its first line ends in its URL. */
-export async function startEndpoint(source: string, fake: FakeDiscord): Promise<string> {
+/**
+ * Runs a program until the test ends. It can reach only the fake and `urls`, which it gets in its
+ * environment. Its first line ends in its own URL.
+ */
+export async function startEndpoint(
+  source: string,
+  fake: FakeDiscord,
+  urls: Record<string, string> = {},
+): Promise<string> {
   const { code } = await transform(source, { loader: "ts" });
   const preload = ["--conditions=routecord-source", "--import", "./test/own-sockets-only.ts"];
   const child = spawn(process.execPath, [...preload, "--input-type=module", "--eval", code], {
@@ -17,7 +24,8 @@ export async function startEndpoint(source: string, fake: FakeDiscord): Promise<
       DISCORD_PUBLIC_KEY: fake.publicKey,
       DISCORD_BASE_URL: fake.baseUrl,
       PORT: "0",
-      ALLOWED_PORTS: new URL(fake.baseUrl).port,
+      ALLOWED_PORTS: [fake.baseUrl, ...Object.values(urls)].map((url) => new URL(url).port).join(),
+      ...urls,
     },
   });
   onTestFinished(() => void child.kill());
