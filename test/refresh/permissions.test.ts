@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createProject, PAGE } from "./project.ts";
 
-async function refreshWith(entries, { page = PAGE, docs = undefined } = {}) {
+async function refreshWith(entries, { page = PAGE, docs = "" } = {}) {
   const project = await createProject();
   const write = (name, value) => writeFileSync(project.path(name), JSON.stringify(value));
   const Permission = { kind: "bigflags", package: "PermissionFlagsBits" };
