@@ -2,7 +2,7 @@
 // Usage: node -C routecord-source test/bench/interactions.ts [DIRECTORY]
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
-import { verifyInteraction } from "routecord/interactions";
+import { verifyInteraction } from "../../src/interactions/index.ts";
 import { publicKey, signed } from "../interactions/signing.ts";
 import { median, printTable } from "./harness/report.ts";
 

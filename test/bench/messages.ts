@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { REST } from "discord.js";
-import { createClient } from "routecord";
-import { splitMessage, streamMessage } from "routecord/messages";
-import { createFakeDiscord } from "routecord/testing";
+import { createClient } from "../../src/index.ts";
+import { splitMessage, streamMessage } from "../../src/messages/index.ts";
+import { createFakeDiscord } from "../../src/testing/index.ts";
 import { answerOf } from "../messages/texts.ts";
 import { median, printTable } from "./harness/report.ts";
 
