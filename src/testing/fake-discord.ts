@@ -36,6 +36,8 @@ export interface FakeDiscord {
   readonly origin: string;
   /** The id of the bot's user, and of its application. */
   readonly botId: string;
+  /** Any token works, but this one holds `botId`, which some libraries read from it. */
+  readonly token: string;
   /** The application's, for `verifyInteraction`. It outlasts `reset()`. */
   readonly publicKey: string;
   /** Every request, in order of arrival. */
@@ -173,6 +175,7 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
     get botId() {
       return service.world.botId;
     },
+    token: `${Buffer.from(service.world.botId).toString("base64url")}.fake.token`,
     publicKey: signer.publicKey,
     get calls() {
       return service.calls;

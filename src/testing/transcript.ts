@@ -27,7 +27,7 @@ const COMPONENTS: Record<number, string> = {
 const ROW = 1;
 const TEXT_DISPLAY = 10;
 
-/** Messages as plain text. The fake's ids and times are left out, so it is the same on every run. */
+/** Messages as plain text. Ids and times are left out, so it is the same on every run. */
 export function transcriptOf(store: Store, channelId: string, messages: Fields[]): string {
   const guildId = textOf(store.find("channel", [channelId])?.value.guild_id);
   const numbers = new Map<string, number>();
@@ -37,18 +37,15 @@ export function transcriptOf(store: Store, channelId: string, messages: Fields[]
       return `@${textOf(store.find("role", [guildId, id])?.value.name) || "unknown"}`;
     return `@${textOf(store.find("user", [id])?.value.username) || `user${id}`}`;
   };
-  return (
-    messages
-      .flatMap(messageLines)
-      .join("\n")
-      .replace(/<(@&|@!?|#)(\d+)>/g, (_, mark: string, id: string) => nameOf(mark, id))
-      .replace(/<a?(:\w+:)\d+>/g, "$1")
-      // A made-up user's name holds their id.
-      .replace(
-        /user(\d{15,20})/g,
-        (_, id: string) => `user${numbers.getOrInsert(id, numbers.size + 1)}`,
-      )
-  );
+  const text = messages.flatMap(messageLines).join("\n");
+  // A made-up user's name holds their id.
+  const numberOf = (id: string): number => numbers.getOrInsert(id, numbers.size + 1);
+  return text
+    .replace(/<(@&|@!?|#)(\d+)>/g, (_, mark: string, id: string) => nameOf(mark, id))
+    .replace(/<a?(:\w+:)\d+>/g, "$1")
+    .replace(/<t:-?\d+(:\w)?>/g, "<time>")
+    .replace(/user(\d{17,20})/g, (_, id: string) => `user${numberOf(id)}`)
+    .replace(/(?<!\d)\d{17,20}(?!\d)/g, "<id>");
 }
 
 function messageLines(message: Fields): string[] {

@@ -339,3 +339,16 @@ test("a ping fails on an endpoint that takes any signature, or gives no pong", a
   await expect(trusting.ping()).rejects.toThrow("a wrong signature the status 200");
   await expect(userOf(() => HELLO).ping()).rejects.toThrow("would refuse");
 });
+
+test("a ping fails on an endpoint that gives its pong by a call", async () => {
+  const late = fake.interact(async (request) => {
+    const { id, token } = await request.json();
+    await fetch(`${fake.baseUrl}/interactions/${id}/${token}/callback`, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: '{"type":1}',
+    });
+    return new Response(null, { status: 202 });
+  });
+  await expect(late.ping()).rejects.toThrow("must hold the pong");
+});

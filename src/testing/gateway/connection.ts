@@ -1,7 +1,7 @@
 import { WebSocket, WebSocketServer } from "ws";
-import { isFields } from "../api/fields.ts";
 import { COMPRESSIONS, createCompressor, type Compressor } from "./compression.ts";
-import { CLOSE, unsupported, VERSION, Violation } from "./protocol.ts";
+import { undecodable } from "./payload.ts";
+import { CLOSE, unsupported, VERSION } from "./protocol.ts";
 
 const MAX_PAYLOAD_BYTES = 4096;
 /** What `ws` closes with for text that is not UTF-8, and for a payload that is too large. */
@@ -12,7 +12,7 @@ const CLOSE_TIMEOUT_MS = 500;
 export function createSocketServer(): WebSocketServer {
   class GatewaySocket extends WebSocket {
     override close(code?: number, reason?: string | Buffer): void {
-      if (UNDECODABLE.has(code!)) super.close(CLOSE.decodeError, "Error while decoding payload.");
+      if (UNDECODABLE.has(code!)) super.close(CLOSE.decodeError, undecodable().message);
       else super.close(code, reason);
     }
   }
@@ -22,16 +22,6 @@ export function createSocketServer(): WebSocketServer {
     maxPayload: MAX_PAYLOAD_BYTES,
     WebSocket: GatewaySocket,
   });
-}
-
-export function decode(bytes: Buffer): { op: unknown; d: unknown } {
-  try {
-    const payload: unknown = JSON.parse(bytes.toString());
-    if (isFields(payload)) return { op: payload.op, d: payload.d };
-  } catch {
-    // Discord has one answer for whatever it cannot read.
-  }
-  throw new Violation(CLOSE.decodeError, "Error while decoding payload.");
 }
 
 /** The sending side of one WebSocket. */

@@ -3,12 +3,13 @@ import type { Duplex } from "node:stream";
 import type { WebSocket, WebSocketServer } from "ws";
 import { fieldsOf, textOf } from "../api/fields.ts";
 import type { World } from "../store/world.ts";
-import { Connection, createSocketServer, decode } from "./connection.ts";
+import { Connection, createSocketServer } from "./connection.ts";
 import { reaches, type GatewayEvent } from "./event.ts";
 import { eventsOf } from "./events.ts";
 import { guildDelete } from "./guild-events.ts";
 import { greeting, readIdentity, readToken } from "./handshake.ts";
 import { MemberListLimit, PayloadLimit } from "./limits.ts";
+import { decode, type Payload } from "./payload.ts";
 import { CLOSE, isFinal, LOGGED_OUT, OP, Violation } from "./protocol.ts";
 import { REQUESTS } from "./requests.ts";
 import { Session } from "./session.ts";
@@ -158,7 +159,7 @@ export class Gateway {
     }
   }
 
-  #receive(connection: Connection, { op, d }: { op: unknown; d: unknown }): void {
+  #receive(connection: Connection, { op, d }: Payload): void {
     if (op === OP.heartbeat) return connection.send(OP.heartbeatAck, null);
     const { now, onTraffic } = this.#setting;
     const { store } = this.#world;

@@ -2,9 +2,12 @@ import { fieldsOf, isFields, textOf } from "../api/fields.ts";
 import type { World } from "../store/world.ts";
 import { isOnShard, type GatewayEvent, type Identity } from "./event.ts";
 import { guildCreate } from "./guild-create.ts";
+import { countOf, undecodable } from "./payload.ts";
 import { ALL_INTENTS, CLOSE, VERSION, Violation } from "./protocol.ts";
 
 const MAX_GUILDS_PER_SHARD = 2500;
+/** The application's flags for presences, members and message content. */
+const PRIVILEGED_INTENTS_ON = (1 << 13) | (1 << 15) | (1 << 19);
 
 /** The token of an identify or a resume. Any is good until it is revoked. */
 export function readToken({ credentials }: World, d: unknown): string {
@@ -14,7 +17,7 @@ export function readToken({ credentials }: World, d: unknown): string {
 }
 
 export function readIdentity(world: World, d: unknown): Identity {
-  if (!isFields(d)) throw new Violation(CLOSE.decodeError, "Error while decoding payload.");
+  if (!isFields(d)) throw undecodable();
   const token = readToken(world, d);
   const { intents } = d;
   if (typeof intents !== "number" || (intents & ALL_INTENTS) !== intents) {
@@ -22,7 +25,7 @@ export function readIdentity(world: World, d: unknown): Identity {
   }
   const shard = d.shard ?? [0, 1];
   if (!isShard(shard)) throw new Violation(CLOSE.invalidShard, "Invalid shard.");
-  const largeThreshold = Math.min(Math.max(Number(d.large_threshold) || 0, 50), 250);
+  const largeThreshold = Math.min(Math.max(countOf(d.large_threshold), 50), 250);
   return { token, intents, shard, largeThreshold };
 }
 
@@ -45,7 +48,7 @@ export function greeting(world: World, identity: Identity, sessionId: string): G
     session_id: sessionId,
     resume_gateway_url: world.gatewayUrl,
     shard: identity.shard,
-    application: { id: botId, flags: 0 },
+    application: { id: botId, flags: PRIVILEGED_INTENTS_ON },
   };
   const created = guilds.map((guild) => guildCreate(store, guild, { unavailable: false }));
   return [{ name: "READY", data }, ...created];

@@ -1,8 +1,9 @@
 // What a bot may ask for once it has identified.
-import { idsOf, textOf, type Fields } from "../api/fields.ts";
+import { textOf, type Fields } from "../api/fields.ts";
 import { membersNamed } from "../store/members.ts";
 import type { Row, Store } from "../store/store.ts";
 import { isOnShard, type GatewayEvent, type Identity } from "./event.ts";
+import { countOf, textsOf } from "./payload.ts";
 import { CLOSE, INTENT, OP, unsupported, Violation } from "./protocol.ts";
 
 const CHUNK_SIZE = 1000;
@@ -25,8 +26,8 @@ function isKnown({ store, identity }: Asker, guildId: string): boolean {
 
 const requestMembers: Request = (d, asker) => {
   const { store, identity } = asker;
-  const [guild_id] = idsOf([d.guild_id ?? []].flat());
-  const userIds = idsOf([d.user_ids ?? []].flat()).slice(0, MAX_MATCHES);
+  const [guild_id] = textsOf(d.guild_id);
+  const userIds = textsOf(d.user_ids).slice(0, MAX_MATCHES);
   if (guild_id === undefined || (userIds.length === 0 && typeof d.query !== "string")) {
     throw new Violation(
       CLOSE.unknownOpcode,
@@ -36,7 +37,7 @@ const requestMembers: Request = (d, asker) => {
   if (!isKnown(asker, guild_id)) return [];
   const isNonce = typeof d.nonce === "string" && Buffer.byteLength(d.nonce) <= MAX_NONCE_BYTES;
   const nonce = isNonce ? d.nonce : undefined;
-  const limit = Number(d.limit) > 0 ? Math.ceil(Number(d.limit)) : Infinity;
+  const limit = countOf(d.limit) || Infinity;
 
   let rows: Row[];
   let not_found: string[] | undefined;
@@ -76,14 +77,14 @@ const requestMembers: Request = (d, asker) => {
 };
 
 const requestSounds: Request = (d, asker) =>
-  idsOf(d.guild_ids)
+  textsOf(d.guild_ids)
     .filter((id) => isKnown(asker, id))
     .map((guild_id) => ({ name: "SOUNDBOARD_SOUNDS", data: { guild_id, soundboard_sounds: [] } }));
 
 const requestChannelInfo: Request = (d, asker) => {
   const guild_id = textOf(d.guild_id);
   if (!isKnown(asker, guild_id)) return [];
-  const unset = Object.fromEntries(idsOf(d.fields).map((field) => [field, null]));
+  const unset = Object.fromEntries(textsOf(d.fields).map((field) => [field, null]));
   const channels = asker.store.list("channel", guild_id).map(({ ids: [id] }) => ({ ...unset, id }));
   return [{ name: "CHANNEL_INFO", data: { guild_id, channels } }];
 };
