@@ -23,6 +23,7 @@ import {
   addMember,
   addMessage,
   addReaction,
+  addVote,
   type GuildSeed,
   type SeededGuild,
 } from "./seeding.ts";
@@ -65,6 +66,8 @@ export interface FakeDiscord {
   addMember(guildId: string, fields?: Sketch<Member>): Member;
   /** Stores a user's reaction to a stored message. A custom emoji is `name:id`. */
   addReaction(messageId: string, emoji: string, userId: string): void;
+  /** Stores a user's vote in an open poll. Answers are numbered from 1. */
+  addVote(messageId: string, answerId: number, userId: string): void;
   /** An interaction for the bot to answer within 3 s, in this channel or a new one. */
   createInteraction(channelId?: string): Interaction;
   /** A user, whose interactions go over the `"gateway"`, or are signed and sent to an endpoint. */
@@ -203,6 +206,7 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
     addGuild: asAction(addGuild),
     addMember: asAction(addMember),
     addReaction: asAction(addReaction),
+    addVote: asAction(addVote),
     createInteraction: (channelId) => service.world.interactions.create({ channelId }),
     interact: (endpoint, setting) =>
       createUser({ current: () => service, signer, gateway }, endpoint, setting),

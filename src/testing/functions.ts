@@ -1,4 +1,5 @@
 import type { createClient } from "../index.ts";
+import type { Timestamp } from "../helpers/timestamp.ts";
 import type { Method } from "../routing/endpoint.ts";
 import type { PlainBody } from "../client/body-types.ts";
 import type { CallOptions } from "../client/options.ts";
@@ -39,22 +40,35 @@ type QueryOf<Args> = Args extends [...unknown[], infer Options]
   ? Omit<NonNullable<Options>, keyof CallOptions>
   : never;
 
+/** Nothing is known of the body of a route that is named by its path, so a test may read it freely. */
+// oxlint-disable-next-line typescript/no-explicit-any
+type AnyBody = any;
+
 /** A call to `Name`, with that function's own types. */
 export type CallTo<Name extends Target> = Name extends FunctionName
   ? FunctionOf<Name> extends { (...args: infer Args): unknown; route: { path: infer Path } }
     ? Call<Record<Placeholders<Path>, string>, QueryOf<Required<Args>>, BodyOf<Required<Args>>>
     : never
-  : Call;
+  : Call<Call["params"], Call["query"], AnyBody>;
 
 export type ResultOf<Name extends FunctionName> =
   FunctionOf<Name> extends (...args: never) => Promise<infer Result> ? Result : never;
 
-/** Any field may be left out, at any depth. */
+type TimeField =
+  "expiry" | "expires" | `${string}timestamp` | `${string}_${"at" | "since" | "time" | "until"}`;
+
+type TimeFor<Key, Value> = Key extends TimeField
+  ? string extends Value
+    ? Timestamp
+    : never
+  : never;
+
+/** Any field may be left out, at any depth, and a time may be a `Date` or a Temporal instant. */
 export type Sketch<Value> = Value extends string | number | boolean | Uint8Array | null | undefined
   ? Value
   : Value extends readonly (infer Item)[]
     ? readonly Sketch<Item>[]
-    : { [Key in keyof Value]?: Sketch<Value[Key]> | undefined };
+    : { [Key in keyof Value]?: Sketch<Value[Key]> | TimeFor<Key, Value[Key]> | undefined };
 
 type Reply<Name> =
   (Name extends FunctionName ? Sketch<ResultOf<Name>> : unknown) | Response | null | void;

@@ -1,7 +1,9 @@
-import { fieldsOf, idsOf, textOf, type Fields } from "./api/fields.ts";
+import { fieldsOf, idsOf, objectsOf, present, textOf, type Fields } from "./api/fields.ts";
 import type { GuildChannel, Member, Message, Role, Sketch } from "./functions.ts";
 import { overlay } from "./api/samples.ts";
 import { createdAtMs } from "./api/snowflakes.ts";
+import { withTimesAsText } from "./api/time.ts";
+import { hasEnded, openPoll } from "./store/polls.ts";
 import { emojiKey, react } from "./store/reactions.ts";
 import type { Kind, Row, Store } from "./store/store.ts";
 
@@ -9,6 +11,8 @@ export interface GuildSeed {
   /** Default: a new one. */
   id?: string;
   name?: string;
+  /** Its boost level, which decides how large a file may be and how many emojis fit. Default 0. */
+  premium_tier?: 0 | 1 | 2 | 3;
   /** How many to make up, or some fields of each. */
   members?: number | readonly Sketch<Member>[];
   /** One that is named `@everyone`, or has the guild's id, is that role. */
@@ -43,13 +47,19 @@ const seededRows = new WeakSet<Row>();
 
 export function addGuild(store: Store, seed: GuildSeed = {}): SeededGuild {
   requireEnabled(store, "addGuild");
-  const { id = store.nextId(), name, members = 0, roles = [], channels = [] } = seed;
+  const {
+    id = store.nextId(),
+    name,
+    members = 0,
+    roles = [],
+    channels = [],
+  } = withTimesAsText(seed);
   if (typeof members === "number" && !(Number.isInteger(members) && members >= 0)) {
     throw new RangeError(`members must be a whole number or a list, not ${members}`);
   }
   const permissions = seed.botPermissions === undefined ? undefined : bitsOf(seed.botPermissions);
   const ownerId = permissions === undefined ? store.botId : store.nextId();
-  addNew(store, "guild", [id], { name, owner_id: ownerId });
+  addNew(store, "guild", [id], { name, owner_id: ownerId, premium_tier: seed.premium_tier });
   const idOf = (fields: Fields): string => textOf(fields.id) || store.nextId();
   const sketches =
     typeof members === "number" ? Array.from({ length: members }, () => ({})) : members;
@@ -97,7 +107,8 @@ function bitsOf(permissions: bigint | string): string {
   throw new TypeError(`botPermissions must be bits, as a bigint or its digits, not ${bits}`);
 }
 
-export function addMember(store: Store, guildId: string, fields: Sketch<Member> = {}): Member {
+export function addMember(store: Store, guildId: string, seed: Sketch<Member> = {}): Member {
+  const fields = withTimesAsText(seed);
   requireEnabled(store, "addMember");
   store.get("guild", [guildId]);
   const user = fieldsOf(fields.user);
@@ -116,14 +127,21 @@ export function addMember(store: Store, guildId: string, fields: Sketch<Member> 
   return member.value as unknown as Member;
 }
 
-export function addMessage(store: Store, channelId: string, fields: Sketch<Message> = {}): Message {
+export function addMessage(store: Store, channelId: string, seed: Sketch<Message> = {}): Message {
+  const fields = withTimesAsText(seed);
   const author = fields.author && {
     ...store.find("user", [textOf(fields.author.id)])?.value,
     ...fields.author,
   };
   const id = messageIdOf(store, fields);
   requireNew(store, "message", [id]);
-  const message = store.build("message", [id], { ...fields, author, channel_id: channelId });
+  // Whoever posts exists, even for a strict fake.
+  if (author?.id && !store.find("user", [author.id])) store.add("user", [author.id], author);
+  const poll = fields.poll && {
+    ...openPoll(fields.poll, store.now()),
+    ...present({ ...fields.poll, answers: null }),
+  };
+  const message = store.build("message", [id], { ...fields, author, poll, channel_id: channelId });
   overlay(message.value, fields);
   store.put(message);
   if (fields.pinned)
@@ -141,8 +159,26 @@ export function addReaction(store: Store, messageId: string, emoji: string, user
   react(store, message, emoji, userId);
 }
 
+export function addVote(store: Store, messageId: string, answerId: number, userId: string): void {
+  requireEnabled(store, "addVote");
+  const message = store.find("message", [messageId])?.value ?? {};
+  const { answers, allow_multiselect } = fieldsOf(message.poll);
+  const answerIds = objectsOf(answers).map(({ answer_id }) => String(answer_id));
+  if (!answerIds.includes(String(answerId))) {
+    throw new RangeError(`No stored message ${messageId} has a poll with the answer ${answerId}`);
+  }
+  store.catchUp();
+  if (hasEnded(store.get("message", [messageId]).value))
+    throw new RangeError(`The poll ${messageId} has ended`);
+  store.get("user", [userId]);
+  for (const id of allow_multiselect ? [] : answerIds)
+    store.delete("vote", [messageId, id, userId]);
+  store.add("vote", [messageId, String(answerId), userId], {});
+}
+
 /** Discord reads a message's age and its place in the channel from its id. */
-function messageIdOf(store: Store, { id, timestamp }: Sketch<Message>): string {
+function messageIdOf(store: Store, { id, ...fields }: Sketch<Message>): string {
+  const timestamp = fields.timestamp as string | undefined;
   if (timestamp === undefined) return id ?? store.nextId();
   const atMs = typeof timestamp === "string" ? Date.parse(timestamp) : NaN;
   if (!(atMs >= createdAtMs("0"))) {

@@ -19,6 +19,7 @@ import { readBytes, readPayload, readQuery } from "./api/request.ts";
 import { Rules, seededRandom } from "./rules.ts";
 import { sampleResult } from "./behaviours/sample-answers.ts";
 import { overlay } from "./api/samples.ts";
+import { currentMs, withTimesAsText } from "./api/time.ts";
 import { validate } from "./validation/validate.ts";
 import { World } from "./store/world.ts";
 
@@ -31,6 +32,8 @@ export interface FakeOptions extends LimitOptions {
   record?: boolean;
   /** Whether what calls create and change is remembered. Default true. */
   store?: boolean;
+  /** Whether an id that was never seeded or created is a 404, instead of being made up. Default false. */
+  strict?: boolean;
   /** Whether calls that Discord would refuse as invalid are refused. Default true. */
   validate?: boolean;
   /** Milliseconds since 1970, for counters, ids, timestamps and deadlines. Latency stays real time. */
@@ -91,9 +94,10 @@ export class Service {
     onError: (error: unknown) => void,
     botId?: string,
   ) {
-    const { seed = 1, record = true, store = true } = options;
-    this.now = options.now ?? (() => performance.timeOrigin + performance.now());
-    this.world = new World(this.catalog, origin, this.now, store, botId);
+    const { seed = 1, record = true, store = true, strict = false } = options;
+    if (strict && !store) throw new TypeError("strict needs a fake whose store option is on");
+    this.now = options.now ?? currentMs;
+    this.world = new World(this.catalog, origin, this.now, { enabled: store, strict }, botId);
     this.limits = new Limits(this.catalog, options);
     // A stream each, so that adding a fault does not change the jitter.
     this.#jitter = seededRandom(seed);
@@ -230,6 +234,7 @@ export class Service {
   /** A call is checked before any override sees it, so that a handler cannot hide a bad body. */
   async #act(route: KnownRoute, call: Call): Promise<Answer> {
     const { world } = this;
+    world.store.catchUp();
     // An upload that was not held in memory cannot be checked.
     const dropped =
       call.bytes.length === 0 && call.headers["content-type"]?.startsWith("multipart/");
@@ -248,7 +253,8 @@ export class Service {
     if (given instanceof Uint8Array) return content("image/png", given);
     if (given instanceof Response) return fromResponse(given);
     if (route.operation.wire?.result === "text") return content("text/csv", given as string);
-    return json(overlay(sampleResult(this.world, route, call, given), given));
+    const sketch = withTimesAsText(given);
+    return json(overlay(sampleResult(this.world, route, call, sketch), sketch));
   }
 
   /** The answer stays Discord's bare 404, so the hint goes to the console. */

@@ -28,6 +28,9 @@ function furnish(fake) {
   fake.on(`GET ${GUILD}/threads/active`, () => ({ threads: [{ id }] }));
   fake.on(`GET ${GUILD}/soundboard-sounds`, () => ({ items: [{ sound_id: id }] }));
   fake.on("GET /applications/{application_id}/emojis", () => ({ items: [{ id }] }));
+  fake.on("emojis.list", () => [{ id }]);
+  fake.on("invites.listForGuild", () => [{ code: "abc" }]);
+  fake.on("scheduledEvents.list", () => [{ id }]);
   fake.on("GET /sticker-packs", () => ({ sticker_packs: [{ id }] }));
   fake.on(`GET ${GUILD}/scheduled-events/{guild_scheduled_event_id}`, () => ({
     guild_scheduled_event_exceptions: [{ event_exception_id: id }],

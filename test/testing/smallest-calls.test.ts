@@ -48,6 +48,10 @@ const ALSO_NEEDED = {
   "interactions.createFollowup": hi,
   "lobbies.createMessage": hi,
   "messages.create": hi,
+  "oauth2.exchangeCode": { code: "code" },
+  "oauth2.exchangeDeviceCode": { device_code: "device" },
+  "oauth2.refreshToken": { refresh_token: "refresh" },
+  "scheduledEvents.create": { scheduled_end_time: "2026-10-03T00:00:00Z" },
   "threads.create": { message: hi },
   "webhooks.execute": hi,
 };
@@ -64,7 +68,7 @@ test("every function's smallest valid call passes the fake's checks", async () =
     const [resource, verb] = name.split(".");
     const call = bot[resource][verb];
     const args = params.map((param) => {
-      if (param.name.endsWith("token")) return `token-${nextId()}`;
+      if (/token$|^code$/.test(param.name)) return `token-${nextId()}`;
       return /^emoji(_name)?$/.test(param.name) ? "👍" : least(param.shape, nextId);
     });
     if (body) args.push(Object.assign(least(body, nextId), ALSO_NEEDED[name]));

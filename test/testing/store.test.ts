@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { SortedSet } from "../../src/testing/store/sorted-set.ts";
 import { collect, startBot } from "./bot.ts";
@@ -257,7 +257,8 @@ describe("what hangs on a message", () => {
     await bot.pins.remove("1", pinned[0]);
     await bot.messages.delete("1", pinned[1]);
     const pins = await collect(bot.pins.list.all("1"));
-    expect(pins.map(({ message }) => message)).toEqual(fake.messages("1").slice(1).reverse());
+    const posted = fake.messages("1").filter(({ type }) => type === 0);
+    expect(pins.map(({ message }) => message)).toEqual(posted.slice(1).reverse());
     expect(
       fake
         .messages("1")
@@ -294,7 +295,7 @@ describe("what hangs on a message", () => {
     const { fake, bot } = await startBot();
     const poll = { question: { text: "q" }, answers: [{ poll_media: { text: "a" } }] };
     const { id } = await bot.messages.create("1", { poll });
-    const stored = () => fake.messages("1").at(-1);
+    const stored = () => fake.messages("1").find((message) => message.id === id);
     expect(await bot.messages.crosspost("1", id)).toEqual(stored());
     expect(await bot.polls.end("1", id)).toEqual(stored());
     expect(stored().poll).toMatchObject({
@@ -308,7 +309,7 @@ describe("what hangs on a message", () => {
       { type: 4, data: hi },
       { with_response: true },
     );
-    expect(resource.message).toEqual(stored());
+    expect(resource.message).toEqual(fake.messages("1").at(-1));
   });
 });
 
@@ -320,14 +321,16 @@ test("seeding that cannot work is refused by name", async () => {
   expect(() => forgetful.fake.addGuild()).toThrow("store");
 });
 
-test("a sorted set reads like a sorted array, across its blocks", () => {
+test("a sorted set reads like a sorted array, across its blocks", async () => {
   const entry = fc.nat(3000).map(String);
   const many = fc.array(entry, { minLength: 1500, maxLength: 3000 });
   const property = fc.property(many, entry, entry, fc.nat(1200), (added, cut, bound, count) => {
     const set = new SortedSet();
     for (const each of added) set.add(each);
     for (const each of added) if (each < cut) set.delete(each);
-    const sorted = [...new Set(added)].filter((each) => each >= cut).sort();
+    const sorted = [...new Set(added)]
+      .filter((each) => each >= cut)
+      .sort((a, b) => (a < b ? -1 : 1));
     expect(set.size).toBe(sorted.length);
     expect(set.from(bound, count)).toEqual(sorted.filter((each) => each >= bound).slice(0, count));
     expect(set.below(bound, count)).toEqual(
@@ -337,7 +340,7 @@ test("a sorted set reads like a sorted array, across its blocks", () => {
         .slice(0, count),
     );
   });
-  fc.assert(property, { seed: 1, numRuns: 40 });
+  await fc.assert(property, { seed: 1, numRuns: 40 });
 });
 
 test("an ephemeral message is reached by its interaction's token, and not in its channel", async () => {

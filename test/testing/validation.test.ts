@@ -3,6 +3,7 @@ import { startFake } from "./wire.ts";
 
 const POST = "POST /channels/1/messages";
 const COMMANDS = "POST /applications/1/commands";
+const ANSWER = "POST /interactions/1/t/callback";
 const V2 = 1 << 15;
 const DAY = 86_400;
 const hi = { content: "hi" };
@@ -20,6 +21,17 @@ const command = (more) => ({ name: "a", description: "d", ...more });
 const option = (name, more) => ({ type: 3, name, description: "d", ...more });
 const choices = (count) =>
   times(count, (n) => ({ name: x(100), value: String(n).padEnd(100, "x") }));
+
+const embed = (fields) => ({ embeds: [{ description: "d", ...fields }] });
+const poll = (more) => ({
+  question: { text: "q" },
+  answers: [{ poll_media: { text: "a" } }],
+  ...more,
+});
+const modal = (...components) => ({ type: 9, data: { custom_id: "m", title: "t", components } });
+const label = (component) => ({ type: 18, label: "l", component });
+const input = (n) => label({ type: 4, style: 1, custom_id: `i${n}` });
+const image = (bytes) => `data:image/png;base64,${Buffer.alloc(bytes).toBase64()}`;
 
 /** "ok", an error's own code, or the paths of the fields at fault in a 50035. */
 function verdict({ status, body }) {
@@ -99,7 +111,12 @@ test.each([
   ["an empty webhook message", "POST /webhooks/1/t", { username: "u" }, 50006],
   ["an empty forum post", "POST /channels/1/threads", { name: "a", message: {} }, 50006],
   ["an empty answer", "POST /interactions/1/t/callback", { type: 4 }, 50006],
-  ["a forward alone", POST, { message_reference: { type: 1, message_id: "2" } }, "ok"],
+  [
+    "a forward alone",
+    POST,
+    { message_reference: { type: 1, message_id: "2", channel_id: "3" } },
+    "ok",
+  ],
   ["a reply alone", POST, { message_reference: { message_id: "2" } }, 50006],
   ["2,000 emojis", POST, { content: "😀".repeat(2000) }, "ok"],
   ["2,001 characters", POST, { content: x(2001) }, "content"],
@@ -149,7 +166,141 @@ test.each([
   ],
   ["an emoji by its name", "PUT /channels/1/messages/2/reactions/:smile:/@me", undefined, 10014],
   ["a custom emoji", "PUT /channels/1/messages/2/reactions/smile:3/@me", undefined, "ok"],
+  [
+    "a forward with no channel",
+    POST,
+    { message_reference: { type: 1, message_id: "2" } },
+    "message_reference.channel_id",
+  ],
+  ["a full title between spaces", POST, embed({ title: ` ${x(256)}\n` }), "ok"],
+  ["a longer title", POST, embed({ title: ` ${x(257)}` }), "embeds.0.title"],
+  [
+    "a full field between spaces",
+    POST,
+    embed({ fields: [{ name: ` ${x(256)} `, value: ` ${x(1024)} ` }] }),
+    "ok",
+  ],
+  [
+    "a full footer and author between spaces",
+    POST,
+    embed({ footer: { text: ` ${x(2048)} ` }, author: { name: ` ${x(256)} ` } }),
+    "ok",
+  ],
+  ["a full nickname between spaces", "PATCH /guilds/1/members/2", { nick: ` ${x(32)} ` }, "ok"],
+  ["a guild's name of one letter and spaces", "PATCH /guilds/1", { name: " a " }, "name"],
+  ["a webhook's name of spaces", "POST /channels/1/webhooks", { name: "  " }, "name"],
+  ["an embed's link by FTP", POST, embed({ url: "ftp://example.invalid" }), "embeds.0.url"],
+  [
+    "an author's link to a file",
+    POST,
+    embed({ author: { name: "a", url: "attachment://a.png" } }),
+    "embeds.0.author.url",
+  ],
+  ["an image as a data URI", POST, embed({ image: { url: image(1) } }), "embeds.0.image.url"],
+  [
+    "an icon by its path",
+    POST,
+    embed({ footer: { text: "a", icon_url: "file:///a.png" } }),
+    "embeds.0.footer.icon_url",
+  ],
+  ["a link in capitals", POST, embed({ url: "HTTPS://example.invalid" }), "ok"],
+  ["a poll with no question", POST, { poll: poll({ question: {} }) }, "poll.question.text"],
+  [
+    "a poll's empty answer",
+    POST,
+    { poll: poll({ answers: [{ poll_media: {} }] }) },
+    "poll.answers.0.poll_media.text",
+  ],
+  // Emojis.
+  [
+    "an answer's emoji",
+    POST,
+    { poll: poll({ answers: [{ poll_media: { text: "a", emoji: { name: "👍" } } }] }) },
+    "ok",
+  ],
+  [
+    "a button's empty emoji",
+    POST,
+    { components: [row(button(1, { emoji: {} }))] },
+    "components.0.components.0.emoji.name",
+  ],
+  [
+    "an option's emoji by its name",
+    POST,
+    {
+      components: [
+        row({ ...select(), options: [{ label: "l", value: "v", emoji: { name: "black_nib" } }] }),
+      ],
+    },
+    "components.0.components.0.options.0.emoji.name",
+  ],
+  [
+    "a button's custom emoji",
+    POST,
+    { components: [row(button(1, { emoji: { id: "3", name: "cat" } }))] },
+    "ok",
+  ],
+  [
+    "an answer's emoji by its name",
+    POST,
+    { poll: poll({ answers: [{ poll_media: { text: "a", emoji: { name: ":x:" } } }] }) },
+    "poll.answers.0.poll_media.emoji.name",
+  ],
+  [
+    "a role's emoji by its name",
+    "POST /guilds/1/roles",
+    { unicode_emoji: "star" },
+    "unicode_emoji",
+  ],
+  [
+    "a tag's emoji by its name",
+    "POST /channels/1/tags",
+    { name: "a", emoji_name: "star" },
+    "emoji_name",
+  ],
+  [
+    "a forum's reaction by its name",
+    "POST /guilds/1/channels",
+    { name: "a", type: 15, default_reaction_emoji: { emoji_name: "star" } },
+    "default_reaction_emoji.emoji_name",
+  ],
+  [
+    "a tag's custom emoji",
+    "POST /channels/1/tags",
+    { name: "a", emoji_id: "3", emoji_name: null },
+    "ok",
+  ],
+  ["a space in an emoji's name", "POST /guilds/1/emojis", { name: "a b", image: image(1) }, "name"],
+  ["an emoji of 256 KiB", "POST /guilds/1/emojis", { name: "ab", image: image(262_144) }, "ok"],
+  ["a larger one", "POST /applications/1/emojis", { name: "ab", image: image(262_145) }, "image"],
   // Components.
+  [
+    "a button that opens Discord",
+    POST,
+    { components: [row({ type: 2, style: 5, label: "l", url: "discord://-/library" })] },
+    "ok",
+  ],
+  [
+    "a button that sends mail",
+    POST,
+    { components: [row({ type: 2, style: 5, label: "l", url: "mailto:a@example.invalid" })] },
+    "components.0.components.0.url",
+  ],
+  [
+    "a file that was not sent",
+    POST,
+    { flags: V2, components: [{ type: 13, file: { url: "attachment://a.txt" } }] },
+    "components.0.file.url",
+  ],
+  ["a modal of five", ANSWER, modal(...times(5, input)), "ok"],
+  ["a modal of six", ANSWER, modal(...times(6, input)), "data.components"],
+  [
+    "a modal's disabled select",
+    ANSWER,
+    modal(label({ ...select("a"), disabled: true })),
+    "data.components.0.component.disabled",
+  ],
+  ["a deferral with the V2 flag", ANSWER, { type: 5, data: { flags: V2 } }, "data.flags"],
   ["content with the V2 flag", POST, { ...hi, flags: V2, components: [text("a")] }, "content"],
   ["a text display with the flag", POST, { flags: V2, components: [text("a")] }, "ok"],
   ["a text display without it", POST, { components: [text("a")] }, "components.0"],
@@ -356,7 +507,61 @@ test.each([
   expect(await judge(route, body)).toBe(expected);
 });
 
+test.each([
+  [{ embeds: [null] }, "LIST_ITEM_VALUE_REQUIRED"],
+  [{ components: [null] }, "LIST_ITEM_VALUE_REQUIRED"],
+  [{ embeds: ["text"] }, "MODEL_TYPE_CONVERT"],
+  [embed({ footer: "text" }), "MODEL_TYPE_CONVERT"],
+  [embed({ fields: [{ name: null, value: "v" }] }), "BASE_TYPE_REQUIRED"],
+])("the field at fault in %j has the code %s", async (body, code) => {
+  const { send } = await start();
+  expect(JSON.stringify((await send(POST, body)).body.errors)).toContain(`"${code}"`);
+});
+
+test("an emoji is one of Unicode's, with or without its variation selector", async () => {
+  const { judge } = await start();
+  const react = (emoji, n) =>
+    judge(`PUT /channels/1/messages/${n}/reactions/${encodeURIComponent(emoji)}/@me`);
+  const good = ["❤", "❤️", "#️⃣", "1⃣", "🇦", "🇫🇷", "👍🏽", "👩‍👩‍👧", "🏳‍🌈", "🏴󠁧󠁢󠁳󠁣󠁴󠁿", "<:cat:3>"];
+  const bad = ["✓", "é", "1", "👍👍", "👍 ", "猫"];
+  expect(await Promise.all(good.map(react))).toEqual(good.map(() => "ok"));
+  expect(await Promise.all(bad.map(react))).toEqual(bad.map(() => 10014));
+});
+
 describe("rules that depend on what is stored", () => {
+  test("a file may have 10 MiB and a message 25, unless the guild is boosted", async () => {
+    const { fake, judge } = await start({ record: false });
+    const upload = (route, ...sizes) => {
+      const form = new FormData();
+      for (const [n, mib] of sizes.entries())
+        form.set(`files[${n}]`, new File([new Uint8Array(mib * 2 ** 20)], "a"));
+      return judge(route, form);
+    };
+    expect(await upload(POST, 10)).toBe("ok");
+    expect(await upload(POST, 11)).toBe(40005);
+    expect(await upload("POST /webhooks/1/t", 9, 9, 9)).toBe(40005);
+    const { channels } = fake.addGuild({ premium_tier: 2, channels: [{}] });
+    expect(await upload(`POST /channels/${channels[0].id}/messages`, 30)).toBe("ok");
+  });
+
+  test("only a webhook that the bot created sends components unasked", async () => {
+    const { fake, send, judge } = await start();
+    const link = {
+      components: [row({ type: 2, style: 5, label: "l", url: "https://example.invalid" })],
+    };
+    const buttons = { components: [row(button(1))] };
+    expect(await judge("POST /webhooks/1/t", link)).toBe(50006);
+    expect(await judge("POST /webhooks/1/t", { ...hi, ...link })).toBe("ok");
+    expect(await judge("POST /webhooks/1/t?with_components=true", link)).toBe("ok");
+    expect(fake.messages("1").map(({ components }) => components.length)).toEqual([0, 1]);
+    expect(fake.calls[1].body.components).toHaveLength(1);
+    expect(await judge("POST /webhooks/1/t?with_components=true", buttons)).toBe(
+      "components.0.components.0",
+    );
+    const { id, token } = (await send("POST /channels/1/webhooks", { name: "a" })).body;
+    expect(await judge(`POST /webhooks/${id}/${token}`, buttons)).toBe("ok");
+  });
+
   test("a bulk delete is refused whole for an old message or a repeated id", async () => {
     const { fake, judge, at } = await start();
     const old = fake.addMessage("1", hi).id;

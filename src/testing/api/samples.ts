@@ -1,5 +1,6 @@
 import type { Field, Schemas, Shape } from "../../route-index/schemas.ts";
-import { isFields, type Fields } from "./fields.ts";
+import { DEFAULTS } from "./defaults.ts";
+import { isFields, present, type Fields } from "./fields.ts";
 
 /** Ids that belong in an answer, by kind: `channel` for `/channels/{channel_id}`. */
 export type KnownIds = Record<string, string | undefined>;
@@ -32,6 +33,11 @@ export class Samples {
     return shape.kind === "ref" ? this.resolve(this.#types[shape.name]!) : shape;
   }
 
+  /** The name of the type that a ref leads to, through any others. */
+  nameOf(shape: Shape): string {
+    return shape.kind === "ref" ? this.nameOf(this.#types[shape.name]!) || shape.name : "";
+  }
+
   /** What is required and not given is made up; what is optional and not given is left out. */
   fill(shape: Shape, given: unknown, ids: KnownIds, name = "text"): unknown {
     const fits = this.#fits(shape, given);
@@ -40,10 +46,13 @@ export class Samples {
     const value = fits ? given : undefined;
 
     switch (shape.kind) {
-      case "ref":
+      case "ref": {
         // An open enum admits a value that the enum itself does not list.
         if (fits && typeof value !== "object") return value;
-        return this.fill(this.#types[shape.name]!, value, ids, name);
+        const defaults = DEFAULTS[shape.name];
+        const whole = defaults ? { ...defaults, ...present((value ?? {}) as Fields) } : value;
+        return this.fill(this.#types[shape.name]!, whole, ids, name);
+      }
       case "union":
         return this.fill(this.#closest(shape.members, value), value, ids, name);
       case "object":
@@ -148,7 +157,8 @@ export class Samples {
       let kept = 0;
       for (const [name, item] of Object.entries(value as Fields)) {
         const field = Object.hasOwn(shape.fields, name) && shape.fields[name];
-        if (field && this.#fits(field, item)) kept += name === "type" ? 1000 : 1;
+        if (field && this.#fits(field, item))
+          kept += name === "type" || name === "entity_type" ? 1000 : 1;
       }
       return kept;
     };

@@ -1,11 +1,20 @@
 const DISCORD_EPOCH_MS = 1_420_070_400_000;
 
-/** Ids that carry the clock's time and only ever grow. */
+/** Ids that carry the clock's time. They grow unless a test sets the clock back, and never repeat. */
 export function snowflakes(now: () => number): () => string {
   let last = 0n;
+  let lastMs = -Infinity;
+  let issued = 0n;
+  /** Keeps a millisecond that comes round again clear of the ids that it had before. */
+  let offset = 0n;
   return () => {
-    const first = BigInt(firstIdAt(now()));
+    // No id can carry a time before Discord's epoch, at which a mocked Date may start.
+    const nowMs = now() < DISCORD_EPOCH_MS ? Math.max(lastMs, DISCORD_EPOCH_MS + 1e10) : now();
+    if (nowMs < lastMs) [last, offset] = [0n, issued];
+    const first = BigInt(firstIdAt(nowMs)) + offset;
     last = first > last ? first : last + 1n;
+    lastMs = nowMs;
+    issued++;
     return String(last);
   };
 }

@@ -1,18 +1,22 @@
-import { json, type Answer } from "../api/answer.ts";
+import type { Answer } from "../api/answer.ts";
 import type { Call } from "../api/call.ts";
 import type { KnownRoute } from "../api/catalog.ts";
-import { contextOf } from "../store/context.ts";
+import { contextOf, type Context } from "../store/context.ts";
 import { fieldsOf } from "../api/fields.ts";
-import { sampleAnswer, sampleResult } from "./sample-answers.ts";
+import { sampleAnswer } from "./sample-answers.ts";
 import type { World } from "../store/world.ts";
+import { audit, AUDITED, listAuditLog } from "./audit-log.ts";
 import { CHANNELS } from "./channels.ts";
 import { COMMANDS } from "./commands.ts";
 import { GATEWAY } from "./gateway.ts";
+import { FEATURES } from "./features.ts";
 import type { Behaviours } from "./generic.ts";
 import { GUILDS } from "./guilds.ts";
 import { MESSAGES } from "./messages.ts";
+import { OAUTH2 } from "./oauth2.ts";
 import { PINS } from "./pins.ts";
 import { REACTIONS } from "./reactions.ts";
+import { answerUnstored, requireKnownIds } from "./strict.ts";
 import { THREADS } from "./threads.ts";
 import { WEBHOOKS } from "./webhooks.ts";
 
@@ -21,16 +25,7 @@ const ALWAYS: Behaviours = {
   ...MESSAGES,
   ...GATEWAY,
   "POST /channels/{}/webhooks": WEBHOOKS["POST /channels/{}/webhooks"]!,
-  "POST /oauth2/token": ({ world, route, call, body }) => {
-    const id = world.nextId();
-    const tokens = { access_token: `access-token-${id}`, refresh_token: `refresh-token-${id}` };
-    const grant = { token_type: "Bearer", expires_in: 604_800, scope: body.scope ?? "identify" };
-    return json(sampleResult(world, route, call, { ...tokens, ...grant }));
-  },
-  "POST /oauth2/token/revoke": ({ world, store, route, call, body }) => {
-    if (store.enabled) world.credentials.revoked.add(String(body.token));
-    return sampleAnswer(world, route, call);
-  },
+  ...OAUTH2,
 };
 
 const WITH_STORE: Behaviours = {
@@ -42,27 +37,41 @@ const WITH_STORE: Behaviours = {
   ...REACTIONS,
   ...WEBHOOKS,
   ...COMMANDS,
+  ...FEATURES,
+  "GET /guilds/{}/audit-logs": listAuditLog,
 };
 
 /** Does what Discord would do, and answers as it would. */
 export function behave(world: World, route: KnownRoute, call: Call, body: unknown): Answer {
-  return world.store.changes.action(() => act(world, route, call, body));
+  const { changes, enabled } = world.store;
+  const context = contextOf(world, route, call, body);
+  const run = (): Answer => act(context);
+  // A webhook's token is nobody's, and so leaves no entry in the audit log.
+  const isAudited = enabled && call.method !== "GET" && call.params.webhook_token === undefined;
+  const kind = isAudited && AUDITED[route.operation.name.split(".")[0]!];
+  return kind ? changes.watch(run, (made) => audit(context, kind, made)) : changes.action(run);
 }
 
-function act(world: World, route: KnownRoute, call: Call, body: unknown): Answer {
-  const { store } = world;
+function act(context: Context): Answer {
+  const { world, store, route, call } = context;
   if (store.enabled) {
     // Every route under a guild or a channel goes with it, whether or not its data is stored.
     const channelId = world.channelOf(call);
-    if (call.params.guild_id !== undefined) store.get("guild", [call.params.guild_id]);
-    if (channelId !== undefined) store.refuseIfGone("channel", [channelId]);
+    if (call.params.guild_id !== undefined) store.named("guild", [call.params.guild_id]);
+    // The channel behind a token need not have been seeded.
+    const inRequest = call.params.channel_id ?? call.query.thread_id;
+    if (channelId !== undefined && (inRequest || store.isGone("channel", [channelId])))
+      store.refuseIfLacking("channel", [channelId]);
   }
+  if (store.strict) requireKnownIds(context);
   const behaviour = (store.enabled ? WITH_STORE : ALWAYS)[route.key];
-  return behaviour?.(contextOf(world, route, call, body)) ?? sampleAnswer(world, route, call);
+  if (behaviour) return behaviour(context);
+  return store.strict ? answerUnstored(context) : sampleAnswer(world, route, call);
 }
 
 /** An interaction that a test's handler took the answer to can be followed up. */
 export function noteOverride(world: World, call: Call, body: unknown): void {
-  if (call.params.interaction_token !== undefined)
-    world.interactions.of(call).answer ??= fieldsOf(body);
+  if (call.params.interaction_token === undefined) return;
+  const interaction = world.interactions.of(call);
+  if (!interaction.answer) world.interactions.answer(interaction, fieldsOf(body));
 }

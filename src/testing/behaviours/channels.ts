@@ -6,6 +6,16 @@ import type { Row } from "../store/store.ts";
 import { list, read, remove, rowOf, show, type Behaviour, type Behaviours } from "./generic.ts";
 import { updateThread } from "./threads.ts";
 
+const SPACED_TYPES: unknown[] = [CHANNEL.voice, CHANNEL.stage, CHANNEL.category, CHANNEL.dm];
+
+/** Discord does not document this, but its text channels have no capitals, spaces or punctuation. */
+function nameFor(type: unknown, name: unknown): unknown {
+  if (typeof name !== "string") return name;
+  if (SPACED_TYPES.includes(type)) return name.trim();
+  const words = name.replaceAll(/[[!-~]--[\w\-]]/gv, "").trim();
+  return words.replaceAll(/[\s-]+/g, "-").toLowerCase() || name;
+}
+
 const updateChannel: Behaviour = (context) => {
   const { store, body } = context;
   const channel = rowOf(context, "channel");
@@ -24,6 +34,7 @@ const updateChannel: Behaviour = (context) => {
     store.update(channel, {
       ...body,
       type: body.type ?? type,
+      name: nameFor(type, body.name),
       position: body.position ?? undefined,
     }),
   );
@@ -31,7 +42,7 @@ const updateChannel: Behaviour = (context) => {
 
 const reorder: Behaviour = ({ store, params, items }) => {
   for (const { id, position, parent_id, lock_permissions } of items) {
-    const channel = store.get("channel", [textOf(id)], { guild_id: params.guild_id });
+    const channel = store.named("channel", [textOf(id)], { guild_id: params.guild_id });
     const parent = lock_permissions ? store.find("channel", [textOf(parent_id)]) : undefined;
     const permission_overwrites = parent?.value.permission_overwrites;
     store.update(channel, { position: position ?? undefined, parent_id, permission_overwrites });
@@ -64,7 +75,7 @@ const openDm: Behaviour = (context) => {
   const { store, params, body } = context;
   const userId = params.user_id ?? (textOf(body.recipient_id) || store.nextId());
   const [channel] = store.list("channel", `dm ${userId}`);
-  const fields = { type: CHANNEL.dm, recipients: [store.get("user", [userId]).value] };
+  const fields = { type: CHANNEL.dm, recipients: [store.named("user", [userId]).value] };
   return show(context, channel ?? store.add("channel", [store.nextId()], fields));
 };
 
@@ -72,7 +83,8 @@ export const CHANNELS: Behaviours = {
   "GET /guilds/{}/channels": list("channel", "guild_id"),
   "POST /guilds/{}/channels": (context) => {
     const { store, params, body } = context;
-    return show(context, store.add("channel", [store.nextId()], { ...body, ...params }), 201);
+    const fields = { ...body, ...params, name: nameFor(body.type, body.name) };
+    return show(context, store.add("channel", [store.nextId()], fields), 201);
   },
   "PATCH /guilds/{}/channels": reorder,
   "GET /channels/{}": read("channel"),

@@ -4,6 +4,7 @@ import type { Context } from "../store/context.ts";
 import type { Fields } from "../api/fields.ts";
 import { idsIn } from "../store/resources.ts";
 import { after, sortable, type Kind, type Range, type Row } from "../store/store.ts";
+import { sampleResult } from "./sample-answers.ts";
 
 export type Behaviour = (context: Context) => Answer;
 
@@ -11,13 +12,18 @@ export type Behaviour = (context: Context) => Answer;
 export type Behaviours = Record<string, Behaviour>;
 
 /** The row that the path names. */
-export function rowOf({ store, params }: Context, kind: Kind, guess?: Fields): Row {
-  return store.get(kind, idsIn(params, kind, store), guess);
+export function rowOf({ store, params, callerId }: Context, kind: Kind, guess?: Fields): Row {
+  return store.named(kind, idsIn({ user_id: callerId, ...params }, kind, store), guess);
 }
 
 /** The row where the route has a result, and a 204 where it has none. */
 export function show({ store, route }: Context, row: Row, status = 200): Answer {
   return route.operation.result ? json(store.view(row), status) : empty();
+}
+
+/** Answers with a type of the route's own, which holds some of these fields. */
+export function reshape({ world, route, call }: Context, value: unknown): Answer {
+  return json(sampleResult(world, route, call, value));
 }
 
 export function views({ store }: Context, rows: Row[]): Fields[] {

@@ -1,11 +1,12 @@
-import { empty, json, type Answer } from "../api/answer.ts";
+import { permissionsOf } from "../../permissions/compute.ts";
+import { empty, json } from "../api/answer.ts";
 import { DAY_MS } from "../api/constants.ts";
 import type { Context } from "../store/context.ts";
 import { idsOf, textOf, type Fields } from "../api/fields.ts";
 import { refuse } from "../api/refusal.ts";
-import { sampleResult } from "./sample-answers.ts";
 import { firstIdAt } from "../api/snowflakes.ts";
 import { membersNamed } from "../store/members.ts";
+import { guildIn, memberIn } from "../permissions/access.ts";
 import { idsIn } from "../store/resources.ts";
 import { sortable, type Row } from "../store/store.ts";
 import {
@@ -14,6 +15,7 @@ import {
   page,
   read,
   remove,
+  reshape,
   rowOf,
   show,
   update,
@@ -22,24 +24,48 @@ import {
   type Behaviours,
 } from "./generic.ts";
 
-/** Answers with a type of the route's own, which holds some of the stored fields. */
-function reshape({ world, route, call }: Context, value: unknown): Answer {
-  return json(sampleResult(world, route, call, value));
-}
-
 function counted({ store, call }: Context, guild: Row): Fields {
   const counts = { approximate_member_count: store.count("member", guild.ids[0]!) };
   return { ...store.view(guild), ...(call.query.with_counts === true && counts) };
 }
 
+/** A user who was never seeded as a member is taken to be in every guild, unless the fake is strict. */
+function guildsOfUser(context: Context): Row[] {
+  const { store, callerId, call } = context;
+  const all = store
+    .list("guild", "")
+    .filter(({ ids }) => !store.lacks("member", [...ids, callerId]));
+  const seeded = all.filter(
+    ({ ids }) => store.find("member", [...ids, callerId])?.madeUp === false,
+  );
+  const guilds = seeded.length > 0 ? seeded : all;
+  const { before, after = "0" } = call.query as Record<string, string | undefined>;
+  const count = limitOf(context, 200);
+  return before === undefined
+    ? guilds.filter(({ ids }) => sortable(ids[0]!) > sortable(after)).slice(0, count)
+    : guilds.filter(({ ids }) => sortable(ids[0]!) < sortable(before)).slice(-count);
+}
+
 const listGuilds: Behaviour = (context) => {
-  const { store } = context;
+  const { store, callerId, call } = context;
   // A bot whose guilds were never said is in one.
   const home = [store.homeGuildId];
-  if (store.count("guild", "") === 0 && !store.isGone("guild", home)) store.get("guild", home);
+  if (store.count("guild", "") === 0 && !store.lacks("guild", home)) store.get("guild", home);
+  const guilds = callerId === store.botId ? page(context, "guild", "", 200) : guildsOfUser(context);
   return reshape(
     context,
-    page(context, "guild", "", 200).map((guild) => counted(context, guild)),
+    guilds.map((guild) => {
+      const id = guild.ids[0]!;
+      const member = memberIn(store, id, callerId);
+      const bits = permissionsOf(guildIn(store, id)!, member, undefined, undefined, {
+        nowMs: call.arrivedAtMs,
+      });
+      return {
+        ...counted(context, guild),
+        owner: guild.value.owner_id === callerId,
+        permissions: String(bits),
+      };
+    }),
   );
 };
 
@@ -48,7 +74,7 @@ const listRoles = list("role", "guild_id");
 const reorderRoles: Behaviour = (context) => {
   const { store, params, items } = context;
   for (const { id, position } of items) {
-    store.update(store.get("role", [params.guild_id!, textOf(id)]), {
+    store.update(store.named("role", [params.guild_id!, textOf(id)]), {
       position: position ?? undefined,
     });
   }
@@ -66,7 +92,7 @@ const countRoleMembers: Behaviour = ({ store, params: { guild_id } }) => {
 /** The body, with the roles that it names made up if they were never seen. */
 function memberFields({ store, params, body }: Context): Fields {
   for (const id of idsOf(body.roles)) {
-    if (!store.isGone("role", [params.guild_id!, id])) store.get("role", [params.guild_id!, id]);
+    if (!store.isGone("role", [params.guild_id!, id])) store.named("role", [params.guild_id!, id]);
   }
   return body;
 }
@@ -103,10 +129,10 @@ const searchMembers: Behaviour = (context) => {
   return json(views(context, rows));
 };
 
-/** Returns false for a user who was banned already. */
+/** Returns false for a user who was banned already, or does not exist. */
 function ban({ store, params, call, body }: Context, userId: string): boolean {
   const ids = [params.guild_id!, userId];
-  if (store.find("ban", ids)?.madeUp === false) return false;
+  if (store.find("ban", ids)?.madeUp === false || store.lacks("user", [userId])) return false;
   store.add("ban", ids, { reason: call.reason });
   store.delete("member", ids);
 
@@ -138,6 +164,8 @@ export const GUILDS: Behaviours = {
   "GET /guilds/{}": (context) => json(counted(context, rowOf(context, "guild"))),
   "PATCH /guilds/{}": update("guild"),
   "GET /users/{}": read("user"),
+  "GET /users/@me/guilds/{}/member": (context) =>
+    reshape(context, context.store.view(rowOf(context, "member"))),
   "GET /users/@me": (context) => reshape(context, rowOf(context, "user").value),
 
   "GET /guilds/{}/roles": listRoles,

@@ -1,27 +1,38 @@
 import { empty, json } from "../api/answer.ts";
-import { CALLBACK, CHANNEL, MESSAGE_FLAG } from "../api/constants.ts";
+import type { Call } from "../api/call.ts";
+import { CALLBACK, CHANNEL, MESSAGE, MESSAGE_FLAG } from "../api/constants.ts";
 import type { Context } from "../store/context.ts";
 import { fieldsOf, idsOf, type Fields } from "../api/fields.ts";
 import { refuse } from "../api/refusal.ts";
 import { sampleResult } from "./sample-answers.ts";
+import { postNotice, referenceTo } from "../store/notices.ts";
+import { endPoll } from "../store/polls.ts";
 import { isEphemeral } from "../store/resources.ts";
 import { after, END, sortable, type Row } from "../store/store.ts";
+import type { World } from "../store/world.ts";
+import { answering, followingUp } from "./interaction-messages.ts";
 import { limitOf, show, views, type Behaviour, type Behaviours } from "./generic.ts";
 import { openThread, wakeThread } from "./threads.ts";
 
 /** The path's message, or `@original` where the path names none. */
 export function messageOf({ world, store, call, params }: Context): Row {
   const channel_id = world.channelOf(call);
-  let id = params.message_id;
-  id ??= call.interaction
-    ? (world.interactions.of(call).originalId ??= store.nextId())
-    : store.nextId();
-  const message = store.get("message", [id], { channel_id });
+  const id = params.message_id ?? (call.interaction ? originalIdOf(world, call) : store.nextId());
+  const message = store.named("message", [id], { channel_id });
   if (params.channel_id === undefined) return message;
   if (message.value.channel_id === channel_id && !isEphemeral(message.value)) return message;
   // Where a made-up message is was only a guess.
   if (message.madeUp) return store.update(message, { channel_id });
   return refuse(404, 10008, "Unknown Message");
+}
+
+/** It is made up, unless the fake saw an answer that left no message. */
+function originalIdOf(world: World, call: Call): string {
+  const interaction = world.interactions.of(call);
+  const { type, answer, originalId } = interaction;
+  const leftNone = answer?.type === CALLBACK.modal || answer?.type === CALLBACK.deferredUpdate;
+  if (!originalId && type && leftNone) refuse(404, 10008, "Unknown Message");
+  return (interaction.originalId ??= world.nextId());
 }
 
 function post(context: Context, channelId: string, body: Fields, fixed?: Fields): Row {
@@ -81,7 +92,8 @@ const executeWebhook: Behaviour = (context) => {
   }
 
   const id = context.params.webhook_id!;
-  const username = body.username ?? store.find("webhook", [id])?.value.name ?? "webhook";
+  const { name, application_id } = store.find("webhook", [id])?.value ?? {};
+  const username = body.username ?? name ?? "webhook";
   const author = call.interaction ? undefined : { id, username, discriminator: "0000", bot: true };
   let channelId = world.channelOf(call)!;
   const postId = body.thread_name ? store.nextId() : undefined;
@@ -98,7 +110,13 @@ const executeWebhook: Behaviour = (context) => {
     context,
     channelId,
     { ...body, nonce: undefined },
-    { id: postId, author, webhook_id: id },
+    {
+      id: postId,
+      author,
+      webhook_id: id,
+      application_id,
+      ...(call.interaction && followingUp(store, world.interactions.of(call))),
+    },
   );
   return call.interaction || call.query.wait ? show(context, message) : empty();
 };
@@ -120,11 +138,11 @@ const respond: Behaviour = ({ world, store, route, call, params, body }) => {
     );
   } else if (loading) {
     const flags = (Number(data.flags) & MESSAGE_FLAG.ephemeral) | MESSAGE_FLAG.loading;
-    message = world.messages.create(channelId, { flags }, call);
+    message = world.messages.create(channelId, { flags }, call, answering(world, interaction));
   } else if (type === CALLBACK.message || type === CALLBACK.update) {
-    message = world.messages.create(channelId, data, call);
+    message = world.messages.create(channelId, data, call, answering(world, interaction));
   }
-  interaction.answer = body;
+  world.interactions.answer(interaction, body);
   interaction.originalId = message?.ids[0] ?? messageId;
 
   if (!call.query.with_response) return empty();
@@ -151,7 +169,18 @@ const createThread: Behaviour = (context) => {
     body.type ?? (starter || body.message ? CHANNEL.publicThread : CHANNEL.privateThread);
   const thread = openThread(store, id, params.channel_id!, { ...body, type });
   const message = body.message ? post(context, id, fieldsOf(body.message), { id }) : undefined;
-  return json({ ...store.view(thread), message: message?.value }, 201);
+  if (starter) {
+    const fields = { channel_id: id, referenced_message: starter.value };
+    postNotice(store, MESSAGE.threadStarter, starter, fields);
+  } else if (!message && type !== CHANNEL.privateThread) {
+    const fields = { type: MESSAGE.threadNotice, content: body.name, mentions: [] };
+    store.add("message", [id], {
+      ...fields,
+      channel_id: params.channel_id,
+      message_reference: referenceTo(store, id),
+    });
+  }
+  return json({ ...store.view(thread), message: message && store.view(message) }, 201);
 };
 
 /** These need more than a sample even when nothing is stored. */
@@ -168,14 +197,8 @@ export const MESSAGES: Behaviours = {
     const flags = Number(message.value.flags) | MESSAGE_FLAG.crossposted;
     return show(context, context.store.update(message, { flags }));
   },
-  "POST /channels/{}/polls/{}/expire": (context) => {
-    const message = messageOf(context);
-    const ended = { expiry: context.store.nextTimestamp(), results: { is_finalized: true } };
-    return show(
-      context,
-      context.store.update(message, { poll: { ...fieldsOf(message.value.poll), ...ended } }),
-    );
-  },
+  "POST /channels/{}/polls/{}/expire": (context) =>
+    show(context, endPoll(messageOf(context), context.store, context.store.nextTimestamp())),
   "POST /channels/{}/threads": createThread,
   "POST /channels/{}/messages/{}/threads": createThread,
 

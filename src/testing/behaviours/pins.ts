@@ -1,14 +1,17 @@
 import { empty, json } from "../api/answer.ts";
-import { sortableTime } from "../store/resources.ts";
-import { END } from "../store/store.ts";
+import { MESSAGE } from "../api/constants.ts";
+import { postNotice } from "../store/notices.ts";
+import { END, sortableTime } from "../store/store.ts";
 import { limitOf, views, withMore, type Behaviour, type Behaviours } from "./generic.ts";
 import { messageOf } from "./messages.ts";
 
 const addPin: Behaviour = (context) => {
   const { store, params } = context;
-  const { ids } = store.update(messageOf(context), { pinned: true });
+  const message = store.update(messageOf(context), { pinned: true });
+  const { ids } = message;
   if (!store.find("pin", ids)) {
     store.add("pin", ids, { channel_id: params.channel_id, pinned_at: store.nextTimestamp() });
+    postNotice(store, MESSAGE.pinNotice, message);
   }
   return empty();
 };

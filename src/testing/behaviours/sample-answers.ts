@@ -16,7 +16,8 @@ export function sampleResult(world: World, route: KnownRoute, call: Call, given:
   const { result, params } = route.operation;
   if (!result) return given;
   const ids: KnownIds = { application: world.botId };
-  if (route.path.includes("/@me")) ids.user = world.botId;
+  if (route.path.includes("/@me"))
+    ids.user = world.credentials.grantOf(call)?.userId ?? world.botId;
   params.forEach(({ shape }, position) => {
     const value = call.params[route.placeholders[position]!.name]!;
     if (shape.kind === "id" && shape.of && /^\d+$/.test(value)) ids[shape.of] = value;
@@ -28,17 +29,20 @@ export function sampleResult(world: World, route: KnownRoute, call: Call, given:
 /** The answer of a route with no behaviour of its own. */
 export function sampleAnswer(world: World, route: KnownRoute, call: Call): Answer {
   const { result, resultOptional, wire } = route.operation;
+  const { strict } = world.store;
   if (wire?.result === "bytes") return content("image/png", PNG);
   if (wire?.result === "text") {
     const isSlack = route.method === "POST";
-    return isSlack ? content("text/plain", "ok") : content("text/csv", `user_id\n${world.botId}\n`);
+    const rows = strict ? "" : `${world.botId}\n`;
+    return isSlack ? content("text/plain", "ok") : content("text/csv", `user_id\n${rows}`);
   }
   if (!result || (typeof resultOptional === "object" && !call.query[resultOptional.unless])) {
     return empty();
   }
   const { body, query } = call;
   // A list has one item, and nothing beyond it, so that paging ends.
-  const items = (query.before ?? (Number(query.after) || query.offset)) ? [] : [{}];
+  const isLater = query.before ?? (Number(query.after) || query.offset);
+  const items = strict || isLater ? [] : [{}];
   const shape = world.samples.resolve(result);
   if (shape.kind === "array") {
     return json(sampleResult(world, route, call, Array.isArray(body) ? body : items));
@@ -48,6 +52,6 @@ export function sampleAnswer(world: World, route: KnownRoute, call: Call): Answe
   // A thread is not the path's channel, and message search wraps each result in an array.
   const thread = { id: world.nextId(), parent_id: call.params.channel_id };
   const page = items.map((item) => ({ threads: thread, messages: [item] })[field] ?? item);
-  const total = by?.[0] === "offset" ? { total_results: 1 } : {};
+  const total = by?.[0] === "offset" ? { total_results: strict ? 0 : 1 } : {};
   return json(sampleResult(world, route, call, { [field]: page, ...total }));
 }

@@ -2,8 +2,8 @@ import { empty, json } from "../api/answer.ts";
 import { CHANNEL } from "../api/constants.ts";
 import type { Context } from "../store/context.ts";
 import { fieldsOf, present, textOf, type Fields } from "../api/fields.ts";
-import { idsIn, sortableTime } from "../store/resources.ts";
-import { END, sortable, type Row, type Store } from "../store/store.ts";
+import { idsIn } from "../store/resources.ts";
+import { END, sortable, sortableTime, type Row, type Store } from "../store/store.ts";
 import {
   limitOf,
   page,
@@ -22,7 +22,7 @@ export function openThread(store: Store, id: string, parentId: string, fields: F
   store.add("threadMember", [id, store.botId], {});
   return store.add("channel", [id], {
     name,
-    rate_limit_per_user,
+    rate_limit_per_user: rate_limit_per_user ?? parent.default_thread_rate_limit_per_user,
     applied_tags,
     type: parent.type === CHANNEL.announcement ? CHANNEL.announcementThread : fields.type,
     guild_id: parent.guild_id,
@@ -98,7 +98,7 @@ function withMember(context: Context, { ids: [, userId], value }: Row): Fields {
   if (!context.call.query.with_member) return value;
   const { store } = context;
   const ids = [textOf(rowOf(context, "channel").value.guild_id), userId!];
-  return store.isGone("member", ids)
+  return store.lacks("member", ids)
     ? value
     : { ...value, member: store.view(store.get("member", ids)) };
 }

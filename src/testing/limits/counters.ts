@@ -108,18 +108,18 @@ export class Counters {
   readonly #byKey = new Map<string, Counter>();
   readonly #create: () => Counter;
   #sweepAt = FIRST_SWEEP;
+  #lastMs = -Infinity;
 
   constructor(create: () => Counter) {
     this.#create = create;
   }
 
   take(key: string, nowMs: number): Count {
-    let counter = this.#byKey.get(key);
-    if (!counter) {
-      if (this.#byKey.size >= this.#sweepAt) this.#sweep(nowMs);
-      this.#byKey.set(key, (counter = this.#create()));
-    }
-    return counter.take(nowMs);
+    // When a test sets the clock back, what was counted lies in the future.
+    if (nowMs < this.#lastMs) this.#byKey.clear();
+    this.#lastMs = nowMs;
+    if (this.#byKey.size >= this.#sweepAt) this.#sweep(nowMs);
+    return this.#byKey.getOrInsertComputed(key, this.#create).take(nowMs);
   }
 
   #sweep(nowMs: number): void {

@@ -19,6 +19,7 @@ export class ChangeFeed {
   #changes: Change[] = [];
   readonly #byKey = new Map<string, Change>();
   #inAction = false;
+  #watched = false;
   #bulk: Bulk | undefined;
 
   /** Runs one call or one step of a test. A row that it writes several times changes once. */
@@ -34,6 +35,20 @@ export class ChangeFeed {
     }
   }
 
+  /** Runs an action, and then `follow` with what it changed. What `follow` writes is part of it. */
+  watch<Result>(run: () => Result, follow: (changes: Change[]) => void): Result {
+    return this.action(() => {
+      this.#watched = true;
+      try {
+        const result = run();
+        follow([...this.#changes]);
+        return result;
+      } finally {
+        this.#watched = false;
+      }
+    });
+  }
+
   /** Marks what `run` changes as one bulk deletion. The outermost mark counts. */
   inBulk<Result>(bulk: Bulk, run: () => Result): Result {
     const outer = this.#bulk;
@@ -46,7 +61,7 @@ export class ChangeFeed {
   }
 
   record(key: string, before: Row | undefined, after: Row | undefined): void {
-    if (!this.listener) return;
+    if (!this.listener && !this.#watched) return;
     const earlier = this.#byKey.get(key);
     if (earlier) return void (earlier.after = after);
     // Writes outside any action, such as a row that validation makes up, form one of their own.

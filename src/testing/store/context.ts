@@ -11,6 +11,8 @@ export interface Context {
   route: KnownRoute;
   call: Call;
   params: Call["params"];
+  /** Who calls: the user of a bearer token, or else the bot. */
+  callerId: string;
   /** Empty unless the body is an object. */
   body: Fields;
   /** Empty unless the body is an array. */
@@ -25,6 +27,7 @@ export function contextOf(world: World, route: KnownRoute, call: Call, body: unk
     route,
     call,
     params: call.params,
+    callerId: world.credentials.grantOf(call)?.userId ?? world.botId,
     body: fieldsOf(body),
     items: objectsOf(body),
   };

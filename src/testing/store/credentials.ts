@@ -5,13 +5,47 @@ import type { Store } from "./store.ts";
 
 const UNAUTHORIZED = { status: 401 };
 
+/** One user's authorization of the application. */
+export interface Grant {
+  userId: string;
+  scope: string;
+  /** Its access and refresh tokens, which are revoked together. */
+  tokens: string[];
+}
+
 /** Any token is good until it is revoked. */
 export class Credentials {
   readonly revoked = new Set<string>();
+  /** The codes and refresh tokens that have been exchanged. */
+  readonly spent = new Set<string>();
+  readonly #grants = new Map<string, Grant>();
   readonly #store: Store;
 
   constructor(store: Store) {
     this.#store = store;
+  }
+
+  /** A token that was never seen, or none, stands for a new user. */
+  grant(token?: string): Grant {
+    const known = token === undefined ? undefined : this.#grants.get(token);
+    if (known) return known;
+    const userId = this.#store.nextId();
+    this.#store.add("user", [userId], {});
+    const grant = { userId, scope: "identify", tokens: [] };
+    if (token !== undefined) this.issue(grant, token);
+    return grant;
+  }
+
+  /** Undefined unless the call has a bearer token. */
+  grantOf({ headers: { authorization } }: Call): Grant | undefined {
+    return authorization?.startsWith("Bearer ") ? this.grant(authorization.slice(7)) : undefined;
+  }
+
+  issue(grant: Grant, token: string): string {
+    if (!this.#store.enabled) return token;
+    grant.tokens.push(token);
+    this.#grants.set(token, grant);
+    return token;
   }
 
   refusal(route: KnownRoute, { headers, params }: Call): Answer | undefined {

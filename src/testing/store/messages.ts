@@ -1,13 +1,14 @@
 import type { Call, UploadedFile } from "../api/call.ts";
-import { MESSAGE_FLAG } from "../api/constants.ts";
+import { FORWARD, MESSAGE, MESSAGE_FLAG } from "../api/constants.ts";
 import { fieldsOf, isFields, objectsOf, textOf, type Fields } from "../api/fields.ts";
 import { componentsIn } from "../api/components.ts";
+import { describeUpload, keptAttachments, linked } from "./attachments.ts";
+import { referenceTo } from "./notices.ts";
+import { openPoll } from "./polls.ts";
 import type { Row, Store } from "./store.ts";
 
 /** Discord says "a few minutes". */
 const NONCE_MS = 120_000;
-const REPLY = 19;
-const HOUR_MS = 3_600_000;
 /** An edit cannot take these flags off. */
 const LASTING_FLAGS = MESSAGE_FLAG.ephemeral | MESSAGE_FLAG.componentsV2;
 
@@ -40,19 +41,13 @@ export class Messages {
     const first = nonce && body.enforce_nonce ? this.#nonces.get(nonce) : undefined;
     if (first && call.arrivedAtMs < first.untilMs) return first.message;
 
-    const reference = body.message_reference;
     const message = store.add("message", [textOf(fixed.id) || store.nextId()], {
-      ...asStored(body, call),
-      ...(isFields(reference) && {
-        type: reference.type ? 0 : REPLY,
-        message_reference: { channel_id: channelId, ...reference },
-        referenced_message: reference.type ? undefined : this.get(textOf(reference.message_id)),
-      }),
+      ...asStored(body, call, this.attach(channelId, body, call.files)),
       // Only an answer to an interaction can be ephemeral.
       ...(!call.interaction && { flags: Number(body.flags) & ~MESSAGE_FLAG.ephemeral }),
+      ...(isFields(body.message_reference) && this.#referring(channelId, body)),
       ...fixed,
       channel_id: channelId,
-      attachments: this.attach(channelId, body, call.files),
     });
     if (nonce) this.#nonces.set(nonce, { message, untilMs: call.arrivedAtMs + NONCE_MS });
     return message;
@@ -60,29 +55,45 @@ export class Messages {
 
   edit(message: Row, body: Fields, call: Call): Row {
     const channelId = textOf(message.value.channel_id);
+    const kept = keptAttachments(message.value, body);
+    const flags = flagsAfter(message.value, body);
+    const text = flags & MESSAGE_FLAG.componentsV2 ? body.components : body.content;
     return this.#store.update(message, {
-      ...asStored(body, call),
+      ...asStored(body, call, [...kept, ...this.attach(channelId, body, call.files)]),
+      ...(text !== undefined && { mentions: null }),
       channel_id: channelId,
-      flags: flagsAfter(message.value, body),
+      flags,
       edited_timestamp: new Date(call.arrivedAtMs).toISOString(),
-      attachments: [
-        ...keptAttachments(message.value, body),
-        ...this.attach(channelId, body, call.files),
-      ],
     });
   }
 
   attach(channelId: string, body: Fields, files: UploadedFile[]): Fields[] {
     return files.map((file) => {
-      const entry = listed(body, /\d+/.exec(file.field)?.[0]);
-      const filename = typeof entry?.filename === "string" ? entry.filename : file.name;
+      const attachment = describeUpload(file, body);
       const id = this.#store.nextId();
-      const path = `/attachments/${channelId}/${id}/${encodeURIComponent(filename)}`;
+      const path = `/attachments/${channelId}/${id}/${encodeURIComponent(textOf(attachment.filename))}`;
       if (this.#store.enabled) this.uploads.set(path, file);
       const url = this.#origin + path;
-      const size = file.bytes.length;
-      return { ...entry, id, filename, size, content_type: file.contentType, url, proxy_url: url };
+      return { ...attachment, id, url, proxy_url: url };
     });
+  }
+
+  /** The fields of a reply or a forward. A reply to a message that is gone is a plain message. */
+  #referring(channelId: string, body: Fields): Fields {
+    const store = this.#store;
+    const { type, message_id, channel_id } = fieldsOf(body.message_reference);
+    const id = textOf(message_id);
+    if (type !== FORWARD) {
+      if (store.lacks("message", [id])) return { message_reference: undefined };
+      const message_reference = referenceTo(store, channelId, id);
+      return { type: MESSAGE.reply, message_reference, referenced_message: this.get(id) };
+    }
+    const source = store.view(store.named("message", [id], { channel_id }));
+    return {
+      flags: (Number(body.flags) & ~MESSAGE_FLAG.ephemeral) | MESSAGE_FLAG.hasSnapshot,
+      message_reference: { ...referenceTo(store, source.channel_id, id), type },
+      message_snapshots: source.message_snapshots ?? [{ message: source }],
+    };
   }
 }
 
@@ -92,35 +103,19 @@ export function flagsAfter(message: Fields, edit: Fields): number {
   return given | (old & LASTING_FLAGS);
 }
 
-/** An edit's `attachments` lists what stays; without it, everything does. */
-export function keptAttachments(message: Fields, edit: Fields): Fields[] {
-  return objectsOf(message.attachments).filter(
-    ({ id }) => edit.attachments === undefined || listed(edit, id),
-  );
-}
-
-function listed({ attachments }: Fields, id: unknown): Fields | undefined {
-  return objectsOf(attachments).find((entry) => String(entry.id) === id);
-}
-
 /** Adds what Discord adds to the parts of a message that were sent. */
-function asStored(body: Fields, { arrivedAtMs }: Call): Fields {
-  const { embeds, components, poll } = body;
-  if (!embeds && !components && !poll) return body;
+function asStored(body: Fields, { arrivedAtMs, params }: Call, attachments: Fields[]): Fields {
+  const { content, embeds, components, poll } = body;
+  const byToken = params.webhook_token ?? params.interaction_token;
   return {
     ...body,
-    embeds: embeds && objectsOf(embeds).map((embed) => ({ ...embed, type: "rich" })),
-    components: components && numbered(components),
-    poll: poll && {
-      ...fieldsOf(poll),
-      answers: objectsOf(fieldsOf(poll).answers).map((answer, n) => ({
-        ...answer,
-        answer_id: n + 1,
-      })),
-      expiry: new Date(
-        arrivedAtMs + (Number(fieldsOf(poll).duration) || 24) * HOUR_MS,
-      ).toISOString(),
-    },
+    content: typeof content === "string" ? content.trim() : content,
+    allowed_mentions: body.allowed_mentions ?? (byToken && { parse: ["users"] }),
+    attachments,
+    embeds:
+      embeds && objectsOf(linked(embeds, attachments)).map((embed) => ({ ...embed, type: "rich" })),
+    components: components && numbered(linked(components, attachments)),
+    poll: poll && openPoll(fieldsOf(poll), arrivedAtMs),
   };
 }
 

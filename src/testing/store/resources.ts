@@ -1,9 +1,16 @@
-import { CHANNEL, COMMAND, isThreadType, MESSAGE_FLAG } from "../api/constants.ts";
+import { CHANNEL, COMMAND, isThreadType, MESSAGE, MESSAGE_FLAG } from "../api/constants.ts";
 import { fieldsOf, idsOf, objectsOf, present, textOf, type Fields } from "../api/fields.ts";
 import { createdAtMs } from "../api/snowflakes.ts";
+import { withoutShownFiles } from "./attachments.ts";
+import { auditEntry, emoji, invite, scheduledEvent } from "./features.ts";
+import { mentionsOf } from "./mentions.ts";
+import { counted, endPoll, hasEnded } from "./polls.ts";
 import {
+  byParent,
+  DUE,
   END,
   sortable,
+  sortableTime,
   type Kind,
   type Listing,
   type Resource,
@@ -14,6 +21,7 @@ import {
 const user: Resource = {
   type: "UserResponse",
   params: ["user_id"],
+  unknown: [10013, "Unknown User"],
   defaults: { discriminator: "0" },
   complete: (fields, [id], { botId }) => ({
     ...(id === botId ? { username: "bot", bot: true } : { username: `user${id}` }),
@@ -29,7 +37,11 @@ const guild: Resource = {
   // Owning the guild lets the bot do everything without a role.
   complete: (fields, [id], { botId }) => ({ ...fields, id, owner_id: fields.owner_id ?? botId }),
   lists: ({ ids: [id] }) => [["", sortable(id!)]],
-  view: ({ ids: [id], value }, store) => ({ ...value, roles: values(store.list("role", id!)) }),
+  view: ({ ids: [id], value }, store) => ({
+    ...value,
+    roles: values(store.list("role", id!)),
+    emojis: values(store.list("emoji", id!)),
+  }),
   added({ ids: [id] }, store) {
     const everyone = [id!, id!];
     if (!store.find("role", everyone))
@@ -92,6 +104,15 @@ const ban: Resource = {
   lists: byParent,
 };
 
+const VOICE = { bitrate: 64_000, user_limit: 0, rtc_region: null };
+const FORUM = { available_tags: [], default_reaction_emoji: null, default_sort_order: null };
+const DEFAULTS_BY_CHANNEL_TYPE: Record<number, Fields> = {
+  [CHANNEL.voice]: VOICE,
+  [CHANNEL.stage]: VOICE,
+  [CHANNEL.forum]: { ...FORUM, default_forum_layout: 0 },
+  [CHANNEL.media]: FORUM,
+};
+
 /** Threads are channels too, and a channel holds its overwrites and forum tags. */
 const channel: Resource = {
   type: "ChannelResponse",
@@ -106,8 +127,10 @@ const channel: Resource = {
   },
   complete(fields, [id], store) {
     const guildId = textOf(fields.guild_id) || store.homeGuildId;
+    const defaults = Object.entries(DEFAULTS_BY_CHANNEL_TYPE[Number(fields.type)] ?? {});
     return {
       ...fields,
+      ...Object.fromEntries(defaults.map(([name, value]) => [name, fields[name] ?? value])),
       id,
       guild_id: guildId,
       position: fields.position ?? store.count("channel", guildId),
@@ -130,8 +153,9 @@ const channel: Resource = {
     const [last] = store.list("message", id!, { below: END, count: 1 });
     const shown = { ...value, last_message_id: last?.ids[0] ?? null };
     if (!isThreadType(value.type)) return shown;
-    // A forum post's first message has the thread's id, and is not counted.
-    const first = store.find("message", [id!])?.value.channel_id === id;
+    // What a thread starts from is not counted. In a forum that message has the thread's id.
+    const [oldest] = store.list("message", id!, { count: 1 });
+    const first = oldest?.ids[0] === id || oldest?.value.type === MESSAGE.threadStarter;
     const message_count = store.count("message", id!) - Number(first);
     return { ...shown, message_count, member_count: store.count("threadMember", id!) };
   },
@@ -139,6 +163,7 @@ const channel: Resource = {
     store.deleteAll("message", id!);
     store.deleteAll("message", `${id} ephemeral`);
     store.deleteAll("webhook", id!);
+    store.deleteAll("invite", id!);
     for (const child of store.list("channel", `${id} children`)) {
       if (isThreadType(child.value.type)) store.delete("channel", child.ids);
       else store.update(child, { parent_id: null });
@@ -161,6 +186,8 @@ const message: Resource = {
   defaults: { type: 0, content: "" },
   complete: (fields, [id], store) => ({
     ...fields,
+    // An edit of its text clears `mentions`, to have them read again.
+    ...(!fields.mentions && mentionsOf(fields, store)),
     id,
     author: fields.author ?? store.get("user", [store.botId]).value,
     timestamp: fields.timestamp ?? new Date(createdAtMs(id!) || 0).toISOString(),
@@ -174,13 +201,20 @@ const message: Resource = {
     return [
       [channelId, sort],
       [`by ${textOf(fieldsOf(value.author).id)}`, sort],
+      ...(value.poll && !hasEnded(value)
+        ? [[DUE, sortableTime(fieldsOf(value.poll).expiry)] as Listing]
+        : []),
     ];
   },
-  view({ ids, value }, store) {
+  view(row, store) {
+    const { ids } = row;
+    let value = withoutShownFiles(row.value);
+    if (value.poll) value = { ...value, poll: counted(row, store) };
     const thread = ids[0] === value.channel_id ? undefined : store.find("channel", ids);
     return isThreadType(thread?.value.type) ? { ...value, thread: store.view(thread!) } : value;
   },
   deleted: ({ ids }, store) => store.delete("pin", ids),
+  due: endPoll,
 };
 
 const pin: Resource = {
@@ -194,7 +228,7 @@ const pin: Resource = {
 
 const reaction: Resource = {
   params: ["message_id", "emoji", "user_id"],
-  lists: ({ ids: [messageId, emoji, userId] }) => [[`${messageId} ${emoji}`, sortable(userId!)]],
+  lists: ({ ids: [messageId, choice, userId] }) => [[`${messageId} ${choice}`, sortable(userId!)]],
   view: ({ ids: [, , userId] }, store) => store.get("user", [userId!]).value,
 };
 
@@ -245,6 +279,13 @@ export const RESOURCES: Record<Kind, Resource> = {
   reaction,
   webhook,
   command,
+  vote: { ...reaction, params: ["message_id", "answer_id", "user_id"] },
+  emoji,
+  invite,
+  scheduledEvent,
+  auditEntry,
+  // What a strict fake has created on a route with no behaviour, by its collection and id.
+  other: { params: [] },
 };
 
 /** The ids by which a path names a row. A path with `@me` names no user, and means the bot. */
@@ -258,14 +299,6 @@ export function idsIn(params: Record<string, string>, kind: Kind, { botId }: Sto
  */
 export function isEphemeral(message: Fields): boolean {
   return Boolean(Number(message.flags) & MESSAGE_FLAG.ephemeral);
-}
-
-export function sortableTime(timestamp: unknown): string {
-  return sortable(Date.parse(textOf(timestamp)));
-}
-
-function byParent({ ids: [parentId, id] }: Row): Listing[] {
-  return [[parentId!, sortable(id!)]];
 }
 
 function values(rows: Row[]): Fields[] {

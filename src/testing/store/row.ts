@@ -12,7 +12,13 @@ export type Kind =
   | "pin"
   | "reaction"
   | "webhook"
-  | "command";
+  | "command"
+  | "vote"
+  | "emoji"
+  | "invite"
+  | "scheduledEvent"
+  | "auditEntry"
+  | "other";
 
 /** One stored thing. A change replaces the row, so a value that was handed out stays as it was. */
 export interface Row {

@@ -1,4 +1,4 @@
-import type { Fields } from "../api/fields.ts";
+import { textOf, type Fields } from "../api/fields.ts";
 import { refuse } from "../api/refusal.ts";
 import type { Samples } from "../api/samples.ts";
 import { createdAtMs, firstIdAt } from "../api/snowflakes.ts";
@@ -28,6 +28,8 @@ export interface Resource {
   view?(row: Row, store: Store): Fields;
   added?(row: Row, store: Store): void;
   deleted?(row: Row, store: Store): void;
+  /** What becomes of a row once the clock reaches its place in the list `DUE`. It must leave that place. */
+  due?(row: Row, store: Store): void;
 }
 
 export interface StoreSetting {
@@ -35,6 +37,8 @@ export interface StoreSetting {
   samples: Samples;
   /** When false, rows are built for the answer and then dropped. */
   enabled: boolean;
+  /** When true, a call cannot name a row that was never stored. */
+  strict: boolean;
   botId: string;
   nextId: () => string;
   now: () => number;
@@ -50,9 +54,21 @@ export interface Range {
 /** Sorts after every id and timestamp. */
 export const END = "\uffff";
 
+/** The list of the rows that time will change, sorted by when. */
+export const DUE = "due";
+
 /** Makes ids and numbers sort as text. */
 export function sortable(id: string | number): string {
   return String(id).padStart(20, "0");
+}
+
+export function sortableTime(timestamp: unknown): string {
+  return sortable(Date.parse(textOf(timestamp)));
+}
+
+/** Lists a row under its first id, in the order of its second. */
+export function byParent({ ids: [parentId, id] }: Row): Listing[] {
+  return [[parentId!, sortable(id!)]];
 }
 
 /** The `from` that starts just after this id. */
@@ -63,30 +79,42 @@ export function after(id: string): string {
 /** Rows of every kind, by id and in sorted lists. */
 export class Store {
   readonly enabled: boolean;
+  readonly strict: boolean;
   readonly botId: string;
   /** The guild of a channel or webhook whose guild was never said. */
   readonly homeGuildId: string;
   readonly nextId: () => string;
+  readonly now: () => number;
   readonly changes = new ChangeFeed();
   readonly #setting: StoreSetting;
   /** `null` marks an id that is known to name nothing. */
   readonly #rows = new Map<string, Row | null>();
   readonly #lists = new Map<string, SortedSet>();
+  readonly #timed: Kind[];
   #lastStampMs = -Infinity;
+  #stampedAtMs = -Infinity;
   /** Starts half-way through a millisecond's ids, clear of those that `nextId` gives. */
   #datedSerial = 1n << 21n;
 
   constructor(setting: StoreSetting) {
     this.#setting = setting;
     this.enabled = setting.enabled;
+    this.strict = setting.strict;
     this.botId = setting.botId;
     this.nextId = setting.nextId;
+    this.now = setting.now;
     this.homeGuildId = setting.nextId();
+    this.#timed = (Object.keys(setting.resources) as Kind[]).filter(
+      (kind) => "due" in setting.resources[kind],
+    );
   }
 
   /** Never the same twice, even on a stopped clock, since lists are paged by these. */
   nextTimestamp(): string {
-    this.#lastStampMs = Math.max(Math.floor(this.#setting.now()), this.#lastStampMs + 1);
+    const nowMs = Math.floor(this.now());
+    const wasSetBack = nowMs < this.#stampedAtMs;
+    this.#lastStampMs = wasSetBack ? nowMs : Math.max(nowMs, this.#lastStampMs + 1);
+    this.#stampedAtMs = nowMs;
     return new Date(this.#lastStampMs).toISOString();
   }
 
@@ -105,15 +133,24 @@ export class Store {
     return this.#rows.get(keyOf(kind, ids)) === null;
   }
 
-  /** Answers 404 for a row that is gone. */
-  refuseIfGone(kind: Kind, ids: readonly string[]): void {
-    if (!this.isGone(kind, ids)) return;
-    refuse(404, ...(this.#setting.resources[kind].unknown ?? [0, "404: Not Found"]));
+  /** Whether a call finds no such row: it is gone, or it was never stored and the fake is strict. */
+  lacks(kind: Kind, ids: readonly string[]): boolean {
+    return this.strict ? !this.find(kind, ids) : this.isGone(kind, ids);
   }
 
-  /** The stored row. One that was never seen is made up, with these fields. */
+  refuseIfLacking(kind: Kind, ids: readonly string[]): void {
+    if (this.lacks(kind, ids)) this.#refuse(kind);
+  }
+
+  /** The row that a call names. Only a strict fake differs from `get`, by making nothing up. */
+  named(kind: Kind, ids: readonly string[], guess?: Fields): Row {
+    this.refuseIfLacking(kind, ids);
+    return this.get(kind, ids, guess);
+  }
+
+  /** The stored row, or a 404 if it is gone. One that was never seen is made up, with these fields. */
   get(kind: Kind, ids: readonly string[], guess: Fields = {}): Row {
-    this.refuseIfGone(kind, ids);
+    if (this.isGone(kind, ids)) this.#refuse(kind);
     return this.find(kind, ids) ?? this.add(kind, ids, guess, true);
   }
 
@@ -186,14 +223,31 @@ export class Store {
     for (const { ids } of this.list(kind, list)) this.delete(kind, ids);
   }
 
+  /** Does what time alone would have done by now. */
+  catchUp(): void {
+    for (const kind of this.#timed) {
+      while (this.count(kind, DUE) > 0) {
+        const [row] = this.list(kind, DUE, {
+          below: after(String(Math.floor(this.now()))),
+          count: 1,
+        });
+        if (!row) break;
+        this.changes.action(() => this.#setting.resources[kind].due!(row, this));
+      }
+    }
+  }
+
+  #refuse(kind: Kind): never {
+    refuse(404, ...(this.#setting.resources[kind].unknown ?? [0, "404: Not Found"]));
+  }
+
   #index(row: Row, change: "add" | "delete"): void {
     const key = keyOf(row.kind, row.ids);
     for (const [list, sort] of this.#setting.resources[row.kind].lists?.(row) ?? []) {
       const name = `${row.kind} ${list}`;
-      const set = this.#lists.get(name) ?? new SortedSet();
+      const set = this.#lists.getOrInsertComputed(name, () => new SortedSet());
       set[change](`${sort}\0${key}`);
-      if (set.size > 0) this.#lists.set(name, set);
-      else this.#lists.delete(name);
+      if (set.size === 0) this.#lists.delete(name);
     }
   }
 }

@@ -8,7 +8,7 @@ import { Messages } from "./messages.ts";
 import { Samples } from "../api/samples.ts";
 import { snowflakes } from "../api/snowflakes.ts";
 import { RESOURCES } from "./resources.ts";
-import { Store, type Kind } from "./store.ts";
+import { Store, type Kind, type StoreSetting } from "./store.ts";
 
 /** All that the fake remembers. */
 export class World {
@@ -25,7 +25,7 @@ export class World {
     catalog: Catalog,
     origin: string,
     now: () => number,
-    enabled: boolean,
+    memory: Pick<StoreSetting, "enabled" | "strict">,
     lastBotId?: string,
   ) {
     this.nextId = snowflakes(now);
@@ -35,11 +35,11 @@ export class World {
     this.gatewayUrl = origin.replace("http", "ws");
     this.samples = new Samples(catalog.schemas.types, this.nextId, now);
     const { nextId, botId, samples } = this;
-    this.store = new Store({ resources: RESOURCES, samples, enabled, botId, nextId, now });
+    this.store = new Store({ resources: RESOURCES, samples, ...memory, botId, nextId, now });
     this.store.put(this.store.build("user", [botId], {}));
     this.credentials = new Credentials(this.store);
     this.messages = new Messages(this.store, origin);
-    this.interactions = new Interactions({ enabled, botId, nextId, now });
+    this.interactions = new Interactions({ ...memory, botId, nextId, now });
   }
 
   /** What Discord would send for these ids, made up if they were never seen. */

@@ -39,7 +39,7 @@ function* checkParent({ store, params, body }: Context): Iterable<Problem> {
   if (!id || store.find("channel", [params.channel_id ?? ""])?.value.parent_id === id) return;
   const path = ["parent_id"];
   const parent = store.find("channel", [id]);
-  if (store.isGone("channel", [id])) {
+  if (store.lacks("channel", [id])) {
     yield { path, code: "CHANNEL_PARENT_INVALID", message: "Category does not exist" };
   } else if (parent?.madeUp === false && parent.value.type !== CHANNEL.category) {
     yield { path, code: "CHANNEL_PARENT_INVALID_TYPE", message: "Not a category" };

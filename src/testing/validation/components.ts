@@ -1,7 +1,9 @@
 // components/reference
 import { componentsIn } from "../api/components.ts";
-import { lengthOf, objectsOf, type Fields } from "../api/fields.ts";
-import { badLength, repeats, type Path, type Problem } from "./problems.ts";
+import { fieldsOf, lengthOf, objectsOf, type Fields } from "../api/fields.ts";
+import { attachmentNamed } from "../store/attachments.ts";
+import type { Context } from "../store/context.ts";
+import { badLength, refuseIfAny, repeats, type Path, type Problem } from "./problems.ts";
 
 const TYPE = { actionRow: 1, button: 2, stringSelect: 3, textDisplay: 10 };
 const STYLE = { link: 5, premium: 6 };
@@ -37,6 +39,54 @@ export function* checkComponents(parent: Fields, root: Path = []): Iterable<Prob
     if (component.type === TYPE.actionRow) yield* checkRow(component, path);
     else if (component.type === TYPE.button) yield* checkButton(component, path);
     else yield* checkSelect(component, path, root.length > 0);
+  }
+}
+
+/** interactions/receiving-and-responding */
+export function* checkModal(modal: Fields): Iterable<Problem> {
+  if (objectsOf(modal.components).length > 5) yield badLength(["data", "components"], 1, 5);
+  for (const { component, path } of componentsIn(modal, ["data"])) {
+    if (component.disabled)
+      yield invalid([...path, "disabled"], "A modal cannot have a disabled component");
+  }
+  yield* checkComponents(modal, ["data"]);
+}
+
+/** resources/webhook. Takes out of the body the components that Discord would ignore. */
+export function checkWebhookComponents({ store, call, params, body }: Context): void {
+  if (!body.components || params.webhook_token === undefined || call.interaction) return;
+  // Without a store, the fake cannot know which webhooks the bot created.
+  if (!store.enabled || store.find("webhook", [params.webhook_id!])?.value.application_id) return;
+  if (!call.query.with_components) body.components = undefined;
+  refuseIfAny(
+    componentsIn(body)
+      .filter(({ component }) => component.custom_id)
+      .map(({ path }) =>
+        invalid(path, "Only an application's webhook can send interactive components"),
+      ),
+  );
+}
+
+/** An embed's image whose file is missing is dropped, but a component's is refused. */
+export function* checkMedia(message: Fields, filenames: string[]): Iterable<Problem> {
+  for (const { component, path } of componentsIn(message)) {
+    const places: [Path, unknown][] = [
+      [["media"], component.media],
+      [["file"], component.file],
+      ...objectsOf(component.items).map(({ media }, n): [Path, unknown] => [
+        ["items", n, "media"],
+        media,
+      ]),
+    ];
+    for (const [place, media] of places) {
+      const name = attachmentNamed(fieldsOf(media).url);
+      if (name === undefined || filenames.includes(name)) continue;
+      yield {
+        path: [...path, ...place, "url"],
+        code: "UNFURLED_MEDIA_ITEM_REFERENCED_ATTACHMENT_NOT_FOUND",
+        message: `The referenced attachment ("attachment://${name}") was not found.`,
+      };
+    }
   }
 }
 

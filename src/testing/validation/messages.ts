@@ -1,5 +1,13 @@
 // resources/message, unless a rule names another page.
-import { CALLBACK, CHANNEL, DAY_MS, isForumType, MESSAGE_FLAG } from "../api/constants.ts";
+import {
+  CALLBACK,
+  CHANNEL,
+  DAY_MS,
+  FORWARD,
+  isForumType,
+  isSystemType,
+  MESSAGE_FLAG,
+} from "../api/constants.ts";
 import type { Context } from "../store/context.ts";
 import {
   fieldsOf,
@@ -11,12 +19,15 @@ import {
   textOf,
   type Fields,
 } from "../api/fields.ts";
-import { flagsAfter, keptAttachments } from "../store/messages.ts";
+import { filenameOf, keptAttachments } from "../store/attachments.ts";
+import { flagsAfter } from "../store/messages.ts";
 import { refuse } from "../api/refusal.ts";
 import { createdAtMs } from "../api/snowflakes.ts";
 import { emojiKey, emojisOn } from "../store/reactions.ts";
 import type { Row } from "../store/store.ts";
-import { checkComponents, checkLayout } from "./components.ts";
+import { checkComponents, checkLayout, checkMedia, checkModal } from "./components.ts";
+import { isEmoji } from "./fields.ts";
+import { checkPoll } from "./polls.ts";
 import {
   badLength,
   refuseIfAny,
@@ -27,7 +38,6 @@ import {
   type Problem,
 } from "./problems.ts";
 
-const FORWARD = 1;
 /** The fields that Components V2 replaces. */
 const LEGACY_FIELDS = ["content", "embeds", "sticker_ids", "poll", "shared_client_theme"];
 
@@ -52,7 +62,17 @@ export function checkMessage(context: Context): void {
       }
     : sent;
 
-  const problems = [...checkText(sent), ...checkComponents(sent), ...checkFlag(result, whole)];
+  const filenames = [
+    ...(old ? objectsOf(result.attachments).map(({ filename }) => textOf(filename)) : []),
+    ...call.files.map((file) => filenameOf(file, sent)),
+  ];
+  const problems = [
+    ...checkText(sent),
+    ...checkPoll(sent, old),
+    ...checkComponents(sent),
+    ...(whole ? checkMedia(sent, filenames) : []),
+    ...checkFlag(result, whole),
+  ];
   refuseIfAny(
     problems.map((problem) => ({
       ...problem,
@@ -85,7 +105,7 @@ function isEmpty(message: Fields): boolean {
   );
 }
 
-function* checkText({ content, embeds, allowed_mentions, poll }: Fields): Iterable<Problem> {
+function* checkText({ content, embeds, allowed_mentions }: Fields): Iterable<Problem> {
   // The schema allows the 4,000 that only a person with Nitro can send.
   if (lengthOf(content) > 2000) yield badLength(["content"], 0, 2000);
 
@@ -94,7 +114,7 @@ function* checkText({ content, embeds, allowed_mentions, poll }: Fields): Iterab
     const { title, description, footer, author, fields } = embed;
     const texts = [title, description, fieldsOf(footer).text, fieldsOf(author).name];
     for (const { name, value } of objectsOf(fields)) texts.push(name, value);
-    for (const text of texts) size += lengthOf(textOf(text).trim());
+    for (const text of texts) size += lengthOf(text);
     if (!Object.entries(embed).some(([name, part]) => name !== "type" && holds(part))) {
       yield required(["embeds", position, "description"]);
     }
@@ -111,12 +131,6 @@ function* checkText({ content, embeds, allowed_mentions, poll }: Fields): Iterab
   for (const kind of idsOf(mentions.parse).filter((name) => holds(mentions[name]))) {
     const message = `parse:["${kind}"] and ${kind}: [ids...] are mutually exclusive.`;
     yield { path: ["allowed_mentions"], code: "MESSAGE_ALLOWED_MENTIONS_PARSE_EXCLUSIVE", message };
-  }
-
-  // resources/poll
-  for (const [position, { poll_media }] of objectsOf(fieldsOf(poll).answers).entries()) {
-    if (lengthOf(fieldsOf(poll_media).text) > 55)
-      yield badLength(["poll", "answers", position, "poll_media", "text"], 0, 55);
   }
 }
 
@@ -160,19 +174,37 @@ function* checkCreate({ store, params, body }: Context): Iterable<Problem> {
   const type = store.find("channel", [params.channel_id!])?.value.type;
   if (type === CHANNEL.category || isForumType(type))
     refuse(400, 50008, "Cannot send messages in a non-text channel");
-  const { message_id, fail_if_not_exists } = fieldsOf(body.message_reference);
-  if (message_id && fail_if_not_exists !== false && store.isGone("message", [textOf(message_id)])) {
-    yield {
-      path: ["message_reference"],
-      code: "MESSAGE_REFERENCE_UNKNOWN_MESSAGE",
-      message: "Unknown message",
-    };
+  const reference = fieldsOf(body.message_reference);
+  const ids = [textOf(reference.message_id)];
+  const path = ["message_reference"];
+  if (
+    reference.message_id &&
+    reference.fail_if_not_exists !== false &&
+    store.lacks("message", ids)
+  ) {
+    yield { path, code: "MESSAGE_REFERENCE_UNKNOWN_MESSAGE", message: "Unknown message" };
+  }
+  if (reference.type === FORWARD && !reference.channel_id) yield required([...path, "channel_id"]);
+  const source = store.find("message", ids)?.value;
+  if (source && reference.type === FORWARD && (isSystemType(source.type) || source.poll)) {
+    yield { path, code: "MESSAGE_REFERENCE_INVALID_TYPE", message: "Cannot forward this message" };
+  }
+}
+
+/** interactions/receiving-and-responding */
+function* checkAnswer({ body }: Context): Iterable<Problem> {
+  const data = fieldsOf(body.data);
+  if (body.type === CALLBACK.modal) yield* checkModal(data);
+  if (body.type === CALLBACK.deferredMessage && Number(data.flags) & ~MESSAGE_FLAG.ephemeral) {
+    const message = "A deferral can only have the EPHEMERAL flag";
+    yield { path: ["data", "flags"], code: "MESSAGE_FLAGS_INVALID", message };
   }
 }
 
 const checkAuthor: Check = (context) => {
   const { content, embeds, components } = context.body;
-  const author = editedMessage(context)?.value.author;
+  const { author, type } = editedMessage(context)?.value ?? {};
+  if (author && isSystemType(type)) refuse(403, 50021, "Cannot execute action on a system message");
   if (
     author &&
     fieldsOf(author).id !== context.store.botId &&
@@ -191,8 +223,8 @@ const checkPin: Check = ({ store, params }) => {
 
 const checkReaction: Check = ({ store, params }) => {
   const emoji = params.emoji_name!;
-  // No standard emoji is written in ASCII alone, and a custom one is `name:id`.
-  if (/^[ -~]+$/.test(emoji) && !/:\d+>?$/.test(emoji)) refuse(400, 10014, "Unknown Emoji");
+  const id = /:(\d+)>?$/.exec(emoji)?.[1];
+  if (!isEmoji(store, { id, name: emoji })) refuse(400, 10014, "Unknown Emoji");
   const message = store.find("message", [params.message_id!]);
   const emojis = message ? emojisOn(message) : [];
   if (emojis.length >= 20 && !emojis.includes(emojiKey(emoji)))
@@ -206,6 +238,5 @@ export const MESSAGE_RULES: Checks = {
   "PUT /channels/{}/messages/pins/{}": checkPin,
   "PUT /channels/{}/pins/{}": checkPin,
   "PUT /channels/{}/messages/{}/reactions/{}/@me": checkReaction,
-  "POST /interactions/{}/{}/callback": ({ body }) =>
-    body.type === CALLBACK.modal ? checkComponents(fieldsOf(body.data), ["data"]) : [],
+  "POST /interactions/{}/{}/callback": checkAnswer,
 };

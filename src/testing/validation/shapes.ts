@@ -1,16 +1,19 @@
 import type { Field, Shape } from "../../route-index/schemas.ts";
 import { isFields, lengthOf, type Fields } from "../api/fields.ts";
+import type { Store } from "../store/store.ts";
+import { ruleOf } from "./fields.ts";
 import { badLength, required, type Path, type Problem } from "./problems.ts";
 
 export interface Reading {
   /** Follows a ref. */
   resolve: (shape: Shape) => Shape;
+  /** The name of the type that a ref leads to. */
+  nameOf: (shape: Shape) => string;
   /** The names of the multipart fields that held a file. */
   files: readonly string[];
+  store: Store;
   problems: Problem[];
 }
-
-type ObjectShape = Shape & { kind: "object" };
 
 const BOOLEANS = new Map<unknown, boolean>([
   [true, true],
@@ -37,6 +40,8 @@ export function readValue(given: Shape, value: unknown, path: Path, reading: Rea
 
   if (shape.kind === "unknown") return value;
   if (value === null && (given.nullable || shape.nullable || shape.kind === "null")) return null;
+  if (value === null && typeof path.at(-1) === "number")
+    return fail("LIST_ITEM_VALUE_REQUIRED", "List item values are required");
   if (shape.kind === "union") return readUnion(shape.members, value, path, reading);
   if (value === null) return void reading.problems.push(required(path));
   const text = typeof value === "string" || typeof value === "number" ? String(value) : undefined;
@@ -45,9 +50,14 @@ export function readValue(given: Shape, value: unknown, path: Path, reading: Rea
   switch (shape.kind) {
     case "object":
     case "map":
-      if (!isFields(value))
-        return fail("DICT_TYPE_CONVERT", "Only dictionaries may be used in a DictType");
-      if (shape.kind === "object") return readObject(shape.fields, value, path, reading);
+      if (!isFields(value)) {
+        const type = shape.kind === "object" && path.length > 0 ? "Model" : "Dict";
+        const message = `Only dictionaries may be used in a ${type}Type`;
+        return fail(`${type.toUpperCase()}_TYPE_CONVERT`, message);
+      }
+      if (shape.kind === "object") {
+        return readObject(reading.nameOf(given), shape.fields, value, path, reading);
+      }
       return Object.fromEntries(
         Object.entries(value).map(([key, item]) => [
           key,
@@ -125,18 +135,30 @@ function checkFormat(
 }
 
 function readObject(
+  type: string,
   fields: Record<string, Field>,
   value: Fields,
   path: Path,
   reading: Reading,
 ): Fields {
+  const { problems, files, store } = reading;
   const read: Fields = {};
   for (const name in fields) {
     const field = fields[name]!;
-    if (value[name] !== undefined)
-      read[name] = readValue(field, value[name], [...path, name], reading);
-    else if (!field.optional && !reading.files.includes(name))
-      reading.problems.push(required([...path, name]));
+    let given = value[name];
+    if (given === undefined) {
+      if (!field.optional && !files.includes(name)) problems.push(required([...path, name]));
+      continue;
+    }
+    const rule = ruleOf(type, name);
+    if (rule?.tidy && typeof given === "string") given = rule.tidy(given);
+    const earlier = problems.length;
+    read[name] = readValue(field, given, [...path, name], reading);
+    if (!read[name] || problems.length > earlier) continue;
+    const wrong = rule?.check?.(read[name], value, store);
+    if (!wrong) continue;
+    const [code, message, ...inner] = wrong;
+    problems.push({ path: [...path, name, ...inner], code, message });
   }
   return read;
 }
@@ -145,24 +167,28 @@ function readObject(
 function readUnion(members: Shape[], value: unknown, path: Path, reading: Reading): unknown {
   let candidates = members;
   if (isFields(value)) {
-    const objects = flatten(members, reading).filter((member) => member.kind === "object");
-    const typesOf = ({ fields }: ObjectShape): unknown[] =>
-      fields.type ? choicesOf(reading.resolve(fields.type)) : [];
+    const objects = objectsIn(members, reading);
+    const tag = "entity_type" in value ? "entity_type" : "type";
+    const typesOf = ({ fields }: Member): unknown[] =>
+      fields[tag] ? choicesOf(reading.resolve(fields[tag])) : [];
     const typed = objects.filter((member) => {
       const types = typesOf(member).map(String);
       return (
-        value.type == null || types.length === 0 || types.includes(String(value.type as number))
+        value[tag] == null || types.length === 0 || types.includes(String(value[tag] as number))
       );
     });
     if (objects.length > 0 && typed.length === 0) {
-      const message = `Value of field "type" must be one of (${objects.flatMap(typesOf).join(", ")}).`;
+      const message = `Value of field "${tag}" must be one of (${objects.flatMap(typesOf).join(", ")}).`;
       return void reading.problems.push({ path, code: "UNION_TYPE_CHOICES", message });
     }
     // Members with only optional fields fit anything, so the one that knows the most fields is meant.
     const known = typed.map(
       ({ fields }) => Object.keys(value).filter((name) => Object.hasOwn(fields, name)).length,
     );
-    if (typed.length > 0) candidates = typed.filter((_, n) => known[n] === Math.max(...known));
+    if (typed.length > 0)
+      candidates = typed
+        .filter((_, n) => known[n] === Math.max(...known))
+        .map(({ shape }) => shape);
   }
 
   const attempts = candidates.map((member) => {
@@ -176,10 +202,18 @@ function readUnion(members: Shape[], value: unknown, path: Path, reading: Readin
   return best.read;
 }
 
-function flatten(members: Shape[], reading: Reading): Shape[] {
-  return members
-    .map(reading.resolve)
-    .flatMap((shape) => (shape.kind === "union" ? flatten(shape.members, reading) : shape));
+/** `shape` stays a ref, as the rules for its fields go by its name. */
+interface Member {
+  shape: Shape;
+  fields: Record<string, Field>;
+}
+
+function objectsIn(members: Shape[], reading: Reading): Member[] {
+  return members.flatMap((shape) => {
+    const target = reading.resolve(shape);
+    if (target.kind === "union") return objectsIn(target.members, reading);
+    return target.kind === "object" ? { shape, fields: target.fields } : [];
+  });
 }
 
 function choicesOf(shape: Shape): (string | number | boolean)[] {

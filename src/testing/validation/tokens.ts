@@ -38,21 +38,27 @@ export function checkToken({ world, store, call, params, body }: Context): void 
         },
       ]);
     }
+    // https://github.com/discord/discord-api-docs/issues/7774
+    if (
+      interaction.type === INTERACTION.modalSubmit &&
+      !interaction.messageId &&
+      Number(body.type) === CALLBACK.update
+    )
+      refuse(404, 10008, "Unknown Message");
   }
 }
 
 const PREMIUM_REQUIRED = 10;
 const LAUNCH_ACTIVITY = 12;
 
-function answersTo({ type, messageId }: InteractionRecord): number[] | undefined {
+function answersTo({ type }: InteractionRecord): number[] | undefined {
   if (type === undefined) return undefined;
   if (type === INTERACTION.ping) return [CALLBACK.pong];
   if (type === INTERACTION.autocomplete) return [CALLBACK.autocomplete];
-  const onMessage = type === INTERACTION.component || messageId !== undefined;
   return [
     CALLBACK.message,
     CALLBACK.deferredMessage,
-    ...(onMessage ? [CALLBACK.deferredUpdate, CALLBACK.update] : []),
+    ...(type === INTERACTION.command ? [] : [CALLBACK.deferredUpdate, CALLBACK.update]),
     ...(type === INTERACTION.modalSubmit ? [] : [CALLBACK.modal]),
     PREMIUM_REQUIRED,
     LAUNCH_ACTIVITY,
