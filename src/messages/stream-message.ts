@@ -105,7 +105,8 @@ async function writeAll(
       const part = nextPart(text, context, maxLength);
       const { content, length } = part;
 
-      if (content && content !== open?.content) {
+      // Text that a cut takes off a message would show nowhere until that cut is final.
+      if (content && content !== open?.content && (final || length >= (open?.length ?? 0))) {
         if (open && !final && !isHeld) {
           isHeld = true;
           await hold(buffer, writer.editWaitMs(), isFinal);

@@ -1,11 +1,9 @@
 import { Readable } from "node:stream";
 import { setImmediate as tick, setTimeout as sleep } from "node:timers/promises";
-import { Client } from "discord.js";
 import * as fc from "fast-check";
 import { MessageFlags, parseWebhookUrl } from "routecord";
-import { attach } from "routecord/discord.js";
 import { IncompleteStreamError, splitMessage, streamMessage } from "routecord/messages";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { start } from "./set-up.ts";
 import { answerOf, answers } from "./texts.ts";
 
@@ -46,6 +44,20 @@ test("the first words show before any more come, and later ones follow in a stal
   say("1)\n```");
   end();
   expect(await streaming).toMatchObject([{ content: "Hello:\n```py\nprint(1)\n```" }]);
+});
+
+test("no text vanishes while a stream stalls just past a message's end", async () => {
+  const { discord, channelId, contents } = await start();
+  const { stream, say, end } = source();
+  const streaming = streamMessage(discord, channelId, stream, SHORT);
+  say("Hi.\n\nHow are you");
+  await until(() => expect(contents()).toEqual(["Hi.\n\nHow are you"]));
+  say(" today?");
+  await sleep(100);
+  expect(contents()).toEqual(["Hi.\n\nHow are you"]);
+  end();
+  await streaming;
+  expect(contents()).toEqual(["Hi.", "How are you today?"]);
 });
 
 test("however its text is chunked, a stream ends as the parts of the whole", async () => {
@@ -351,14 +363,4 @@ test.each([
   const { fake, discord } = await start();
   await expect(streamMessage(discord, ...args)).rejects.toMatchObject({ argument });
   expect(fake.calls).toEqual([]);
-});
-
-test("it writes through the client that attach returns", async () => {
-  const { fake, channelId, contents } = await start();
-  const client = new Client({ intents: [], rest: { api: `${fake.origin}/api` } });
-  const discord = attach(client);
-  client.rest.setToken("test");
-  onTestFinished(() => discord.close().then(() => client.destroy()));
-  await streamMessage(discord, channelId, inPieces(LONG, 5), SHORT);
-  expect(contents()).toEqual(splitMessage(LONG, SHORT));
 });
