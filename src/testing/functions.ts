@@ -40,16 +40,12 @@ type QueryOf<Args> = Args extends [...unknown[], infer Options]
   ? Omit<NonNullable<Options>, keyof CallOptions>
   : never;
 
-/** Nothing is known of the body of a route that is named by its path, so a test may read it freely. */
-// oxlint-disable-next-line typescript/no-explicit-any
-type AnyBody = any;
-
 /** A call to `Name`, with that function's own types. */
 export type CallTo<Name extends Target> = Name extends FunctionName
   ? FunctionOf<Name> extends { (...args: infer Args): unknown; route: { path: infer Path } }
     ? Call<Record<Placeholders<Path>, string>, QueryOf<Required<Args>>, BodyOf<Required<Args>>>
     : never
-  : Call<Call["params"], Call["query"], AnyBody>;
+  : Call;
 
 export type ResultOf<Name extends FunctionName> =
   FunctionOf<Name> extends (...args: never) => Promise<infer Result> ? Result : never;
@@ -73,12 +69,20 @@ export type Sketch<Value> = Value extends string | number | boolean | Uint8Array
 type Reply<Name> =
   (Name extends FunctionName ? Sketch<ResultOf<Name>> : unknown) | Response | null | void;
 
+// oxlint-disable-next-line typescript/no-explicit-any
+type AnyBody = any;
+
+/** Nothing is known of the body of a route that is named by its path, so a handler may read it freely. */
+type HandledCall<Name extends Target> = Name extends FunctionName
+  ? CallTo<Name>
+  : Call<Call["params"], Call["query"], AnyBody>;
+
 /**
  * Returns part of the result, and the rest is filled in; or `null` for a 204; or a `Response`,
  * which is sent as it is; or nothing, to let the fake answer as it would have.
  */
 export type Handler<Name extends Target> = Name extends unknown
-  ? (call: CallTo<Name>) => Reply<Name> | Promise<Reply<Name>>
+  ? (call: HandledCall<Name>) => Reply<Name> | Promise<Reply<Name>>
   : never;
 
 export type Message = ResultOf<"messages.get">;

@@ -182,6 +182,11 @@ describe("emojis", () => {
       [{ ...made, name: "dog" }],
       [emoji],
     ]);
+    const button = { type: 2, style: 1, custom_id: "b", emoji: { id: made.id } };
+    const { components } = await bot.messages.create(text, {
+      components: [{ type: 1, components: [button] }],
+    });
+    expect(components[0].components[0].emoji).toEqual({ id: made.id, name: "dog", animated: true });
     await bot.emojis.delete(id, made.id);
     expect(await verdict(bot.emojis.get(id, made.id))).toBe(10014);
     expect(await verdict(bot.reactions.add(text, "2", `dog:${made.id}`))).toBe(10014);

@@ -1,4 +1,6 @@
 const DISCORD_EPOCH_MS = 1_420_070_400_000;
+/** Soon after the epoch, but late enough for an id to be as long as a real one. */
+const EARLY_MS = Date.UTC(2016, 0, 1);
 
 /** Ids that carry the clock's time. They grow unless a test sets the clock back, and never repeat. */
 export function snowflakes(now: () => number): () => string {
@@ -9,7 +11,8 @@ export function snowflakes(now: () => number): () => string {
   let offset = 0n;
   return () => {
     // No id can carry a time before Discord's epoch, at which a mocked Date may start.
-    const nowMs = now() < DISCORD_EPOCH_MS ? Math.max(lastMs, DISCORD_EPOCH_MS + 1e10) : now();
+    let nowMs = now();
+    if (nowMs < DISCORD_EPOCH_MS) nowMs = Math.max(lastMs, EARLY_MS);
     if (nowMs < lastMs) [last, offset] = [0n, issued];
     const first = BigInt(firstIdAt(nowMs)) + offset;
     last = first > last ? first : last + 1n;

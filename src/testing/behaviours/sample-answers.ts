@@ -6,9 +6,8 @@ import type { KnownIds } from "../api/samples.ts";
 import type { World } from "../store/world.ts";
 
 /** One transparent pixel. */
-const PNG = Buffer.from(
+const PNG = Uint8Array.fromBase64(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAAC0lEQVR4nGNgAAIAAAUAAXpeqz8AAAAASUVORK5CYII=",
-  "base64",
 );
 
 /** The route's result, with `given` in it and the ids of the path. */

@@ -102,6 +102,8 @@ export class SlidingLog implements Counter {
 }
 
 const FIRST_SWEEP = 1024;
+/** Less than this is only the step from the real clock to a mocked one. */
+const SET_BACK_MS = 1000;
 
 /** Counters by key. Full ones are dropped, so that a long run stays flat. */
 export class Counters {
@@ -116,7 +118,7 @@ export class Counters {
 
   take(key: string, nowMs: number): Count {
     // When a test sets the clock back, what was counted lies in the future.
-    if (nowMs < this.#lastMs) this.#byKey.clear();
+    if (nowMs < this.#lastMs - SET_BACK_MS) this.#byKey.clear();
     this.#lastMs = nowMs;
     if (this.#byKey.size >= this.#sweepAt) this.#sweep(nowMs);
     return this.#byKey.getOrInsertComputed(key, this.#create).take(nowMs);

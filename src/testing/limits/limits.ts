@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash as digest } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { cloudflarePage, tooManyRequests, wholeSeconds, type Answer } from "../api/answer.ts";
 import type { Call, LimitKind } from "../api/call.ts";
@@ -203,15 +203,15 @@ export class Limits {
       if (!this.#enabled && limit.model !== "no_headers") limit = { model: "global_only" };
       const family = createFamily(hashOf(familyOf(route)), limit, this.#enabled);
       for (const member of members) {
-        if (!this.#families.has(member)) this.#families.set(member, family);
+        this.#families.getOrInsert(member, family);
       }
     }
     const { hash, limit, recorded, buckets } = this.#families.get(route)!;
-    if (subject && !buckets.has(subject)) {
-      const own = recorded ? subjectLimit(route, subject) : undefined;
-      buckets.set(subject, createBucket(hashOf(hash + subject), own ?? limit));
-    }
-    return buckets.get(subject) ?? null;
+    // The bucket for no subject is always there.
+    return buckets.getOrInsertComputed(subject, () => {
+      const own = recorded ? subjectLimit(route, subject!) : undefined;
+      return createBucket(hashOf(hash + subject!), own ?? limit);
+    });
   }
 
   #hiddenOf(route: KnownRoute): Hidden | null {
@@ -262,7 +262,7 @@ function renames({ body }: Call): boolean {
 }
 
 function hashOf(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 32);
+  return digest("sha256", text).slice(0, 32);
 }
 
 /** Rounded up to the millisecond, less the error of the sums that led here. */

@@ -42,7 +42,7 @@ export class Messages {
     if (first && call.arrivedAtMs < first.untilMs) return first.message;
 
     const message = store.add("message", [textOf(fixed.id) || store.nextId()], {
-      ...asStored(body, call, this.attach(channelId, body, call.files)),
+      ...asStored(this.#store, body, call, this.attach(channelId, body, call.files)),
       // Only an answer to an interaction can be ephemeral.
       ...(!call.interaction && { flags: Number(body.flags) & ~MESSAGE_FLAG.ephemeral }),
       ...(isFields(body.message_reference) && this.#referring(channelId, body)),
@@ -59,7 +59,7 @@ export class Messages {
     const flags = flagsAfter(message.value, body);
     const text = flags & MESSAGE_FLAG.componentsV2 ? body.components : body.content;
     return this.#store.update(message, {
-      ...asStored(body, call, [...kept, ...this.attach(channelId, body, call.files)]),
+      ...asStored(this.#store, body, call, [...kept, ...this.attach(channelId, body, call.files)]),
       ...(text !== undefined && { mentions: null }),
       channel_id: channelId,
       flags,
@@ -104,7 +104,12 @@ export function flagsAfter(message: Fields, edit: Fields): number {
 }
 
 /** Adds what Discord adds to the parts of a message that were sent. */
-function asStored(body: Fields, { arrivedAtMs, params }: Call, attachments: Fields[]): Fields {
+function asStored(
+  store: Store,
+  body: Fields,
+  { arrivedAtMs, params }: Call,
+  attachments: Fields[],
+): Fields {
   const { content, embeds, components, poll } = body;
   const byToken = params.webhook_token ?? params.interaction_token;
   return {
@@ -114,9 +119,17 @@ function asStored(body: Fields, { arrivedAtMs, params }: Call, attachments: Fiel
     attachments,
     embeds:
       embeds && objectsOf(linked(embeds, attachments)).map((embed) => ({ ...embed, type: "rich" })),
-    components: components && numbered(linked(components, attachments)),
-    poll: poll && openPoll(fieldsOf(poll), arrivedAtMs),
+    components: components && numbered(withEmojiNames(store, linked(components, attachments))),
+    poll: poll && openPoll(fieldsOf(withEmojiNames(store, poll)), arrivedAtMs),
   };
+}
+
+/** A custom emoji may be sent by its id alone, and comes back with its name. */
+function withEmojiNames(store: Store, part: unknown): unknown {
+  return JSON.parse(JSON.stringify(part), (name, value) => {
+    if (name !== "emoji" || !value?.id) return value;
+    return store.list("emoji", `id ${value.id}`)[0]?.value ?? value;
+  });
 }
 
 /** A component with no id gets the lowest that is free. */

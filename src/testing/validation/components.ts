@@ -57,7 +57,7 @@ export function checkWebhookComponents({ store, call, params, body }: Context): 
   if (!body.components || params.webhook_token === undefined || call.interaction) return;
   // Without a store, the fake cannot know which webhooks the bot created.
   if (!store.enabled || store.find("webhook", [params.webhook_id!])?.value.application_id) return;
-  if (!call.query.with_components) body.components = undefined;
+  if (!call.query.with_components) delete body.components;
   refuseIfAny(
     componentsIn(body)
       .filter(({ component }) => component.custom_id)

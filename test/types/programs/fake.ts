@@ -36,6 +36,13 @@ fake.on("webhooks.execute", () => ({ content: "hi" }));
 fake.on("messages.delete", () => new Response(null, { status: 500 }));
 fake.on("messages.create", () => {});
 fake.addMessage("1", { content: "hi", author: { username: "someone" } });
+fake.on("POST /novelties", ({ body }) => ({ ...body }));
+fake.addMessage("1", { timestamp: new Date(), edited_timestamp: Temporal.Now.instant() });
+fake.addGuild({ members: [{ joined_at: Temporal.Now.zonedDateTimeISO() }] });
+// @ts-expect-error: a time with no zone
+fake.addMember("1", { joined_at: Temporal.Now.plainDateTimeISO() });
+// @ts-expect-error: a time where an id belongs
+fake.addMessage("1", { id: new Date() });
 // @ts-expect-error: no such function
 fake.callsTo("messages.send");
 // @ts-expect-error: a field of the wrong type
