@@ -5,6 +5,8 @@ interface Ended {
   readonly reach: Reach;
   /** `routecord proxy` gave the request back unsent, after it had waited there for this. */
   readonly handedBack?: "queue" | "outage";
+  /** Two copies of the request were out, so the other may have been applied. */
+  readonly wasCopied?: boolean | undefined;
   /** On `performance.now()`. */
   readonly sentAtMs: number;
   readonly durationMs: number;
@@ -29,8 +31,11 @@ export interface Unanswered extends Ended {
   readonly outcome: Outcome | undefined;
   readonly why: "network" | "timeout";
   readonly error: Error;
-  /** The fault is this program's set-up, so no retry can mend it and it says nothing of Discord. */
-  readonly isPermanent?: boolean;
+  /**
+   * The failure says nothing of Discord. `set_up`: no retry can mend it. `stale_connection`: a new
+   * connection may well work.
+   */
+  readonly localCause?: "set_up" | "stale_connection" | undefined;
 }
 
 export type AttemptResult = Answered | Unanswered;

@@ -3,6 +3,7 @@ import { MAX_TIMER_MS } from "../limiter/timers.ts";
 import type { Scheduler } from "../limiter/store.ts";
 import type { Ticket } from "../limiter/ticket.ts";
 import type { CallControl } from "./call-control.ts";
+import { countAwaited } from "./keep-alive.ts";
 import { unwatchSignal, watchSignal } from "./signals.ts";
 import { UsedIdentities } from "./used-identities.ts";
 
@@ -14,6 +15,8 @@ export class OpenCalls {
   readonly scheduler: Scheduler;
   readonly identities: UsedIdentities;
   readonly #calls = new Set<CallControl>();
+  /** Aborted calls whose requests run on. Only `close` has to do with them. */
+  readonly aborted = new Set<CallControl>();
   /** How many calls are inside middleware. */
   #held = 0;
   #closed = false;
@@ -30,6 +33,7 @@ export class OpenCalls {
     if (this.#closed || (this.#drained && !isHeld)) throw CLOSED;
     if (signal) watchSignal(signal, call);
     this.#calls.add(call);
+    countAwaited(1);
   }
 
   /** Makes a drain wait until the returned function is called. Too late once one has begun. */
@@ -56,7 +60,7 @@ export class OpenCalls {
 
   delete(call: CallControl, signal: AbortSignal | undefined): void {
     if (signal) unwatchSignal(signal, call);
-    this.#calls.delete(call);
+    if (this.#calls.delete(call)) countAwaited(-1);
     this.#closeIfDrained();
   }
 
@@ -79,7 +83,7 @@ export class OpenCalls {
   close(): void {
     this.#closed = true;
     // Newest first, so that ending one does not give the next its turn.
-    for (const call of [...this.#calls].reverse()) call.cancel(CLOSED);
+    for (const call of [...this.aborted, ...this.#calls].reverse()) call.cancel(CLOSED);
     this.#drained?.resolve();
   }
 

@@ -60,7 +60,7 @@ const MAX_NOT_READY_MS = 5000;
 const UNKNOWN_WEBHOOK = 10015;
 
 const DONE: Step = { type: "done" };
-const FAIL: Step = { type: "fail" };
+export const FAIL: Step = { type: "fail" };
 
 /** From what the route allows, and what this request's body holds. */
 export function repeatOf(
@@ -91,9 +91,11 @@ export function nextStep(
   }
 
   if (!attempt.response || isTransient(status)) {
-    if (!attempt.response && attempt.isPermanent) return FAIL;
+    const localCause = !attempt.response && attempt.localCause;
+    if (localCause === "set_up") return FAIL;
     if (rules.repeat === "never" && !rules.repeatWrites && mayBeApplied(attempt)) return FAIL;
     const why = attempt.response ? "server" : attempt.why;
+    if (localCause === "stale_connection") return { type: "retry", why, inMs: 0, isFree: true };
     // The limiter spaces probes out, and `maxWaitMs` bounds them.
     if (isProbe && rules.retries > 0) return { type: "retry", why, inMs: 0, isFree: true };
     const failures = count(history, "server", "network", "timeout");
@@ -119,9 +121,8 @@ export function nextStep(
   }
 
   if (isSuccess(status)) return DONE;
-  return history.maybeAppliedAtMs === undefined
-    ? FAIL
-    : afterRefusedRepeat(rules.compiled, attempt);
+  const isRepeat = history.maybeAppliedAtMs !== undefined || attempt.wasCopied;
+  return isRepeat ? afterRefusedRepeat(rules.compiled, attempt) : FAIL;
 }
 
 /** The history with one more attempt in it. */
@@ -155,8 +156,8 @@ function count({ retried }: History, ...causes: RetryCause[]): number {
   return retried.filter((why) => causes.includes(why)).length;
 }
 
-function mayBeApplied({ reach, response }: AttemptResult): boolean {
-  return reach === "sent" && (!response || response.status >= 500);
+function mayBeApplied({ reach, response, wasCopied }: AttemptResult): boolean {
+  return reach === "sent" && (!response || !!wasCopied || response.status >= 500);
 }
 
 /** What a refusal means when an earlier attempt may have been applied. */

@@ -5,6 +5,7 @@ import {
   TimeoutError,
 } from "../errors/errors.ts";
 import type { Denial, Ticket } from "../limiter/ticket.ts";
+import { rejectAtAbort } from "./abort.ts";
 import { type AttemptResult, NO_CONTENT } from "./attempt-result.ts";
 import { awaitStreams } from "./await-streams.ts";
 import { enqueueByToken } from "./bearer.ts";
@@ -15,6 +16,7 @@ import { CLOSED } from "./open-calls.ts";
 import { addParams, paramsOf } from "./params.ts";
 import type { PreparedRequest, SendContext } from "./prepared-request.ts";
 import {
+  FAIL,
   type History,
   isTooLate,
   mayBeDoubled,
@@ -35,9 +37,10 @@ export function send<Result>(
 ): Promise<Result> {
   const control = request.control ?? new CallControl();
   // A backlog waits here. An `await` would hold over 300 bytes more for each call in it.
-  return firstTurn(context, request, control).then(
+  const sent = firstTurn(context, request, control).then(
     (sendInTurn<Result>).bind(undefined, context, request, control),
   );
+  return request.signal ? rejectAtAbort(sent, context, control, request.signal) : sent;
 }
 
 /** Sends, reads the answer, and either ends the call or waits for another turn. */
@@ -67,7 +70,8 @@ async function sendInTurn<Result>(
       events?.sent();
       const attempt = await transmit(context, request, control);
       control.throwIfCancelled();
-      const next = nextStep(request, history, attempt, ticket.isProbe, Math.random());
+      const step = nextStep(request, history, attempt, ticket.isProbe, Math.random());
+      const next = control.runsOn && step.type === "retry" ? FAIL : step;
       history = remember(history, attempt, next);
       control.attempt = undefined;
       report(ticket, attempt, next);
@@ -82,6 +86,7 @@ async function sendInTurn<Result>(
     throw await fail(request, control, history, thrown);
   } finally {
     request.buffering?.stop();
+    control.runsOn?.end();
     context.calls.delete(control, request.signal);
   }
 }
@@ -114,7 +119,7 @@ function report(ticket: Ticket, attempt: AttemptResult, next: Step): void {
   const isUnsent = attempt.reach === "unsent";
   // Discord never saw it, so it has taught the limiter nothing and spent nothing.
   if (attempt.handedBack === "queue") return ticket.abandon(isUnsent, retryInMs);
-  if (!attempt.response && attempt.isPermanent) return ticket.abandon(isUnsent);
+  if (!attempt.response && attempt.localCause) return ticket.abandon(isUnsent, retryInMs);
   if (!attempt.outcome) return ticket.fail(isUnsent, retryInMs);
   // After a 429 the limiter pauses whatever is limited, so the call needs no wait of its own.
   const isPaused = next.type === "retry" && next.why === "rate_limit";
@@ -169,6 +174,6 @@ async function fail(
     await Promise.resolve().then();
     if (error instanceof RoutecordError) Error.captureStackTrace?.(error, fail);
   }
-  control.events?.failed(error);
+  if (!control.runsOn) control.events?.failed(error);
   return error;
 }

@@ -22,5 +22,8 @@ export function unwatchSignal(signal: AbortSignal, call: CallControl): void {
 function onAbort(event: Event): void {
   const signal = event.target as AbortSignal;
   // Newest first, so that ending one call does not give the next its turn.
-  for (const call of [...(watchers.get(signal) ?? [])].reverse()) call.cancel(signal.reason);
+  for (const call of [...(watchers.get(signal) ?? [])].reverse()) {
+    if (call.onAbort) call.onAbort();
+    else call.cancel(signal.reason);
+  }
 }

@@ -10,6 +10,7 @@ import { jsonOrText } from "./discord-error.ts";
 import { withOldVersionWait } from "./old-versions.ts";
 import type { PreparedRequest, SendContext } from "./prepared-request.ts";
 import { MAX_QUEUE_HEADER, maxQueueMs, readProxyAnswer } from "./proxy-answers.ts";
+import { mayBeCopied, mayUseStale, withSecondCopy } from "./stale-connections.ts";
 
 /**
  * Makes one attempt: waits for the token, sends the request, and reads the answer. A failure
@@ -26,6 +27,7 @@ export async function transmit(
   const sentAtMs = performance.now();
   let { headers, body } = request;
   let attempt: Attempt | undefined;
+  control.isWritten = false;
 
   const answered = (response: RawResponse): AttemptResult => {
     const { status } = response;
@@ -33,6 +35,7 @@ export async function transmit(
     if (proxy) proxy.isKnown ||= !!response.headers.get(MAX_QUEUE_HEADER);
     const result = {
       reach: attempt!.reach,
+      wasCopied: attempt!.wasCopied,
       sentAtMs,
       durationMs: performance.now() - sentAtMs,
       response,
@@ -55,11 +58,21 @@ export async function transmit(
     const queueMs = maxQueueMs(timeoutMs);
     // V8 is several times slower to add a field to an object made by spreading.
     if (proxy) headers = Object.assign({}, headers, { [MAX_QUEUE_HEADER]: `${queueMs}` });
-    const onWritten = (): void => control.ticket?.written();
-    attempt = control.attempt = transport(
-      { origin, method, path, headers, body, onAnswerBytes },
-      onWritten,
-    );
+    const sent = {
+      origin,
+      method,
+      path,
+      headers,
+      body,
+      onAnswerBytes,
+      mayUseStale: mayUseStale(request),
+    };
+    attempt = transport(sent, () => control.written());
+    if (attempt.stale && mayBeCopied(request)) {
+      const sendCopy = (): Attempt => transport(sent, () => control.ticket?.countCopy());
+      attempt = withSecondCopy(attempt, sendCopy, compiled.wire.alreadyDone);
+    }
+    control.attempt = attempt;
     return answered(
       await control.wait(attempt.response, timeoutMs + (proxy?.isKnown ? queueMs : 0), attempt),
     );
@@ -74,13 +87,15 @@ export async function transmit(
     const head = attempt?.head;
     // A refusal is plain from its status, even with the body lost.
     if (head && head.status >= 400) return answered({ ...NO_CONTENT, ...head });
+    const stale = head ? undefined : attempt?.stale;
+    stale?.closeIdle();
     return {
       reach: attempt?.reach ?? "unsent",
       sentAtMs,
       durationMs: performance.now() - sentAtMs,
       outcome: head && readOutcome(head.status, head.headers),
       why: thrown === TIMED_OUT ? "timeout" : "network",
-      isPermanent: isPermanent(thrown),
+      localCause: isPermanent(thrown) ? "set_up" : stale && "stale_connection",
       error:
         thrown === TIMED_OUT
           ? timeoutError(request)

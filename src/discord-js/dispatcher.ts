@@ -1,39 +1,50 @@
 import type { Dispatcher } from "undici";
+import { UnsendableRequest } from "../http/transport.ts";
 
-/** What every copy of undici since version 5 can be given as a dispatcher. */
+/** A dispatcher of any version of undici. */
 export interface AnyDispatcher {
   dispatch(options: object, handler: object): boolean;
 }
 
-/**
- * Lets our transport, which is written for undici 7, use discord.js's dispatchers, which come from
- * undici 5 or 6 and call other methods of a handler.
- */
-export function asUndici7(dispatcher: AnyDispatcher): AnyDispatcher {
+type Handler = Required<Dispatcher.DispatchHandler>;
+
+const TOO_NEW =
+  "comes from undici 8 or later, which discord.js cannot use: take it from undici 6, or pass it to setGlobalDispatcher instead";
+
+/** Lets our transport use discord.js's dispatchers, which call the handler methods of undici 5 and 6. */
+export function withCurrentHandlers(dispatcher: AnyDispatcher): AnyDispatcher {
   return {
-    dispatch(options: Dispatcher.DispatchOptions, handler: Required<Dispatcher.DispatchHandler>) {
-      const { origin, method, path, headers, body } = options;
-      let controller: Dispatcher.DispatchController;
-      return dispatcher.dispatch(
-        { origin, method, path, headers, body },
-        {
-          onConnect(abort: (reason: Error) => void) {
-            controller = { abort } as Dispatcher.DispatchController;
-            handler.onRequestStart(controller, undefined);
-          },
-          onHeaders(status: number, raw: Buffer[]) {
-            handler.onResponseStart(controller, status, parseHeaders(raw));
-            return true;
-          },
-          onData(chunk: Buffer) {
-            handler.onResponseData(controller, chunk);
-            return true;
-          },
-          onComplete: () => handler.onResponseEnd(controller, {}),
-          onError: (error: Error) => handler.onResponseError(controller, error),
-        },
-      );
+    dispatch(
+      { origin, method, path, headers, body }: Dispatcher.DispatchOptions,
+      handler: Handler,
+    ) {
+      try {
+        return dispatcher.dispatch({ origin, method, path, headers, body }, asLegacy(handler));
+      } catch (error) {
+        const isTooNew = Object(error).message === "invalid onRequestStart method";
+        throw isTooNew ? new UnsendableRequest("agent", TOO_NEW) : error;
+      }
     },
+  };
+}
+
+function asLegacy(handler: Handler): object {
+  let controller: Dispatcher.DispatchController;
+  return {
+    onConnect(abort: (reason: Error) => void) {
+      controller = { abort } as Dispatcher.DispatchController;
+      handler.onRequestStart(controller, undefined);
+    },
+    onHeaders(status: number, raw: Buffer[]) {
+      handler.onResponseStart(controller, status, parseHeaders(raw));
+      return true;
+    },
+    onData(chunk: Buffer) {
+      handler.onResponseData(controller, chunk);
+      return true;
+    },
+    onComplete: () => handler.onResponseEnd(controller, {}),
+    onError: (error: Error) => handler.onResponseError(controller, error),
   };
 }
 

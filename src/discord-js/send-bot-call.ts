@@ -2,6 +2,7 @@ import type { Answered, AttemptResult } from "../client/attempt-result.ts";
 import type { PreparedRequest, SendContext } from "../client/prepared-request.ts";
 import { send } from "../client/send.ts";
 import type { RawResponse } from "../http/transport.ts";
+import { afterMicrotasks } from "../limiter/timers.ts";
 import type { Address } from "./address.ts";
 import type { Attachment } from "./attachment.ts";
 import { type BotCall, newBotCall } from "./bot-call.ts";
@@ -53,6 +54,8 @@ export async function sendBotCall(
     const isAsSent = response === call.lastAttempt?.response && nonce === undefined;
     return (isAsSent && call.original.response) || new BotResponse(response, nonce);
   } catch (thrown) {
+    // Calls that the same signal has aborted must still find this one ahead of them.
+    if (call.control.runsOn) await new Promise<void>(afterMicrotasks);
     const { lastFailure, token } = attachment;
     const error = await botError(call, thrown, { isBehind: waits.isBehind(call), lastFailure });
     // discord.js forgets a token that gets a 401. One that was set since has done no wrong.
@@ -69,11 +72,11 @@ function afterAttempt(
   call: BotCall,
   attempt: AttemptResult,
 ): Promise<void> | undefined {
+  if (attempt.response) rejections.note(call.route, attempt);
+  // discord.js has nothing more to say of a call that was aborted.
+  if (call.control.runsOn) return undefined;
   call.lastAttempt = attempt;
-  if (attempt.response) {
-    rejections.note(call.route, attempt);
-    reportAnswer(call, attempt);
-  }
+  if (attempt.response) reportAnswer(call, attempt);
   const failure = failureOf(call, attempt);
   if (failure) {
     attachment.lastFailure = failure;

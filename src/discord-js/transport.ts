@@ -1,8 +1,8 @@
 import { STATUS_CODES } from "node:http";
 import { type RawResponse, type Transport, UnsendableRequest } from "../http/transport.ts";
 import { undiciTransport } from "../http/undici-transport.ts";
-import { type AnyDispatcher, asUndici7 } from "./dispatcher.ts";
-import { globalDispatcher, isPlainAgent } from "./global-dispatcher.ts";
+import { type AnyDispatcher, withCurrentHandlers } from "./dispatcher.ts";
+import { globalDispatcher, isPlainAgent, unwrap } from "./global-dispatcher.ts";
 import { makeRequestTransport, type Original } from "./make-request.ts";
 import type { FetchOptions, Library, RestManager } from "./rest-manager.ts";
 
@@ -22,7 +22,8 @@ export function transportFor(
   original: Original = {},
 ): Transport {
   function fail(error: unknown): never {
-    original.error = error;
+    const isOurs = error instanceof UnsendableRequest;
+    original.error = isOurs ? new TypeError(`${error.argument} ${error.message}`) : error;
     // A typed call keeps its own rules for errors.
     if (!init || isNetworkError(error)) throw error;
     throw new UnsendableRequest("request", "was refused by the dispatcher or makeRequest");
@@ -30,10 +31,15 @@ export function transportFor(
 
   const named = init ? init.dispatcher : (rest.agent ?? undefined);
   const dispatcher = (named as AnyDispatcher | undefined) ?? globalDispatcher();
-  if (dispatcher && usesUndici(rest, library) && !isMock(dispatcher) && isEncodable(init?.body)) {
+  if (
+    dispatcher &&
+    usesUndici(rest, library) &&
+    !isMock(unwrap(dispatcher)) &&
+    isEncodable(init?.body)
+  ) {
     // undici's default agent closes a connection after 4 idle seconds, and ours keep it for minutes.
-    const isChosen = named || !isPlainAgent(dispatcher);
-    const transport = undiciTransport(isChosen ? asUndici7(dispatcher) : undefined);
+    const isChosen = named || !isPlainAgent(unwrap(dispatcher));
+    const transport = undiciTransport(isChosen ? withCurrentHandlers(dispatcher) : undefined);
     return (request, onWritten) => {
       const attempt = transport(request, onWritten);
       return Object.assign(attempt, { response: attempt.response.then(withStandardText, fail) });

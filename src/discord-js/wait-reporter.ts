@@ -34,14 +34,13 @@ export class WaitReporter {
   add(call: BotCall): void {
     const { key: routeKey, major, sublimit = "" } = call.route;
     const key = `${routeKey} ${major} ${sublimit}`;
-    const queue = this.#queues.get(key) ?? {
+    const queue = this.#queues.getOrInsert(key, {
       key,
       first: undefined,
       last: undefined,
       cancel: undefined,
-    };
+    });
     const place: Place = { call, queue, ahead: queue.last, behind: undefined };
-    this.#queues.set(key, queue);
     this.#places.set(call, place);
     if (queue.last) queue.last.behind = place;
     queue.first ??= place;

@@ -8,6 +8,8 @@ export interface HttpRequest {
   readonly path: string;
   readonly headers: Readonly<Record<string, string>>;
   readonly body: Body | undefined;
+  /** It may go on a stale connection: one that has idled for so long that it may be dead. */
+  readonly mayUseStale?: boolean | undefined;
   /** Told how much of the answer is held, as it arrives. */
   readonly onAnswerBytes?: ((totalBytes: number) => void) | undefined;
 }
@@ -45,7 +47,13 @@ export interface Attempt {
   readonly head?: Head | undefined;
   /** Until when, on `performance.now()`, an upload is known to be healthy. 0 for no upload. */
   readonly progressAtMs: number;
+  /** Set if it is on a stale connection. It closes the idle ones, which may be dead as well. */
+  readonly stale?: { closeIdle(): void } | undefined;
+  /** A second copy of the request has left too. */
+  readonly wasCopied?: boolean | undefined;
   cancel(): void;
+  /** Lets the process end while it is out. False, or missing, where the socket is not ours. */
+  unref?(): boolean;
 }
 
 /**

@@ -1,6 +1,13 @@
-import type { Client, Dispatcher } from "undici";
-import { releaseConnection, withConnection } from "./connections.ts";
+import type { Dispatcher } from "undici";
+import {
+  closeIdle,
+  type Connection,
+  releaseConnection,
+  takeConnection,
+  whenPolled,
+} from "./connections.ts";
 import { decompress } from "./decompress.ts";
+import { envProxy } from "./env-proxy.ts";
 import { piecesOf } from "./pieces.ts";
 import {
   ANSWER_TOO_LARGE,
@@ -23,24 +30,24 @@ import type {
 type Controller = Dispatcher.DispatchController;
 type HeaderRecord = Record<string, string | string[] | undefined>;
 
-/** Sends through the given undici dispatcher, or else over this package's own connections. */
+/** Sends through the given dispatcher, the proxy that Node was told to use, or else our own connections. */
 export function undiciTransport(dispatcher?: object): Transport {
-  return (request, onWritten) => new UndiciAttempt(request, onWritten, dispatcher as Dispatcher);
+  return (request, onWritten) =>
+    new UndiciAttempt(request, onWritten, (dispatcher ?? envProxy()) as Dispatcher);
 }
 
 class UndiciAttempt implements Attempt, Dispatcher.DispatchHandler {
   reach: Reach = "unsent";
   head: Head | undefined;
   progressAtMs = 0;
-  readonly response: Promise<RawResponse>;
-  #resolve!: (response: RawResponse | Promise<RawResponse>) => void;
-  #reject!: (error: unknown) => void;
+  stale: Attempt["stale"];
+  readonly #answer = Promise.withResolvers<RawResponse>();
+  readonly response = this.#answer.promise;
   readonly #onWritten: () => void;
   readonly #onAnswerBytes: HttpRequest["onAnswerBytes"];
-  readonly #origin: string;
   #ended = false;
   #controller: Controller | undefined;
-  #connection: Client | undefined;
+  #connection: Connection | undefined;
   #inPieces = false;
   #startedAtMs = 0;
   #roundTripMs: number | undefined;
@@ -48,21 +55,23 @@ class UndiciAttempt implements Attempt, Dispatcher.DispatchHandler {
   #received = 0;
 
   constructor(request: HttpRequest, onWritten: () => void, dispatcher: Dispatcher | undefined) {
-    this.response = new Promise((resolve, reject) => {
-      this.#resolve = resolve;
-      this.#reject = reject;
-    });
     this.#onWritten = onWritten;
     this.#onAnswerBytes = request.onAnswerBytes;
-    this.#origin = request.origin;
     const options = this.#optionsFor(request);
     if (dispatcher) this.#dispatch(dispatcher, options);
-    else {
-      withConnection(request.origin, (connection) => {
-        if (this.#ended) releaseConnection(request.origin, connection);
-        else this.#dispatch((this.#connection = connection), options);
-      });
-    }
+    else this.#connect(request, options);
+  }
+
+  #connect(
+    { origin, mayUseStale = false }: HttpRequest,
+    options: Dispatcher.DispatchOptions,
+  ): void {
+    const taken = takeConnection(origin, mayUseStale);
+    if (taken.isStale) this.stale = { closeIdle: () => closeIdle(origin) };
+    whenPolled(taken, (connection) => {
+      if (this.#ended) releaseConnection(connection, false);
+      else this.#dispatch((this.#connection = connection).client, options);
+    });
   }
 
   #dispatch(dispatcher: Dispatcher, options: Dispatcher.DispatchOptions): void {
@@ -80,7 +89,12 @@ class UndiciAttempt implements Attempt, Dispatcher.DispatchHandler {
     if (this.#ended) return;
     this.#ended = true;
     this.#controller?.abort(new Error("cancelled"));
-    void this.#connection?.destroy();
+    void this.#connection?.client.destroy();
+  }
+
+  unref(): boolean {
+    // Once it has ended, the connection may be another request's.
+    return this.#ended || !!this.#connection?.socket?.unref();
   }
 
   /** The request is about to be written. */
@@ -110,7 +124,7 @@ class UndiciAttempt implements Attempt, Dispatcher.DispatchHandler {
     // A dispatcher may report twice: ProxyAgent follows its error for a 407 with the answer's end.
     if (this.#ended) return;
     this.#ended = true;
-    if (this.#connection) releaseConnection(this.#origin, this.#connection);
+    if (this.#connection) releaseConnection(this.#connection, true);
     const { status, statusText, headers } = this.head as Head;
     const roundTripMs = this.#roundTripMs;
     const responseOf = (bytes: Buffer): RawResponse => {
@@ -119,16 +133,16 @@ class UndiciAttempt implements Attempt, Dispatcher.DispatchHandler {
     const chunks = this.#chunks.splice(0);
     const bytes = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
     const encoding = bytes.length > 0 && headers.get("content-encoding");
-    if (!encoding || encoding === "identity") this.#resolve(responseOf(bytes));
-    else this.#resolve(decompress(bytes, encoding).then(responseOf));
+    if (!encoding || encoding === "identity") this.#answer.resolve(responseOf(bytes));
+    else this.#answer.resolve(decompress(bytes, encoding).then(responseOf));
   }
 
   onResponseError(_: Controller | undefined, error: unknown): void {
     if (this.#ended) return;
     this.#ended = true;
     // undici's parser, which may have called, is not reentrant.
-    queueMicrotask(() => void this.#connection?.destroy());
-    this.#reject(error);
+    queueMicrotask(() => void this.#connection?.client.destroy());
+    this.#answer.reject(error);
   }
 
   #optionsFor(request: HttpRequest): Dispatcher.DispatchOptions {

@@ -9,7 +9,15 @@ export async function forwardProxyOf(env: NodeJS.ProcessEnv): Promise<Dispatcher
   const httpsProxy = proxyUrl(env, "HTTPS_PROXY");
   if (!httpProxy && !httpsProxy) return undefined;
   const { EnvHttpProxyAgent } = await import("undici");
-  return new EnvHttpProxyAgent({ httpProxy, httpsProxy, noProxy: read(env, "NO_PROXY") });
+  return new EnvHttpProxyAgent({
+    httpProxy,
+    httpsProxy,
+    noProxy: read(env, "NO_PROXY"),
+    // Otherwise the forward proxy would make an `http` request itself, and might repeat it.
+    proxyTunnel: true,
+    // Losing one shared connection would leave the outcome of every write on it unknown.
+    allowH2: false,
+  });
 }
 
 /** The lower-case name wins, as it does for curl. */

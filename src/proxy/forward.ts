@@ -1,3 +1,4 @@
+import { abort } from "../client/abort.ts";
 import type { AttemptResult } from "../client/attempt-result.ts";
 import { CallControl } from "../client/call-control.ts";
 import type { PreparedRequest, SendContext } from "../client/prepared-request.ts";
@@ -53,10 +54,9 @@ export class Forwarding {
     );
   }
 
-  /** A request that has left runs on: its answer teaches the limiter, and keeps its lane in order. */
+  /** A request that has left runs on, since its answer teaches the limiter. */
   hangUp(): void {
-    this.#isClosing = true;
-    if (this.#control.attempt?.reach !== "sent") this.#control.cancel(ENDED);
+    abort(this.#upstream, this.#control, ENDED);
   }
 
   /** The caller may give up soon, and could not tell then whether its request had left. */

@@ -42,13 +42,13 @@ export class OpenSockets {
 
   /** Closes each connection once its requests are over, and resolves when none is left. */
   drain(): Promise<void> {
-    return new Promise((resolve) => {
-      this.#onDrained = resolve;
-      if (this.#connections.size === 0) resolve();
-      for (const [socket, requests] of this.#connections) {
-        if (requests.length === 0) socket.destroySoon();
-      }
-    });
+    const { promise, resolve } = Promise.withResolvers<void>();
+    this.#onDrained = resolve;
+    if (this.#connections.size === 0) resolve();
+    for (const [socket, requests] of this.#connections) {
+      if (requests.length === 0) socket.destroySoon();
+    }
+    return promise;
   }
 
   shutDown(): void {

@@ -106,6 +106,8 @@ export class ProxyRequest implements Recipient {
     if (this.#state !== "open") return this.#end();
     this.#state = "hung_up";
     this.#context.monitor.hungUp();
+    // Its request may run on, but a shutdown does not wait for that.
+    this.#context.sockets.delete(this.#request.socket, this);
     if (this.#forwarding) this.#forwarding.hangUp();
     else this.#end();
   }
@@ -160,9 +162,10 @@ export class ProxyRequest implements Recipient {
 
   #end(): void {
     if (this.#state === "over") return;
+    const hasHungUp = this.#state === "hung_up";
     this.#state = "over";
     this.#releaseRequest();
     this.#answer.resize(0);
-    this.#context.sockets.delete(this.#request.socket, this);
+    if (!hasHungUp) this.#context.sockets.delete(this.#request.socket, this);
   }
 }

@@ -93,6 +93,7 @@ export async function startProxy(given: Partial<ProxySettings>): Promise<Proxy> 
     else deadline.addEventListener("abort", shutDown);
     await drained;
     deadline.removeEventListener("abort", shutDown);
+    context.calls.close();
     server.close();
     await membership.leave();
   }

@@ -69,7 +69,7 @@ test("a connection is kept through minutes of silence, with TCP keep-alive", asy
   expect([await callAfter(0), await callAfter(200_000), await callAfter(390_000)]).toEqual([
     1, 1, 2,
   ]);
-  expect(setKeepAlive).toHaveBeenCalledWith(true, 30_000);
+  expect(setKeepAlive).toHaveBeenCalledWith(true, 15_000);
 });
 
 test("a server that closes right after its answer, unannounced, costs no write", async () => {

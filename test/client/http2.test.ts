@@ -8,7 +8,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { loopbackCertificate } from "../bench/harness/certificate.ts";
 import { failure, ok, stall, TOKEN, tooMany } from "./scripted-server.ts";
 
-/** A client with the manual's dispatcher, on a server that speaks HTTP/2 alone. */
+/** A client with an undici `Agent`, on a server that speaks HTTP/2 alone. */
 async function overHttp2(script) {
   const { file, keyFile } = loopbackCertificate();
   const cert = readFileSync(file);
@@ -21,12 +21,7 @@ async function overHttp2(script) {
     );
   }).on("session", (session) => sessions.push(session));
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const dispatcher = new Agent({
-    allowH2: true,
-    connections: 1,
-    pipelining: 100,
-    connect: { ca: cert },
-  });
+  const dispatcher = new Agent({ connections: 1, connect: { ca: cert } });
   const baseUrl = `https://127.0.0.1:${server.address().port}/api/v10`;
   const discord = createClient({ token: TOKEN, baseUrl, dispatcher, store: memoryStore() });
   onTestFinished(() => dispatcher.destroy().then(() => void server.close()));
@@ -65,12 +60,11 @@ test.each([
   expect(seen).toHaveLength(4);
 });
 
-test("a write waits for the connection to be idle, as the manual warns", async () => {
-  const slow = (response) => setTimeout(ok, 100, response);
-  const { discord, seen } = await overHttp2([slow]);
-  const first = discord.roles.create("1", {});
-  const second = discord.roles.create("2", {});
+test("writes share the connection at once, so losing it leaves them all unknown", async () => {
+  const { discord, seen, sessions } = await overHttp2([stall]);
+  const writes = [discord.roles.create("1", {}), discord.emojis.create("1", {})].map(failure);
   await expect.poll(() => seen, { timeout: 10_000 }).toHaveLength(2);
-  expect(seen[0].response.writableEnded).toBe(true);
-  await Promise.all([first, second]);
+  expect(sessions).toHaveLength(1);
+  sessions[0].destroy();
+  for (const { name } of await Promise.all(writes)) expect(name).toBe("OutcomeUnknownError");
 });

@@ -18,7 +18,11 @@ import {
 
 describe.each(transports)("over %s", (_, fetch) => {
   test("a signal ends calls in every state with its reason, through one listener", async () => {
-    const { discord, seen, inspectLimiter } = await scripted([stall, ok], { fetch });
+    let owed;
+    const { discord, seen, inspectLimiter } = await scripted(
+      [(response) => (owed = response), ok],
+      { fetch },
+    );
     const controller = new AbortController();
     const { signal } = controller;
     const post = () => failure(discord.messages.create("1", {}, { signal }));
@@ -28,9 +32,12 @@ describe.each(transports)("over %s", (_, fetch) => {
     controller.abort("stop");
     expect(new Set(await Promise.all([...errors, post()]))).toEqual(new Set(["stop"]));
     expect(getEventListeners(signal, "abort")).toHaveLength(0);
-    expect(inspectLimiter()).toMatchObject({ waiting: 0, inFlight: 0 });
+    // The one that had left runs on to its answer.
+    expect(inspectLimiter()).toMatchObject({ waiting: 0, inFlight: 1 });
+    ok(owed);
     await discord.messages.create("1", {});
     expect(seen).toHaveLength(2);
+    expect(inspectLimiter()).toMatchObject({ waiting: 0, inFlight: 0 });
   });
 
   test("close ends its own client's calls, and says which may have been applied", async () => {

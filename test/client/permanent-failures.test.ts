@@ -1,12 +1,11 @@
-import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
-import { promisify } from "node:util";
 import { Agent, MockAgent } from "undici";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { loopbackCertificate } from "../bench/harness/certificate.ts";
 import { attachedRest } from "../discord-js/compare.ts";
+import { runProgram } from "./run-program.ts";
 import { failure, ok, scripted, transports } from "./scripted-server.ts";
 
 /** The origin of a server whose certificate this process does not trust. */
@@ -46,14 +45,11 @@ describe.each(transports)("over %s, calls reject at once", (_, fetch) => {
   test("where Node's permissions forbid the network", async () => {
     const { baseUrl, seen } = await scripted();
     const program = `
-      const { createClient } = await import(${JSON.stringify(new URL("../../src/index.ts", import.meta.url))});
       const onEvent = ({ type }) => type === "retried" && console.log(type);
       const discord = createClient({ token: "t", baseUrl: "${baseUrl}", onEvent, ${fetch ? "fetch" : ""} });
       const calls = ["1", "2", "3", "4", "5"].map((id) => discord.webhooks.execute(id, "t", {}));
       for (const { reason } of await Promise.allSettled(calls)) console.log(reason.name, reason.cause.code);`;
-    const flags = ["--permission", "--allow-fs-read=*", "-C", "routecord-source"];
-    const args = [...flags, "--input-type=module", "-e", program];
-    const { stdout } = await promisify(execFile)(process.execPath, args, { timeout: 25_000 });
+    const { stdout } = await runProgram(program, { flags: ["--permission", "--allow-fs-read=*"] });
     expect(stdout).toBe("NetworkError ERR_ACCESS_DENIED\n".repeat(5));
     expect(seen).toEqual([]);
   });

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DefaultRestOptions, REST } from "@discordjs/rest";
-import * as undici7 from "undici";
+import * as undici8 from "undici";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ok, reply, tooMany } from "../client/scripted-server.ts";
 import {
@@ -208,33 +208,54 @@ describe("a call goes by the means that the bot chose", () => {
   };
   const vias = (seen) => seen.map(({ headers }) => headers["x-via"]);
 
-  test.each([
+  const versions = [
     [6, undici6],
-    [7, undici7],
-  ])(
-    "its dispatcher, or else its agent, or else the global one, of undici %i",
+    [8, undici8],
+  ];
+
+  function setGlobal(undici, dispatcher) {
+    const [before6, before8] = [undici6.getGlobalDispatcher(), undici8.getGlobalDispatcher()];
+    onTestFinished(() => {
+      undici8.setGlobalDispatcher(before8);
+      undici6.setGlobalDispatcher(before6);
+    });
+    undici.setGlobalDispatcher(dispatcher);
+  }
+
+  test.each(versions)(
+    "its dispatcher, or else its agent, or else a global one of undici %i",
     async (_, undici) => {
-      const before = undici6.getGlobalDispatcher();
-      onTestFinished(() => undici6.setGlobalDispatcher(before));
-      undici6.setGlobalDispatcher(tagging(undici, "global"));
+      setGlobal(undici, tagging(undici, "global"));
       const { seen } = await same([ok], async (rest) => {
         await rest.get("/users/@me");
-        await rest.setAgent(tagging(undici, "agent")).get("/users/@me");
-        await rest.get("/users/@me", { dispatcher: tagging(undici, "own") });
+        await rest.setAgent(tagging(undici6, "agent")).get("/users/@me");
+        await rest.get("/users/@me", { dispatcher: tagging(undici6, "own") });
       });
       expect(vias(seen)).toEqual(["global", "agent", "own"]);
     },
   );
 
-  describe.each([
-    [6, undici6],
-    [7, undici7],
-  ])("a global dispatcher of undici %i", (_, { Agent, Pool, ProxyAgent }) => {
+  test("a global dispatcher that it has wrapped itself is not taken for Node's default", async () => {
+    setGlobal(undici6, new undici8.Dispatcher1Wrapper(tagging(undici8, "wrapped")));
+    const { seen } = await same([ok], (rest) => rest.get("/users/@me"));
+    expect(vias(seen)).toEqual(["wrapped"]);
+  });
+
+  test("an agent of undici 8, which discord.js cannot use, is refused with the remedy", async () => {
+    const { rest, discord, seen } = await attachedRest([ok], { agent: new undici8.Agent() });
+    const message = /agent comes from undici 8 or later.*setGlobalDispatcher/;
+    await expect(rest.get("/users/@me")).rejects.toThrow(message);
+    await expect(discord.users.getCurrent()).rejects.toThrow(message);
+    expect(seen).toEqual([]);
+  });
+
+  describe.each(versions)("a global dispatcher of undici %i", (_, undici) => {
+    const { Agent, Pool, ProxyAgent } = undici;
+
     /** Whether the call's connection was opened by that dispatcher. */
     async function isUsed(dispatcher, rest) {
-      const before = undici6.getGlobalDispatcher();
-      onTestFinished(() => (undici6.setGlobalDispatcher(before), dispatcher.destroy()));
-      undici6.setGlobalDispatcher(dispatcher);
+      onTestFinished(() => dispatcher.destroy());
+      setGlobal(undici, dispatcher);
       let connected = false;
       dispatcher.on("connect", () => (connected = true));
       await rest.get("/users/@me");

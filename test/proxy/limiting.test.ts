@@ -173,6 +173,19 @@ test("callers that hang up leave the queue, and one whose write is out keeps its
   await reaches("buffered_bytes", 0);
 });
 
+test("a write whose caller has hung up does not hold its lane, or a shutdown, until its timeout", async () => {
+  const { open, send, seen, close } = await proxyToScript([ok, stall, ok], { timeoutMs: 600_000 });
+  await send("POST", MESSAGES, "warm-up");
+  const first = open("POST", MESSAGES, JSON_BOT);
+  first.request.end("out");
+  await until(() => expect(seen).toHaveLength(2));
+  first.request.destroy();
+  expect((await send("POST", MESSAGES, "next")).status).toBe(200);
+  expect(seen[1].response.closed).toBe(false);
+  await close(new AbortController().signal);
+  await until(() => expect(seen[1].response.closed).toBe(true));
+});
+
 test("a full queue is a 429", async () => {
   const { send } = await proxyToScript([stall], { limits: { maxPending: 1 } });
   const refused = await Promise.race([1, 2, 3].map(() => send("POST", MESSAGES, {})));

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { REST } from "@discordjs/rest";
 import { createClient, memoryStore } from "routecord";
 import { expect, onTestFinished, test } from "vitest";
-import { failure, ok, reset, stall, TOKEN, transports } from "../client/scripted-server.ts";
+import { failure, ok, reply, reset, stall, TOKEN, transports } from "../client/scripted-server.ts";
 import { CHANNEL, MESSAGES, proxyToFake, proxyToScript, times, until } from "./set-up.ts";
 
 const GUILD = "1200000000000000001";
@@ -137,4 +137,33 @@ test("a request that may have been applied is never handed back as unsent", asyn
   const { send } = await proxyToScript([reset], { maxQueueMs: 100 });
   const { status, headers } = await send("DELETE", CHANNEL);
   expect([status, headers["routecord-proxy-error"]]).toEqual([502, "upstream_failed"]);
+});
+
+test("an aborted call leaves the proxy's queue, and is never sent", async () => {
+  const proxy = await proxyToScript([ok, stall, ok]);
+  const discord = clientOf(proxy);
+  await discord.messages.create("1", {});
+  const ahead = proxy.send("POST", "/api/v10/channels/1/messages", {});
+  await expect.poll(() => proxy.seen, { timeout: 10_000 }).toHaveLength(2);
+  const controller = new AbortController();
+  const aborted = failure(discord.messages.create("1", {}, { signal: controller.signal }));
+  await proxy.reaches("waiting_requests", 1);
+  controller.abort("stop");
+  expect(await aborted).toBe("stop");
+  await proxy.reaches("waiting_requests", 0);
+  ok(proxy.seen[1].response);
+  await ahead;
+  expect(proxy.seen).toHaveLength(2);
+});
+
+test("the proxy repeats an edit and a first answer, but not an edit that names an upload", async () => {
+  const done = reply(400, { code: 40060 });
+  const { send, seen } = await proxyToScript([reset, ok, reset, done, reset, ok]);
+  const message = "/api/v10/channels/1/messages/2";
+  const answers = [
+    await send("PATCH", message, { content: "a" }),
+    await send("POST", "/api/v10/interactions/1/t/callback", { type: 5 }),
+    await send("PATCH", message, { attachments: [{ id: "0", uploaded_filename: "a" }] }),
+  ];
+  expect([answers.map(({ status }) => status), seen.length]).toEqual([[200, 204, 504], 5]);
 });
