@@ -9,18 +9,23 @@ export interface Claim {
 export interface Place {
   readonly sequence: number;
   readonly claims: readonly Claim[];
+  readonly joinedAtMs: number;
+  /** Runs while others wait for its body. */
+  timer?: NodeJS.Timeout;
   /** Set once its body is in. */
   arrival?: { readonly lanes: readonly Claim[]; readonly proceed: () => void } | undefined;
   followers?: Place[];
   hasLeft?: true;
 }
 
+/** How long after its head a request whose body is still arriving holds others back. */
+const BODY_WAIT_MS = 1500;
 /** Where a prefix can end. */
 const SEPARATOR = /[/ ]/g;
 
 /**
  * Hands writes that share a lane to the limiter in the order that their heads arrived, whichever
- * body ends first. They wait here because a write's lanes can depend on its body.
+ * body ends first, unless one is very slow. They wait here because a write's lanes can depend on its body.
  */
 export class BodyOrder {
   /** By the claim's name, oldest first. */
@@ -32,17 +37,18 @@ export class BodyOrder {
   #lastSequence = 0;
 
   join(claims: readonly Claim[]): Place {
-    const place = { sequence: ++this.#lastSequence, claims };
+    const place = { sequence: ++this.#lastSequence, claims, joinedAtMs: performance.now() };
     for (const { name, kind } of claims) {
-      const places = this.#places[kind].get(name);
-      if (places) places.add(place);
-      else this.#places[kind].set(name, new Set<Place>().add(place));
+      this.#places[kind].getOrInsertComputed(name, () => new Set()).add(place);
     }
     return place;
   }
 
   /** The body is in, and shows the request's real lanes. `proceed` is called at most once. */
   arrive(place: Place, lanes: readonly Claim[], proceed: () => void): void {
+    // It was too slow to keep its place, and so has no earlier request left to wait for.
+    if (place.hasLeft) return proceed();
+    clearTimeout(place.timer);
     place.arrival = { lanes, proceed };
     this.#advance([place]);
   }
@@ -59,6 +65,7 @@ export class BodyOrder {
       const leader = this.#leaderOf(place, lanes);
       if (leader) {
         (leader.followers ??= []).push(place);
+        if (!leader.arrival) leader.timer ??= this.#leaveLater(leader);
         continue;
       }
       for (const follower of this.#remove(place)) candidates.push(follower);
@@ -66,8 +73,14 @@ export class BodyOrder {
     }
   }
 
+  #leaveLater(place: Place): NodeJS.Timeout {
+    const leftMs = place.joinedAtMs + BODY_WAIT_MS - performance.now();
+    return setTimeout(() => this.leave(place), Math.max(0, leftMs));
+  }
+
   /** Returns those that waited for it, oldest first. */
   #remove(place: Place): Place[] {
+    clearTimeout(place.timer);
     place.hasLeft = true;
     place.arrival = undefined;
     for (const { name, kind } of place.claims) {

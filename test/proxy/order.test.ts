@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { BodyOrder } from "../../src/proxy/body-order.ts";
 import { ok, reply, stall } from "../client/scripted-server.ts";
 import { CHANNEL, JSON_BOT, MESSAGES, proxyToScript, until } from "./set-up.ts";
@@ -138,4 +138,34 @@ test("a long line behind one body goes in order, and one that leaves holds up no
   expect(gone).toEqual([]);
   order.leave(places[0]);
   expect(gone).toEqual([...places.keys()].filter((n) => n !== 0 && n !== 5));
+});
+
+describe("a body that keeps arriving slowly", () => {
+  test.each([
+    ["a post", post, post],
+    ["a post and the archiving", post, archive],
+    ["an edit whose fields are not yet known", clearOverwrites, slowMode],
+  ])("loses its place, and is still sent: %s", async (_, first, second) => {
+    const proxy = await proxyToScript();
+    const finish = await begin(proxy, first);
+    expect((await sendTo(proxy, second)).status).toBe(200);
+    expect((await finish()).status).toBe(200);
+    expect(proxy.seen.map(({ bytes }) => JSON.parse(bytes))).toEqual([second[2], first[2]]);
+    await proxy.reaches("buffered_bytes", 0);
+  });
+
+  test("holds a write for 1.5 s at most, however many such bodies are ahead of it", () => {
+    vi.useFakeTimers();
+    onTestFinished(() => void vi.useRealTimers());
+    const order = new BodyOrder();
+    const lanes = [{ name: "a", kind: "exclusive" }];
+    const slow = [1, 2, 3].map(() => (vi.advanceTimersByTime(100), order.join(lanes)));
+    const sent = [];
+    for (const name of ["x", "y"]) order.arrive(order.join(lanes), lanes, () => sent.push(name));
+    vi.advanceTimersByTime(1499);
+    expect(sent).toEqual([]);
+    vi.advanceTimersByTime(5);
+    order.arrive(slow[0], lanes, () => sent.push("slow"));
+    expect(sent).toEqual(["x", "y", "slow"]);
+  });
 });
