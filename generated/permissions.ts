@@ -497,7 +497,7 @@ export const routePermissions: readonly PermissionsEntry[] = [
         sets: ["flags"],
       },
       { needs: ["MoveMembers"], in: "channel_id", sets: ["channel_id"] },
-      { needs: ["Connect"], in: "channel_id", with: ["channel_id"] },
+      { needs: ["Connect"], in: "channel_id", with: ["channel_id"], code: 50001 },
       { needs: ["ModerateMembers"], sets: ["communication_disabled_until"] },
       { check: "aboveMember", sets: ["nick", "communication_disabled_until"] },
       { check: "notAdministrator", with: ["communication_disabled_until"] },
@@ -613,7 +613,7 @@ export const routePermissions: readonly PermissionsEntry[] = [
     route: { method: "POST", path: "/channels/{channel_id}/polls/{message_id}/expire" },
     rules: [
       { needs: ["ViewChannel"], code: 50001 },
-      { check: "own", code: 520006 },
+      { check: "own", code: 50005 },
     ],
   },
   {

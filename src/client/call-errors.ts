@@ -38,8 +38,7 @@ export function responseError(request: PreparedRequest, attempt: Answered): Erro
   const text = redact(response.text(), secretsOf(request, attempt.authorization));
   if (outcome.type !== "throttled") {
     const error = discordError(key, response.status, text, request.compiled.needs);
-    const body = request.buffering ?? request.body;
-    if (error.status === 403) forbiddenBodies.set(error, typeof body === "object" ? null : body);
+    if (error.status === 403) forbiddenBodies.set(error, request.buffering?.body ?? request.body);
     return error;
   }
   const scope = outcome.cloudflare ? "cloudflare" : outcome.scope;

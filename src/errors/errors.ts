@@ -1,3 +1,4 @@
+import type { Body } from "../http/transport.ts";
 import type { Refusal, Scope } from "../limiter/core/protocol.ts";
 
 /** The base of every error that a call rejects with, an abort's reason aside. */
@@ -60,11 +61,8 @@ export class DiscordError extends RoutecordError {
   }
 }
 
-/**
- * What each call that Discord forbade had sent, for `explainDenial`: its JSON, or `null` for an
- * upload. It is kept off the error, where a log would show it.
- */
-export const forbiddenBodies: WeakMap<object, string | null | undefined> = new WeakMap();
+/** What each forbidden call sent, for `explainDenial`. On the error itself, a log would show it. */
+export const forbiddenBodies: WeakMap<object, Body | Promise<Body> | undefined> = new WeakMap();
 
 /** A rate limit outlasts `maxWaitMs`, or kept refusing the call. Nothing was applied. */
 export class RateLimitError extends RoutecordError {

@@ -1,9 +1,10 @@
-export { type PermissionName, permissionsOf, type PermissionsOptions } from "./compute.ts";
-export { outranks } from "./hierarchy.ts";
+export { type PermissionName, permissionsOf, type PermissionsOptions } from "./core/compute.ts";
+export { type Denial, explainDenial, type ExplainOptions } from "./denial/explain.ts";
+export { outranks } from "./core/hierarchy.ts";
 export type {
   PermissionChannel,
   PermissionGuild,
   PermissionMember,
   PermissionOverwrite,
   PermissionRole,
-} from "./objects.ts";
+} from "./core/objects.ts";

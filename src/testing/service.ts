@@ -21,6 +21,8 @@ import { sampleResult } from "./behaviours/sample-answers.ts";
 import { overlay } from "./api/samples.ts";
 import { currentMs, withTimesAsText } from "./api/time.ts";
 import { validate } from "./validation/validate.ts";
+import { withPermissions } from "./permissions/enforce.ts";
+import { contextOf } from "./store/context.ts";
 import { World } from "./store/world.ts";
 
 export interface FakeOptions extends LimitOptions {
@@ -34,6 +36,8 @@ export interface FakeOptions extends LimitOptions {
   store?: boolean;
   /** Whether an id that was never seeded or created is a 404, instead of being made up. Default false. */
   strict?: boolean;
+  /** Whether the bot is held to its permissions and its rank, as Discord holds it. Default false. */
+  permissions?: boolean;
   /** Whether calls that Discord would refuse as invalid are refused. Default true. */
   validate?: boolean;
   /** Milliseconds since 1970, for counters, ids, timestamps and deadlines. Latency stays real time. */
@@ -94,10 +98,15 @@ export class Service {
     onError: (error: unknown) => void,
     botId?: string,
   ) {
-    const { seed = 1, record = true, store = true, strict = false } = options;
-    if (strict && !store) throw new TypeError("strict needs a fake whose store option is on");
+    const { seed = 1, record = true, store = true, strict = false, permissions = false } = options;
+    if ((strict || permissions) && !store) {
+      throw new TypeError(
+        `${strict ? "strict" : "permissions"} needs a fake whose store option is on`,
+      );
+    }
     this.now = options.now ?? currentMs;
-    this.world = new World(this.catalog, origin, this.now, { enabled: store, strict }, botId);
+    const memory = { enabled: store, strict, checksPermissions: permissions };
+    this.world = new World(this.catalog, origin, this.now, memory, botId);
     this.limits = new Limits(this.catalog, options);
     // A stream each, so that adding a fault does not change the jitter.
     this.#jitter = seededRandom(seed);
@@ -239,6 +248,13 @@ export class Service {
     const dropped =
       call.bytes.length === 0 && call.headers["content-type"]?.startsWith("multipart/");
     const body = this.validates && !dropped ? validate(world, route, call) : call.body;
+    if (!world.store.checksPermissions) return this.#run(route, call, body);
+    const context = contextOf(world, route, call, body);
+    return withPermissions(context, body, (allowed) => this.#run(route, call, allowed));
+  }
+
+  async #run(route: KnownRoute, call: Call, body: unknown): Promise<Answer> {
+    const { world } = this;
     const override = this.overrides.take(call);
     const overridden = override && (await this.#override(override, route, call));
     if (!overridden) return behave(world, route, call, body);

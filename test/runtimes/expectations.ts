@@ -2,8 +2,8 @@ import { createFakeDiscord, type FakeDiscord } from "routecord/testing";
 import { expect, onTestFinished } from "vitest";
 import { BYTES } from "./programs/everyday.ts";
 
-export async function startFake() {
-  const fake = await createFakeDiscord({ latency: { roundTripMs: 10, jitterMs: 2 } });
+export async function startFake(options = {}) {
+  const fake = await createFakeDiscord({ latency: { roundTripMs: 10, jitterMs: 2 }, ...options });
   onTestFinished(() => fake.close());
   return fake;
 }

@@ -1,7 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { operationKey } from "../../../src/route-index/schemas.ts";
 import type { UnofficialSource } from "../../spec/unofficial-source.ts";
-import type { RouteTexts } from "../named-permissions.ts";
 import { markFlags, readConstants } from "./constants.ts";
 import { describeRoute } from "./describe.ts";
 import { Links } from "./links.ts";
@@ -15,7 +14,8 @@ const SITE = "https://docs.discord.food";
 const SETTINGS_FILE = fileURLToPath(new URL("../../../routes/userdoccers.json", import.meta.url));
 
 export interface Userdoccers extends UnofficialSource {
-  texts: RouteTexts;
+  /** What the pages say of each route, by `operationKey`. */
+  texts: ReadonlyMap<string, string>;
 }
 
 export async function readUserdoccers(

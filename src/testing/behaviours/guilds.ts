@@ -1,4 +1,4 @@
-import { permissionsOf } from "../../permissions/compute.ts";
+import { permissionsOf } from "../../permissions/core/compute.ts";
 import { empty, json } from "../api/answer.ts";
 import { DAY_MS } from "../api/constants.ts";
 import type { Context } from "../store/context.ts";

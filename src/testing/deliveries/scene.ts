@@ -1,6 +1,7 @@
 import type { UploadedFile } from "../api/call.ts";
 import { CHANNEL } from "../api/constants.ts";
 import { fieldsOf, textOf, type Fields } from "../api/fields.ts";
+import { permissionsIn } from "../permissions/interactions.ts";
 import type { Backend } from "./backend.ts";
 
 /** Who acts, and where. */
@@ -11,7 +12,7 @@ export interface UserSetting {
   channelId?: string | undefined;
   /** Default: a new user. */
   userId?: string | undefined;
-  /** What the user may do in the channel. Default: everything. */
+  /** What the user may do in the channel. Default: everything, or with the fake's `permissions` what their roles allow. */
   permissions?: bigint | string | undefined;
 }
 
@@ -52,7 +53,11 @@ export function createScene(
     guildId,
     channelId,
     userId,
-    permissions: String(setting.permissions ?? allPermissions(backend)),
+    permissions: String(
+      setting.permissions ??
+        permissionsIn(store, userId, guildId, channelId) ??
+        allPermissions(backend),
+    ),
     resolved: {},
   };
 }
@@ -66,7 +71,9 @@ export function originOf(scene: Scene): Fields {
     channel_id: channelId,
     channel: { ...world.ensure("channel", channelId), permissions },
     locale,
-    app_permissions: String(allPermissions(backend)),
+    app_permissions:
+      permissionsIn(world.store, world.botId, guildId, channelId) ??
+      String(allPermissions(backend)),
     attachment_size_limit: 10 * 1024 * 1024,
     authorizing_integration_owners: { 0: guildId ?? "0" },
   };
@@ -100,7 +107,12 @@ function objectsFor(scene: Scene, kind: string, id: string): Record<string, Fiel
   if (kind === "message") return { messages: storedMessage(backend, id) };
   if (kind === "channel") {
     const channel = store.view(store.get("channel", [id], { guild_id: guildId }));
-    return { channels: { ...channel, permissions } };
+    const app_permissions = permissionsIn(store, store.botId, guildId, id);
+    const own =
+      (id !== scene.channelId && permissionsIn(store, userId, guildId, id)) || permissions;
+    return {
+      channels: { ...channel, permissions: own, ...(app_permissions && { app_permissions }) },
+    };
   }
   if (kind === "role" || (kind === "mentionable" && store.find("role", [guildId ?? "", id]))) {
     if (!guildId) throw new TypeError("A DM has no roles");
@@ -109,7 +121,8 @@ function objectsFor(scene: Scene, kind: string, id: string): Record<string, Fiel
   const users = world.ensure("user", id);
   if (!guildId || store.isGone("member", [guildId, id])) return { users };
   const member = world.ensure("member", guildId, id);
-  return { users, members: { ...member, permissions: id === userId ? permissions : "0" } };
+  const theirs = id === userId ? permissions : permissionsIn(store, id, guildId, scene.channelId);
+  return { users, members: { ...member, permissions: theirs ?? "0" } };
 }
 
 /** The `resolved` field, which Discord leaves out when it would be empty. */

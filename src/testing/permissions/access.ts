@@ -1,11 +1,11 @@
 // What the stored objects allow. Nothing here writes to the store, or makes a row up.
 import { Permission } from "../../../generated/values/constants.ts";
-import { explicitPermissions, permissionsOf } from "../../permissions/compute.ts";
+import { explicitPermissions, permissionsOf } from "../../permissions/core/compute.ts";
 import type {
   PermissionChannel,
   PermissionGuild,
   PermissionMember,
-} from "../../permissions/objects.ts";
+} from "../../permissions/core/objects.ts";
 import { CHANNEL, isThreadType } from "../api/constants.ts";
 import { idsOf, objectsOf, textOf, type Fields } from "../api/fields.ts";
 import type { Store } from "../store/store.ts";

@@ -39,6 +39,8 @@ export interface StoreSetting {
   enabled: boolean;
   /** When true, a call cannot name a row that was never stored. */
   strict: boolean;
+  /** Whether calls, events and interactions follow the bot's permissions. */
+  checksPermissions: boolean;
   botId: string;
   nextId: () => string;
   now: () => number;
@@ -80,6 +82,7 @@ export function after(id: string): string {
 export class Store {
   readonly enabled: boolean;
   readonly strict: boolean;
+  readonly checksPermissions: boolean;
   readonly botId: string;
   /** The guild of a channel or webhook whose guild was never said. */
   readonly homeGuildId: string;
@@ -100,6 +103,7 @@ export class Store {
     this.#setting = setting;
     this.enabled = setting.enabled;
     this.strict = setting.strict;
+    this.checksPermissions = setting.checksPermissions;
     this.botId = setting.botId;
     this.nextId = setting.nextId;
     this.now = setting.now;

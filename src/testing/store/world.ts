@@ -25,7 +25,7 @@ export class World {
     catalog: Catalog,
     origin: string,
     now: () => number,
-    memory: Pick<StoreSetting, "enabled" | "strict">,
+    memory: Pick<StoreSetting, "enabled" | "strict" | "checksPermissions">,
     lastBotId?: string,
   ) {
     this.nextId = snowflakes(now);

@@ -1,5 +1,5 @@
 // Reads Discord's objects, and refuses those that could give a wrong answer.
-import { ArgumentError } from "../errors/errors.ts";
+import { ArgumentError } from "../../errors/errors.ts";
 import { isDm, isThread } from "./channel-kinds.ts";
 import type {
   PermissionChannel,

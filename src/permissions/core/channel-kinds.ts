@@ -1,4 +1,4 @@
-import { ChannelTypes } from "../../generated/values/constants.ts";
+import { ChannelTypes } from "../../../generated/values/constants.ts";
 
 interface Typed {
   readonly type: number;
