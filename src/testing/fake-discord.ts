@@ -201,7 +201,11 @@ export async function createFakeDiscord(options: FakeOptions = {}): Promise<Fake
 
     messages: (channelId) => messagesIn(channelId) as unknown as Message[],
     transcript: (channelId) => transcriptOf(service.world.store, channelId, messagesIn(channelId)),
-    idle: (setting) => activity.idle(gateway, setting),
+    idle(setting) {
+      // A test may have moved the clock past the end of a poll.
+      service.world.store.catchUp();
+      return activity.idle(gateway, setting);
+    },
     addMessage: asAction(addMessage),
     addGuild: asAction(addGuild),
     addMember: asAction(addMember),

@@ -29,7 +29,7 @@ import {
 } from "./deliveries/scene.ts";
 import type { Signer } from "./deliveries/signer.ts";
 import type { Gateway } from "./gateway/gateway.ts";
-import { addMember } from "./seeding.ts";
+import { addMember, rename } from "./seeding.ts";
 
 export interface InteractOptions extends UserSetting {
   /** Default: the stored user's, or else a made-up one. */
@@ -122,7 +122,7 @@ export function createUser(
   function sceneAt(messageId?: string, isJoining = false): Scene {
     const backend = current();
     const { store } = backend.world;
-    if (username !== undefined) store.update(store.get("user", [userId]), { username });
+    if (username !== undefined) rename(store, userId, username);
     const message = messageId === undefined ? undefined : storedMessage(backend, messageId);
     const channelId = textOf(message?.channel_id) || ownChannelId();
     return createScene(backend, { ...options, channelId, userId, isJoining });

@@ -127,6 +127,17 @@ export function addMember(store: Store, guildId: string, seed: Sketch<Member> = 
   return member.value as unknown as Member;
 }
 
+/** Each of the user's memberships holds a copy of them, which an update renews. */
+export function rename(store: Store, userId: string, username: string): void {
+  const user = store.get("user", [userId]);
+  if (user.value.username === username) return;
+  store.update(user, { username });
+  for (const { ids } of store.list("guild", "")) {
+    const member = store.find("member", [ids[0]!, userId]);
+    if (member) store.update(member, {});
+  }
+}
+
 export function addMessage(store: Store, channelId: string, seed: Sketch<Message> = {}): Message {
   const fields = withTimesAsText(seed);
   const author = fields.author && {

@@ -1,13 +1,13 @@
-import { MESSAGE_FLAG } from "./api/constants.ts";
+import { MESSAGE, MESSAGE_FLAG } from "./api/constants.ts";
 import { fieldsOf, objectsOf, textOf, type Fields } from "./api/fields.ts";
 import type { Store } from "./store/store.ts";
 
 /** Message types that Discord's app words by itself. */
 const NOTICES: Record<number, string> = {
-  6: "[pinned a message]",
-  7: "[joined]",
-  18: "[started a thread]",
-  46: "[poll ended]",
+  [MESSAGE.pinNotice]: "[pinned a message]",
+  [MESSAGE.threadNotice]: "[started a thread]",
+  [MESSAGE.threadStarter]: "[the thread's first message]",
+  [MESSAGE.pollResult]: "[poll ended]",
 };
 
 const COMPONENTS: Record<number, string> = {
@@ -53,7 +53,7 @@ function messageLines(message: Fields): string[] {
   const repliedTo = textOf(fieldsOf(fieldsOf(message.referenced_message).author).username);
   const notes = words(
     ", ",
-    repliedTo && `to ${repliedTo}`,
+    message.type === MESSAGE.reply && repliedTo && `to ${repliedTo}`,
     flags & MESSAGE_FLAG.ephemeral && "ephemeral",
     message.pinned && "pinned",
   );

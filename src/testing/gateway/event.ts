@@ -15,6 +15,8 @@ export interface GatewayEvent {
   data: Fields | ((identity: Identity) => Fields);
   /** Chooses the shard. An event of no guild goes to the first. */
   guildId?: string | undefined;
+  /** Where it happened, if only a bot that can see there hears of it. */
+  channelId?: string | undefined;
   /** The bot needs one of these bits. Without any, every bot gets it. */
   intents?: number | undefined;
 }

@@ -1,13 +1,16 @@
 // The one place where changes to the store become events.
 import type { Change } from "../store/changes.ts";
-import type { Store } from "../store/store.ts";
+import type { Kind, Store } from "../store/store.ts";
 import type { GatewayEvent } from "./event.ts";
 import * as guilds from "./guild-events.ts";
 import * as messages from "./message-events.ts";
 import { stepsOf, type Derive } from "./step.ts";
+import { isVisible } from "./visibility.ts";
+
+type Table = { [kind in Kind]?: Derive };
 
 /** By kind, in the order of sending: a library must know a thing before it hears what is in it. */
-const CONTENTS: Record<string, Derive> = {
+const CONTENTS: Table = {
   role: guilds.roles,
   emoji: guilds.emojis,
   channel: guilds.channels,
@@ -18,7 +21,7 @@ const CONTENTS: Record<string, Derive> = {
 };
 
 /** What Guild Create does not hold. */
-const ACTIVITY: Record<string, Derive> = {
+const ACTIVITY: Table = {
   user: guilds.users,
   webhook: guilds.webhooks,
   invite: guilds.invites,
@@ -32,7 +35,7 @@ const ACTIVITY: Record<string, Derive> = {
 /** The events of one action. */
 export function eventsOf(store: Store, changes: Change[]): GatewayEvent[] {
   const byKind = Map.groupBy(changes, ({ kind }): string => kind);
-  const derive = (table: Record<string, Derive>): GatewayEvent[] =>
+  const derive = (table: Table): GatewayEvent[] =>
     Object.entries(table).flatMap(([kind, events]) =>
       events(byKind.get(kind)?.flatMap(stepsOf) ?? [], store),
     );
@@ -44,5 +47,5 @@ export function eventsOf(store: Store, changes: Change[]): GatewayEvent[] {
     ofGuilds.flatMap(({ name, guildId }) => (name === "GUILD_CREATE" ? [guildId] : [])),
   );
   const contents = derive(CONTENTS).filter(({ guildId }) => !joined.has(guildId));
-  return [...ofGuilds, ...[...contents, ...derive(ACTIVITY)].filter(isOfStoredGuild)];
+  return [...ofGuilds, ...[...contents, ...derive(ACTIVITY)].filter((event) => isOfStoredGuild(event) && isVisible(store, event))];
 }

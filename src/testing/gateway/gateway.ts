@@ -164,6 +164,7 @@ export class Gateway {
     const { now, onTraffic } = this.#setting;
     const { store } = this.#world;
     onTraffic();
+    store.catchUp();
     store.changes.flush();
     const session = this.#connections.get(connection);
     if (op === OP.identify || op === OP.resume) {

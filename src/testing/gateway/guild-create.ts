@@ -2,6 +2,7 @@ import { idsOf, type Fields } from "../api/fields.ts";
 import type { Row, Store } from "../store/store.ts";
 import type { GatewayEvent, Identity } from "./event.ts";
 import { INTENT } from "./protocol.ts";
+import { seesChannel } from "./visibility.ts";
 
 /** Past this, a guild comes with no member but the bot, whatever the intents. */
 const MAX_LISTED_MEMBERS = 75_000;
@@ -18,8 +19,8 @@ export function guildCreate(store: Store, guild: Row, extra: Fields = {}): Gatew
     member_count: store.count("member", id),
     members: views(firstMembers(store, id, identity)),
     channels: views(store.list("channel", id)),
-    threads: store.list("channel", `${id} active`).map((thread) => threadView(store, thread)),
-    guild_scheduled_events: [],
+    threads: store.list("channel", `${id} active`).filter(({ ids }) => seesChannel(store, ids[0]!)).map((thread) => threadView(store, thread)),
+    guild_scheduled_events: views(store.list("scheduledEvent", id)),
     presences: [],
     voice_states: [],
     stage_instances: [],

@@ -1,6 +1,6 @@
 import { isThreadType } from "../api/constants.ts";
 import { fieldsOf, textOf, type Fields } from "../api/fields.ts";
-import type { Kind, Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import type { GatewayEvent } from "./event.ts";
 import { guildCreate, threadView } from "./guild-create.ts";
 import { INTENT } from "./protocol.ts";
@@ -71,7 +71,8 @@ export const channels = each(({ verb, row }, store) => {
           ...threadView(store, row),
           ...(verb === "CREATE" && !row.madeUp && { newly_created: true }),
         };
-  return inGuild(guildId, `THREAD_${verb}`, INTENT.guilds, data);
+  const channelId = textOf(verb === "DELETE" ? parent_id : id);
+  return { ...inGuild(guildId, `THREAD_${verb}`, INTENT.guilds, data), channelId };
 });
 
 export const threadMembers = each(({ verb, row }, store) => {
@@ -80,11 +81,12 @@ export const threadMembers = each(({ verb, row }, store) => {
   if (!guildId || verb === "UPDATE") return false;
   const added = { ...store.view(row), member: memberOf(store, guildId, userId), presence: null };
   const intents = INTENT.members | (userId === store.botId ? INTENT.guilds : 0);
-  return inGuild(guildId, "THREAD_MEMBERS_UPDATE", intents, {
+  const event = inGuild(guildId, "THREAD_MEMBERS_UPDATE", intents, {
     id,
     member_count: Math.min(store.count("threadMember", id!), MAX_THREAD_COUNT),
     ...(verb === "CREATE" ? { added_members: [added] } : { removed_member_ids: [userId] }),
   });
+  return { ...event, channelId: userId === store.botId ? undefined : id };
 });
 
 /** One event for each channel whose webhooks changed, so two for a webhook that moved. */
@@ -100,19 +102,16 @@ export const webhooks: Derive = (steps, store) => {
 
 export const emojis: Derive = (steps, store) =>
   [...new Set(steps.map(({ row }) => row.ids[0]!))].map((guildId) => {
-    const all = store.list("emoji" as Kind, guildId).map((row) => store.view(row));
+    const all = store.list("emoji", guildId).map((row) => store.view(row));
     return inGuild(guildId, "GUILD_EMOJIS_UPDATE", INTENT.expressions, { emojis: all });
   });
 
 export const invites = each(({ verb, row }, store) => {
   if (verb === "UPDATE") return false;
   const { guild: _, channel, guild_id, ...invite } = store.view(row);
-  const data = {
-    ...(verb === "CREATE" && invite),
-    code: row.ids[0],
-    channel_id: fieldsOf(channel).id,
-  };
-  return inGuild(textOf(guild_id), `INVITE_${verb}`, INTENT.invites, data);
+  const channelId = textOf(fieldsOf(channel).id);
+  const data = { ...(verb === "CREATE" && invite), code: row.ids[0], channel_id: channelId };
+  return { ...inGuild(textOf(guild_id), `INVITE_${verb}`, INTENT.invites, data), channelId };
 });
 
 export const scheduledEvents = each(({ verb, row }, store) =>

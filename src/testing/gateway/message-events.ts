@@ -35,6 +35,7 @@ function placeOf(store: Store, message: Row | undefined): Place | undefined {
     event: (name, [guild, direct], data) => ({
       name,
       guildId,
+      channelId: textOf(channel.id),
       intents: guildId ? guild : direct,
       data: { ...data, channel_id: channel.id, guild_id: guildId },
     }),

@@ -17,8 +17,8 @@ describe.each([
 ])("discord.js, %s,", (_, attached) => {
   test("answers a message that comes straight after it logs in", async () => {
     const { fake, channelId } = await startGuild();
-    const { Guilds, GuildMessages, MessageContent } = GatewayIntentBits;
-    const client = createBot(fake, { attached, intents: [Guilds, GuildMessages, MessageContent] });
+    const { Guilds, GuildMessages } = GatewayIntentBits;
+    const client = createBot(fake, { attached, intents: [Guilds, GuildMessages] });
     client.on("messageCreate", async (message) => {
       if (message.content.endsWith("ping")) await message.reply("pong");
     });
@@ -67,6 +67,43 @@ describe.each([
     expect([names(seen.roles), names(seen.channels)]).toEqual([["@everyone"], ["general"]]);
     expect([seen.memberCount, seen.members.cache.has(alice.id)]).toEqual([1, false]);
     expect(seen.bans.cache.has(alice.id)).toBe(true);
+  });
+
+  test("follows emojis, invites, events, votes and the audit log", async () => {
+    const { fake, guild: seeded, channelId, alice } = await startGuild();
+    const guild = (await logIn(fake, { attached })).guilds.cache.get(seeded.id);
+    const plan = (name) =>
+      guild.scheduledEvents.create({
+        name,
+        scheduledStartTime: Date.now() + 3_600_000,
+        scheduledEndTime: Date.now() + 7_200_000,
+        privacyLevel: 2,
+        entityType: 3,
+        entityMetadata: { location: "Here" },
+      });
+    const early = await plan("Early");
+    const watcher = await logIn(fake, { attached });
+    const seen = watcher.guilds.cache.get(seeded.id);
+    const entries = heard(watcher, "guildAuditLogEntryCreate");
+    expect(names(seen.scheduledEvents)).toEqual(["Early"]);
+
+    await early.delete();
+    await (await plan("Late")).setName("Later");
+    await guild.emojis.create({ name: "wave", attachment: Buffer.from("x"), reason: "Why not" });
+    const channel = guild.channels.cache.get(channelId);
+    const invite = await channel.createInvite({ maxUses: 3 });
+    await (await channel.createInvite({ unique: true })).delete();
+    const poll = { question: { text: "Tea?" }, answers: [{ text: "Yes" }, { text: "No" }], duration: 1 };
+    const { id } = await channel.send({ poll });
+    fake.addVote(id, 1, alice.id);
+    fake.addVote(id, 2, alice.id);
+    await fake.idle();
+
+    expect([names(seen.scheduledEvents), names(seen.emojis)]).toEqual([["Later"], ["wave"]]);
+    expect(seen.invites.cache.map(({ code, maxUses }) => [code, maxUses])).toEqual([[invite.code, 3]]);
+    const { answers } = seen.channels.cache.get(channelId).messages.cache.get(id).poll;
+    expect(answers.map(({ voteCount }) => voteCount)).toEqual([0, 1]);
+    expect(entries.map(([{ reason }]) => reason)).toContain("Why not");
   });
 
   test("gets a user's command, click and modal", async () => {

@@ -1,5 +1,5 @@
 import { GatewayIntentBits as Intent } from "discord.js";
-import { createClient, memoryStore } from "routecord";
+import { createClient, memoryStore, Permission } from "routecord";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { ALL_INTENTS, startGuild } from "./bots.ts";
 import { identify } from "./socket.ts";
@@ -196,6 +196,64 @@ test("a refused call sends nothing", async () => {
   const { names } = await identify(fake);
   await expect(bot.messages.create(channelId, { content: "" })).rejects.toThrow("empty");
   expect(await names()).toEqual([]);
+});
+
+test("without the content intent, a bot reads only its own messages, its mentions and DMs", async () => {
+  const { fake, bot, channelId, messageId, alice } = await start();
+  const { read } = await identify(fake, { intents: GuildMessages | Intent.DirectMessages });
+  await alice.say("secret", { files: [new File(["x"], "x.txt")] });
+  await alice.say(`<@${fake.botId}>`);
+  const own = await bot.messages.create(channelId, {
+    content: "own",
+    message_reference: { message_id: messageId },
+  });
+  await alice.reply(own.id, "reply");
+  await fake.interact("gateway", { guildId: null }).say("direct");
+  const messages = (await read()).map(({ d }) => d);
+  expect(messages.map(({ content }) => content)).toEqual([
+    "",
+    `<@${fake.botId}>`,
+    "own",
+    "reply",
+    "direct",
+  ]);
+  expect([messages[0].attachments, messages[2].referenced_message.content]).toEqual([[], ""]);
+});
+
+test("a poll that the clock has ended is heard of by the time that the bot is idle", async () => {
+  let nowMs = Date.now();
+  const { fake, bot, channelId } = await start({ now: () => nowMs });
+  const poll = { question: { text: "Tea?" }, answers: [{ poll_media: { text: "Yes" } }], duration: 1 };
+  await bot.messages.create(channelId, { poll });
+  const { names } = await identify(fake);
+  nowMs += 3_600_001;
+  await fake.idle();
+  expect(await names()).toEqual(["MESSAGE_UPDATE", "MESSAGE_CREATE"]);
+});
+
+test("a username that is given to a seeded member renames them", async () => {
+  const { fake, channelId, alice } = await start();
+  const { read } = await identify(fake);
+  await fake.interact("gateway", { channelId, userId: alice.id, username: "alicia" }).say("x");
+  expect(await read()).toMatchObject([
+    { t: "GUILD_MEMBER_UPDATE", d: { user: { username: "alicia" } } },
+    { t: "MESSAGE_CREATE", d: { author: { username: "alicia" } } },
+  ]);
+});
+
+test.each([
+  [true, ["CHANNEL_CREATE", "MESSAGE_CREATE", "INVITE_CREATE"]],
+  [false, ["CHANNEL_CREATE", "GUILD_AUDIT_LOG_ENTRY_CREATE", "MESSAGE_CREATE", "MESSAGE_CREATE", "INVITE_CREATE", "GUILD_AUDIT_LOG_ENTRY_CREATE"]],
+])("with permissions: %s, a bot that may see little hears %j", async (permissions, events) => {
+  const botPermissions = Permission.ViewChannel | Permission.ManageChannels | Permission.CreateInstantInvite;
+  const { fake, bot, guildId, channelId } = await start({ permissions }, { botPermissions });
+  const { names } = await identify(fake);
+  const permission_overwrites = [{ id: fake.botId, type: 1, deny: String(Permission.ViewChannel) }];
+  const hidden = await bot.channels.create(guildId, { name: "hidden", permission_overwrites });
+  fake.addMessage(hidden.id);
+  fake.addMessage(channelId);
+  await bot.request("POST", `/channels/${channelId}/invites`, {});
+  expect(await names()).toEqual(events);
 });
 
 test("an ephemeral message needs the DM intent, and names no guild", async () => {
