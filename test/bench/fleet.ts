@@ -1,7 +1,7 @@
 // Several processes on one token.
 //   node -C routecord-source test/bench/fleet.ts [fleet] [peers] [replies] [saturation] [latency] [outages]
 // With --baseline DIR, another built checkout runs `fleet` and `saturation` too, and joins this
-// one in `rolling`.
+// one in `rolling`. --runs N repeats `fleet`, `peers` and `replies` N times in place of 3.
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
@@ -17,13 +17,15 @@ import { median, writeResults } from "./harness/report.ts";
 import { LEAD_IN_MS } from "./race/replies.ts";
 
 const LATENCY = { roundTripMs: 80, jitterMs: 15 };
-const RUNS = 3;
+/** Three windows of 2 s, and a round trip. */
+const FLOOR_MS = 6_080;
 
 const { values, positionals: chosen } = parseArgs({
   allowPositionals: true,
-  options: { baseline: { type: "string" } },
+  options: { baseline: { type: "string" }, runs: { type: "string", default: "3" } },
 });
 const baseline = values.baseline && resolve(values.baseline);
+const RUNS = Number(values.runs);
 
 buildPackage();
 const host = await startFakeHost();
@@ -180,7 +182,10 @@ async function saturation(client: ClientName) {
 
 const scenarios = {
   async fleet() {
-    const own = await race("routecord");
+    const raced = await race("routecord");
+    const overTarget = raced.eachMs.filter((ms) => ms > 1.1 * FLOOR_MS).length;
+    if (overTarget > 0) process.exitCode = 1;
+    const own = { ...raced, overTarget };
     return baseline ? { ...own, baseline: await race("baseline") } : own;
   },
 

@@ -57,7 +57,7 @@ Object.assign(globalThis, virtual);
 Object.assign(timers, virtual);
 syncBuiltinESMExports();
 performance.now = () => nowMs;
-Date.now = () => EPOCH_MS + nowMs;
+Date.now = () => EPOCH_MS + Math.floor(nowMs);
 AbortSignal.timeout = (ms) => {
   const controller = new AbortController();
   setTimeout(() => controller.abort(new DOMException("Timed out", "TimeoutError")), ms);
