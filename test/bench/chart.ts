@@ -1,6 +1,6 @@
 // Draws docs/race.svg from results/race.json.
 import { readFileSync, writeFileSync } from "node:fs";
-import { PEERS } from "./harness/peers.ts";
+import { RACE_PEERS } from "./harness/peers.ts";
 
 const { rows } = JSON.parse(readFileSync(new URL("results/race.json", import.meta.url), "utf8"));
 const [LEFT, BAR, TOP, ROW] = [100, 400, 64, 40];
@@ -11,7 +11,7 @@ const bar = (y, width, fill) =>
 
 /** The fastest with no fault. If every peer drew an avoidable 429, the one that drew the fewest. */
 function bestPeer(scores) {
-  const [best] = PEERS.map((name) => ({ name, ...scores[name] }))
+  const [best] = RACE_PEERS.map((name) => ({ name, ...scores[name] }))
     .filter(({ inOrder, failures }) => inOrder && !failures)
     .sort((a, b) => a.avoidable - b.avoidable || a.ms - b.ms);
   const label = best.avoidable > 0 ? `${best.name} (${best.avoidable} × 429)` : best.name;

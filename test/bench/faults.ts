@@ -6,6 +6,7 @@ import { parseArgs } from "node:util";
 import { faultRun } from "../client/fault-run.ts";
 import { outage } from "./faults/outage.ts";
 import { CLIENTS } from "./harness/bots.ts";
+import { PEERS } from "./harness/peers.ts";
 import { buildPackage } from "./harness/processes.ts";
 
 const { values, positionals } = parseArgs({
@@ -14,7 +15,7 @@ const { values, positionals } = parseArgs({
     calls: { type: "string", default: "20000" },
     seed: { type: "string", default: "1" },
     fetch: { type: "boolean" },
-    clients: { type: "string", default: CLIENTS.join() },
+    clients: { type: "string", default: ["routecord", "baseline", "attached", ...PEERS].join() },
     baseline: { type: "string" },
   },
 });

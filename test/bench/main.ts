@@ -1,12 +1,14 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { CLIENTS } from "./harness/bots.ts";
-import { buildPackage } from "./harness/processes.ts";
+import { PACKAGES } from "./harness/peers.ts";
+import { buildPackage, root } from "./harness/processes.ts";
 import { writeResults } from "./harness/report.ts";
 import { COSTS, costs } from "./race/costs.ts";
 import { race, sweep, SWEEP } from "./race/latency.ts";
-import { STANDARD, workload, WORKLOADS } from "./race/workloads.ts";
+import { STANDARD } from "./race/workload.ts";
+import { workload, WORKLOADS } from "./race/workloads.ts";
 
 const USAGE = `Usage: npm run bench -- [race] [variants] [costs] [sweep] [options]
 
@@ -20,7 +22,7 @@ The client "attached" is discord.js with routecord. Workloads over TLS need open
   --workloads A,B   ${[...WORKLOADS, ...COSTS].join(", ")}
   --clients A,B     ${CLIENTS.join(", ")}
   --baseline DIR    another built checkout, run as "baseline". routecord may be 3% slower on
-                    a workload, use 15% more CPU, and take 10% longer to start
+                    a workload, use 5% more CPU, and take 10% longer to start
   --runs N          the median of this many (3; 1 for the sweep)
   --round-trip MS   (80)
   --jitter MS       each leg varies by up to this much (15)
@@ -103,9 +105,26 @@ const conditions = {
 const ownConditions = values["round-trip"] ?? values.jitter ?? values.size ?? values.period;
 const partial = values.workloads ?? values.clients ?? values.runs ?? ownConditions;
 
+const versionAt = (folder: string): string =>
+  JSON.parse(readFileSync(`${folder}/package.json`, "utf8")).version;
+const versions = {
+  ...(baseline && { baseline: versionAt(baseline) }),
+  ...Object.fromEntries(
+    Object.values(PACKAGES).map((name) => [
+      name,
+      versionAt(`${root}test/bench/node_modules/${name}`),
+    ]),
+  ),
+};
+console.log(
+  Object.entries({ Node: process.versions.node, ...versions })
+    .map((pair) => pair.join(" "))
+    .join(", "),
+);
+
 async function finish(name: string, results: { rows: { missed: string[] }[] }) {
   if (results.rows.some(({ missed }) => missed.length > 0)) process.exitCode = 1;
-  if (values.out ?? !partial) await writeResults(name, results, values.out);
+  if (values.out ?? !partial) await writeResults(name, { versions, ...results }, values.out);
 }
 
 if (!values["no-build"]) buildPackage();

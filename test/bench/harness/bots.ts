@@ -1,7 +1,14 @@
-import { createPeer, loopbackOrigin, PEERS, TOKEN, type Connection, type Send } from "./peers.ts";
+import {
+  createPeer,
+  loopbackOrigin,
+  RACE_PEERS,
+  TOKEN,
+  type Connection,
+  type Send,
+} from "./peers.ts";
 
 /** `baseline` is routecord from another checkout, and `attached` is discord.js with routecord. */
-export const CLIENTS = ["routecord", "baseline", "attached", ...PEERS] as const;
+export const CLIENTS = ["routecord", "baseline", "attached", ...RACE_PEERS] as const;
 export type ClientName = (typeof CLIENTS)[number] | "undici";
 
 export function labelOf(client: ClientName): string {
@@ -9,19 +16,32 @@ export function labelOf(client: ClientName): string {
 }
 
 type Answer = Promise<unknown>;
+type Text = { content: string };
+type NewChannel = {
+  name: string;
+  permission_overwrites: { id: string; type: 0 | 1; allow?: string; deny?: string }[];
+};
 
 /** What the workloads do, whichever client does it. */
 export interface Bot {
+  getGuild(guild: string): Answer;
   listRoles(guild: string): Answer;
+  getRole(guild: string, role: string): Answer;
+  listChannels(guild: string): Answer;
+  createChannel(guild: string, body: NewChannel): Promise<{ id: string }>;
   addRole(guild: string, user: string, role: string): Answer;
   removeRole(guild: string, user: string, role: string): Answer;
   editCommand(application: string, command: string, body: { description: string }): Answer;
   getChannel(channel: string): Answer;
   editChannel(channel: string, body: { name: string } | { nsfw: boolean }): Answer;
-  post(channel: string, body: { content: string }): Answer;
+  post(channel: string, body: Text): Promise<{ id: string }>;
+  edit(channel: string, message: string, body: Text): Answer;
+  pin(channel: string, message: string): Answer;
   react(channel: string, message: string, emoji: string): Answer;
   respond(interaction: string, token: string, body: { type: 5 }): Answer;
-  followUp(application: string, token: string, body: { content: string }): Answer;
+  followUp(application: string, token: string, body: Text): Answer;
+  editReply(application: string, token: string, body: Text): Answer;
+  postByWebhook(webhook: string, token: string, body: Text): Answer;
 }
 
 export async function createBot(name: ClientName, connection: Connection): Promise<Bot> {
@@ -36,15 +56,23 @@ export async function createBot(name: ClientName, connection: Connection): Promi
   const discord = createClient({ token, baseUrl, dispatcher, limits: { globalPerSecond } });
   return {
     listRoles: (...args) => discord.roles.list(...args),
+    getGuild: (...args) => discord.guilds.get(...args),
+    getRole: (...args) => discord.roles.get(...args),
+    listChannels: (...args) => discord.channels.list(...args),
+    createChannel: (...args) => discord.channels.create(...args),
     addRole: (...args) => discord.members.addRole(...args),
     removeRole: (...args) => discord.members.removeRole(...args),
     editCommand: (...args) => discord.commands.update(...args),
     getChannel: (...args) => discord.channels.get(...args),
     editChannel: (...args) => discord.channels.update(...args),
     post: (...args) => discord.messages.create(...args),
+    edit: (...args) => discord.messages.update(...args),
+    pin: (...args) => discord.pins.add(...args),
     react: (...args) => discord.reactions.add(...args),
     respond: (...args) => discord.interactions.respond(...args),
     followUp: (...args) => discord.interactions.createFollowup(...args),
+    editReply: (...args) => discord.interactions.updateOriginal(...args),
+    postByWebhook: (...args) => discord.webhooks.execute(...args),
   };
 }
 
@@ -56,7 +84,15 @@ async function http2Dispatcher() {
 function overRequests(send: Send): Bot {
   const role = (method: "PUT" | "DELETE") => (guild: string, user: string, id: string) =>
     send({ method, path: `/guilds/${guild}/members/${user}/roles/${id}` });
+  const create = (path: `/${string}`, body: Text | NewChannel) =>
+    send({ method: "POST", path, body }) as Promise<{ id: string }>;
+  const postByWebhook: Bot["postByWebhook"] = (webhook, token, body) =>
+    send({ method: "POST", path: `/webhooks/${webhook}/${token}`, body, anonymous: true });
   return {
+    getGuild: (guild) => send({ method: "GET", path: `/guilds/${guild}` }),
+    getRole: (guild, id) => send({ method: "GET", path: `/guilds/${guild}/roles/${id}` }),
+    listChannels: (guild) => send({ method: "GET", path: `/guilds/${guild}/channels` }),
+    createChannel: (guild, body) => create(`/guilds/${guild}/channels`, body),
     listRoles: (guild) => send({ method: "GET", path: `/guilds/${guild}/roles` }),
     addRole: role("PUT"),
     removeRole: role("DELETE"),
@@ -64,7 +100,11 @@ function overRequests(send: Send): Bot {
       send({ method: "PATCH", path: `/applications/${application}/commands/${command}`, body }),
     getChannel: (channel) => send({ method: "GET", path: `/channels/${channel}` }),
     editChannel: (channel, body) => send({ method: "PATCH", path: `/channels/${channel}`, body }),
-    post: (channel, body) => send({ method: "POST", path: `/channels/${channel}/messages`, body }),
+    post: (channel, body) => create(`/channels/${channel}/messages`, body),
+    edit: (channel, message, body) =>
+      send({ method: "PATCH", path: `/channels/${channel}/messages/${message}`, body }),
+    pin: (channel, message) =>
+      send({ method: "PUT", path: `/channels/${channel}/messages/pins/${message}` }),
     react: (channel, message, emoji) =>
       send({
         method: "PUT",
@@ -77,8 +117,15 @@ function overRequests(send: Send): Bot {
         body,
         anonymous: true,
       }),
-    followUp: (application, token, body) =>
-      send({ method: "POST", path: `/webhooks/${application}/${token}`, body, anonymous: true }),
+    followUp: postByWebhook,
+    editReply: (application, token, body) =>
+      send({
+        method: "PATCH",
+        path: `/webhooks/${application}/${token}/messages/@original`,
+        body,
+        anonymous: true,
+      }),
+    postByWebhook,
   };
 }
 

@@ -2,10 +2,21 @@
 // wrapper classes, with its default settings. A peer's package is loaded only when asked for.
 
 export const PEERS = ["discord.js", "discordeno", "oceanic", "seyfert"] as const;
-export type PeerName = (typeof PEERS)[number];
+/** `npm run bench` has two more. */
+export const RACE_PEERS = [...PEERS, "dressed", "carbon"] as const;
+export type PeerName = (typeof RACE_PEERS)[number];
+
+export const PACKAGES: Record<PeerName, string> = {
+  "discord.js": "@discordjs/rest",
+  discordeno: "@discordeno/rest",
+  oceanic: "oceanic.js",
+  seyfert: "seyfert",
+  dressed: "dressed",
+  carbon: "@buape/carbon",
+};
 
 /** These send past the global limit, and wait only once they have drawn a 429. */
-export const NO_GLOBAL_LIMIT: string[] = ["discordeno", "oceanic", "seyfert"];
+export const NO_GLOBAL_LIMIT: string[] = ["discordeno", "oceanic", "seyfert", "dressed", "carbon"];
 
 /** Discordeno reads the application's id from the first part. */
 export const TOKEN = `${btoa("100000000000000001").replaceAll("=", "")}.bench.not-a-real-token`;
@@ -41,8 +52,8 @@ export function loopbackOrigin(baseUrl: string): string {
 }
 
 /**
- * `attached` is discord.js with routecord attached. `undici` is a connection pool with no limiter,
- * and no uploads.
+ * `attached` is discord.js with routecord attached. `undici` is a connection pool with no limiter.
+ * It, dressed and Carbon are given no uploads.
  */
 export async function createPeer(
   name: PeerName | "attached" | "undici",
@@ -120,6 +131,25 @@ export async function createPeer(
           files: files?.map(({ name, data }) => ({ filename: name, data })),
           auth: !anonymous,
         });
+    }
+    case "dressed": {
+      const { callDiscord } = await import("dressed/utils");
+      // It would print every call that it gives up.
+      console.error = () => {};
+      return async ({ method, path, query, body }) => {
+        const config = { routeBase: baseUrl, authorization: `Bot ${token}` };
+        const response = await callDiscord(path, { method, params: query, body }, config);
+        return response.status === 204 ? undefined : response.json();
+      };
+    }
+    case "carbon": {
+      const { RequestClient } = await import("@buape/carbon");
+      // Its default profile is for serverless hosts, and sends one call at a time.
+      const rest = new RequestClient(token, { baseUrl, runtimeProfile: "persistent" });
+      return ({ method, path, query, body }) =>
+        method === "GET"
+          ? rest.get(path, query)
+          : rest[method.toLowerCase() as "post"](path, { body }, query);
     }
     case "undici": {
       const { Pool } = await import("undici");

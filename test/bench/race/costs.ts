@@ -80,7 +80,7 @@ const MEASURES = {
     label: "CPU per call, µs",
     samples: (runs) => runs,
     bounds: [
-      { client: "routecord", atMost: 1.15, times: "baseline" },
+      { client: "routecord", atMost: 1.05, times: "baseline" },
       { client: "attached", atMost: 1, times: "discord.js" },
     ],
     undici: true,

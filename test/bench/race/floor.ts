@@ -4,11 +4,12 @@ import {
   TokenBucket,
   type Counter,
 } from "../../../src/testing/limits/counters.ts";
-import { globalPerSecond, type Conditions, type Workload } from "./workloads.ts";
+import { globalPerSecond, type Conditions, type Workload } from "./workload.ts";
 
 /** What a client would score if it knew every counter beforehand, on a network with no jitter. */
 export function floorMs(workload: Workload, conditions: Conditions): number {
   const { roundTripMs } = conditions;
+  if (workload.floorMs) return workload.floorMs;
   if (workload.roundTrips) return workload.roundTrips * roundTripMs;
 
   const counter = tightestCounter(workload, conditions);

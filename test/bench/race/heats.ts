@@ -7,13 +7,8 @@ import { startProcess, type ProcessOptions } from "../harness/processes.ts";
 import { startFakeHost, type Host } from "../harness/remote-fake.ts";
 import { median } from "../harness/report.ts";
 import type { Racer } from "./racer.ts";
-import {
-  edgeTripMs,
-  globalPerSecond,
-  workload,
-  type Conditions,
-  type WorkloadName,
-} from "./workloads.ts";
+import { edgeTripMs, globalPerSecond, type Conditions } from "./workload.ts";
+import { workload, type WorkloadName } from "./workloads.ts";
 
 export interface Plan {
   clients: ClientName[];
@@ -32,8 +27,9 @@ export interface Entry {
 interface Run {
   ms: number;
   jobMs?: number | undefined;
+  answeredMs?: number | undefined;
   rateLimited: number;
-  /** All but the first 429 of a hidden limit, which no header foretells. */
+  /** All but the first 429 each time that a hidden limit runs out, which no header foretells. */
   avoidable: number;
   inOrder: boolean;
 }
@@ -64,7 +60,12 @@ const LONGEST: WorkloadName[] = [
   "chat",
   "broadcast",
   "busy",
+  "ticket",
+  "dashboard",
   "token",
+  "counter",
+  "neighbour",
+  "stream",
   "quiet",
 ];
 const HOSTS = 3;
@@ -135,6 +136,8 @@ function summarize(runs: Run[], planned: number): Score {
   return {
     ms: Math.round(median(runs.map(({ ms }) => ms))),
     jobMs: runs[0]?.jobMs && Math.round(median(runs.map(({ jobMs }) => jobMs!))),
+    answeredMs:
+      runs[0]?.answeredMs && Math.round(median(runs.map(({ answeredMs }) => answeredMs!))),
     rateLimited: median(runs.map(({ rateLimited }) => rateLimited)),
     avoidable: Math.max(0, ...runs.map(({ avoidable }) => avoidable)),
     inOrder: runs.every(({ inOrder }) => inOrder),
@@ -151,6 +154,7 @@ async function prepare(entry: Entry, seed: number, host: Host, checkout: string 
     hiddenLimit,
     edge,
     placeOf,
+    isDone,
     calls: planned,
   } = workload(entry.workload, conditions);
   const limits = { globalPerSecond: globalPerSecond(conditions) };
@@ -169,6 +173,7 @@ async function prepare(entry: Entry, seed: number, host: Host, checkout: string 
     const {
       ms,
       jobMs,
+      answeredMs,
       replies = 0,
     } = await racer.call("run", entry.workload, conditions, seed).finally(() => {
       clearTimeout(watchdog);
@@ -177,14 +182,19 @@ async function prepare(entry: Entry, seed: number, host: Host, checkout: string 
 
     const { calls, stats } = await host.call("close", fake);
     const applied = calls.filter((call) => call.applied);
-    if (applied.length !== planned + replies) {
+    if (isDone && !isDone(applied)) throw new Error("Its calls left the wrong state");
+    if (!isDone && applied.length !== planned + replies) {
       throw new Error(`${applied.length} calls took effect, not ${planned + replies}`);
     }
+    const unforeseen = calls.filter(
+      ({ limitedBy }, at) => limitedBy === "hidden" && calls[at - 1]?.applied,
+    );
     return {
       ms: Math.round(ms),
       jobMs: jobMs && Math.round(jobMs),
+      answeredMs: answeredMs && Math.round(answeredMs),
       rateLimited: stats.rateLimited,
-      avoidable: stats.rateLimited - Math.min(1, stats.limitedBy.hidden),
+      avoidable: stats.rateLimited - unforeseen.length,
       inOrder: !placeOf || applied.every((call, place) => placeOf(call) === place),
     };
   };

@@ -3,7 +3,8 @@ import { printTable } from "../harness/report.ts";
 import { overBounds, verdict, type Bound } from "./bounds.ts";
 import { floorMs } from "./floor.ts";
 import { score, type Plan, type Score } from "./heats.ts";
-import { STANDARD, workload, type Conditions, type WorkloadName } from "./workloads.ts";
+import { STANDARD, type Conditions } from "./workload.ts";
+import { workload, type WorkloadName } from "./workloads.ts";
 
 /** Far from the standard rows in every direction, so that nothing can be tuned to those. */
 export const SWEEP: Conditions[] = [
@@ -26,10 +27,13 @@ function faultsOf({ avoidable, inOrder, failures }: Score): string[] {
   return Object.entries(faults).flatMap(([fault, found]) => (found ? [fault] : []));
 }
 
-function describe({ ms, jobMs, rateLimited, avoidable, inOrder, failures }: Score, ratio = "") {
+function describe(score: Score, ratio = "") {
+  const { ms, jobMs, answeredMs, rateLimited, avoidable, inOrder, failures, runs } = score;
+  if (runs.length === 0) return "fails";
   const refused = rateLimited || avoidable;
   const notes = [
     jobMs && `job ${jobMs}`,
+    answeredMs && `answered ${answeredMs}`,
     !inOrder && "out of order",
     failures && `${failures} failed`,
   ];
@@ -38,12 +42,13 @@ function describe({ ms, jobMs, rateLimited, avoidable, inOrder, failures }: Scor
 
 /** Targets in milliseconds hold under standard conditions only. */
 function judge(name: WorkloadName, scores: Record<string, Score>, standard: boolean): string[] {
-  const { targetMs = Infinity, jobTargetMs = Infinity } = workload(name, STANDARD);
+  const { targetMs = Infinity, jobTargetMs = Infinity, attachedToo } = workload(name, STANDARD);
   const bounds: Bound[] = [
     { client: "routecord", atMost: 1.03, times: "baseline" },
     { client: "attached", atMost: 1.1, times: "routecord" },
   ];
   if (standard) bounds.push({ client: "routecord", atMost: targetMs });
+  if (standard && attachedToo) bounds.push({ client: "attached", atMost: targetMs });
   if (standard && name === "reads") {
     bounds.push({ client: "attached", atMost: 0.1, times: "discord.js" });
   }

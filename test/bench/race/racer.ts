@@ -3,7 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createBot, snowflake, type Bot, type ClientName } from "../harness/bots.ts";
 import type { Connection } from "../harness/peers.ts";
 import { serve } from "../harness/serve.ts";
-import { workload, type Conditions, type Figures, type WorkloadName } from "./workloads.ts";
+import type { Conditions, Figures } from "./workload.ts";
+import { workload, type WorkloadName } from "./workloads.ts";
 
 const IN_FLIGHT = 64;
 /** Long enough that compiling has ended, which otherwise adds a quarter to the fastest clients. */

@@ -1,56 +1,24 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Call, HiddenLimit, Limit, Target } from "routecord/testing";
+import type { Call } from "routecord/testing";
 import { snowflake, type Bot } from "../harness/bots.ts";
+import { everydayWorkloads } from "./everyday.ts";
 import { random, regular, repliesDuring } from "./replies.ts";
+import {
+  APPLICATION,
+  CHANNEL,
+  GUILD,
+  interactionToken,
+  nth,
+  scalesOf,
+  STANDARD,
+  SUBJECT,
+  time,
+  timeAll,
+  times,
+  type Conditions,
+  type Workload,
+} from "./workload.ts";
 
-/** The network, and how far the limits are from the usual ones. */
-export interface Conditions {
-  roundTripMs: number;
-  jitterMs: number;
-  /** Multiplies every limit's size, the global one included, and every job's with it. */
-  size: number;
-  /** Multiplies every bucket's period. */
-  period: number;
-}
-
-export const STANDARD: Conditions = { roundTripMs: 80, jitterMs: 15, size: 1, period: 1 };
-
-export interface Figures {
-  ms: number;
-  /** Where `ms` is the time of replies beside a job: the job's time, and how many were made. */
-  jobMs?: number;
-  replies?: number;
-}
-
-export interface Workload {
-  /** Under standard conditions. */
-  targetMs?: number;
-  jobTargetMs?: number;
-  /** Another form of a workload, which the peers do not run. */
-  variant?: true;
-  /** Goes over TLS to an edge, in this version of HTTP. */
-  edge?: "http/1.1" | "h2";
-  /** Hundreds of calls at once: it needs the processor, where the others mostly sleep. */
-  heavy?: true;
-  limit?: [Target, Limit];
-  hiddenLimit?: [Target, HiddenLimit];
-  /** How many calls must take effect, each once, besides any replies. */
-  calls: number;
-  /** Where order matters: the place in the job of a call that arrived. */
-  placeOf?: (call: Call) => number;
-  /** Where the figure is the mean time of a call: when each is made. */
-  startsAtMs?: number[];
-  /** Where the figure is the time of a few calls beside the job: how many round trips they need. */
-  roundTrips?: number;
-  /** A number stands for `ms`. */
-  run(bot: Bot, seed: number): Promise<number | Figures>;
-}
-
-const GUILD = snowflake(1);
-const CHANNEL = snowflake(2);
-const APPLICATION = snowflake(3);
-const SUBJECT = snowflake(4);
-const nth = (n: number) => snowflake(100 + n);
 const PROBE_AT_MS = 500;
 const INTERACTIONS = 10;
 const SILENCE_MS = 45_000;
@@ -58,39 +26,14 @@ const KNOWN_GUILDS = 5;
 /** Discord refuses more on one message. */
 const MAX_REACTIONS = 20;
 
-const times = <Value>(count: number, make: (n: number) => Value) =>
-  Array.from({ length: count }, (_, n) => make(n));
-
-async function time(work: () => Promise<unknown>): Promise<number> {
-  const startMs = performance.now();
-  await work();
-  return performance.now() - startMs;
-}
-
-const timeAll = (count: number, call: (n: number) => Promise<unknown>) =>
-  time(() => Promise.all(times(count, call)));
-
 /** The probe's figure, once the job around it has ended too. */
 async function during(job: () => Promise<unknown>, probe: () => Promise<number>): Promise<number> {
   const [figure] = await Promise.all([sleep(PROBE_AT_MS).then(probe), job()]);
   return figure;
 }
 
-export function globalPerSecond({ size }: Conditions): number {
-  return Math.round(50 * size);
-}
-
-/** The round trip to the edge: 30 ms of the standard 80. */
-export function edgeTripMs({ roundTripMs }: Conditions): number {
-  return (roundTripMs * 3) / 8;
-}
-
 function workloads(conditions: Conditions) {
-  const sized = (count: number) => Math.round(count * conditions.size);
-  const rate = (limit: number, perMs: number) => ({
-    limit: sized(limit),
-    perMs: perMs * conditions.period,
-  });
+  const { sized, rate } = scalesOf(conditions);
   const roleWindow: Workload["limit"] = [
     "members.addRole",
     { model: "fixed_window", ...rate(10, 2000) },
@@ -108,22 +51,25 @@ function workloads(conditions: Conditions) {
   const reactions = Math.min(sized(10), MAX_REACTIONS);
   const besideJob = { heavy: true, calls: sized(500), roundTrips: 1 } as const;
   const perSecond = (replies: number) => replies * conditions.size;
+  // Each is of another role, so that no client can send one request for them all.
+  const readRoles = (bot: Bot) => timeAll(sized(40), (n) => bot.getRole(GUILD, nth(n)));
   const burst = {
     calls: sized(40) + 1,
     roundTrips: 1,
     async run(bot: Bot) {
-      await bot.listRoles(GUILD);
+      await bot.getRole(GUILD, SUBJECT);
       await sleep(2000);
-      return timeAll(sized(40), () => bot.listRoles(GUILD));
+      return readRoles(bot);
     },
   };
 
   return {
     /** 40 role reads in one guild, with no route limit. */
     reads: {
-      targetMs: 280,
+      targetMs: 135,
+      attachedToo: true,
       calls: sized(40),
-      run: (bot) => timeAll(sized(40), () => bot.listRoles(GUILD)),
+      run: readRoles,
     },
     /** 10 role changes on different members, at 10 per 2 s. */
     window: {
@@ -189,7 +135,7 @@ function workloads(conditions: Conditions) {
           () => fanout(bot),
           () =>
             timeAll(INTERACTIONS, async (n) => {
-              const token = btoa(`interaction:${nth(n)}:${"x".repeat(127)}`);
+              const token = interactionToken(n);
               await bot.respond(nth(n), token, { type: 5 });
               await bot.followUp(APPLICATION, token, { content: "done" });
             }),
@@ -274,6 +220,7 @@ function workloads(conditions: Conditions) {
     },
     /** 40 role reads over TLS, 2 s after one call. */
     burst: { ...burst, edge: "http/1.1" },
+    ...everydayWorkloads(conditions),
 
     /** That burst through an HTTP/2 dispatcher. */
     "burst-h2": { ...burst, variant: true, edge: "h2" },
