@@ -1,8 +1,8 @@
 // Times the fake's start, and calls on it with few and with many members stored.
 // Usage: node -C routecord-source test/bench/fake.ts [--no-build]
 import { execFileSync } from "node:child_process";
-import { createClient } from "routecord";
-import { createFakeDiscord } from "routecord/testing";
+import { createClient } from "../../src/index.ts";
+import { createFakeDiscord } from "../../src/testing/index.ts";
 import { buildPackage } from "./harness/processes.ts";
 import { median, printTable } from "./harness/report.ts";
 

@@ -36,7 +36,8 @@ async function measure(size: number, attached: boolean, rounds: number): Promise
       await timed(() => client.guilds.cache.get(id)!.members.fetch()),
       await timed(() => user.say("ping").then(() => fake.idle())),
     ]);
-    if (client.guilds.cache.get(id)!.members.cache.size <= size) throw new Error("Members are missing");
+    if (client.guilds.cache.get(id)!.members.cache.size <= size)
+      throw new Error("Members are missing");
     await client.destroy();
   }
   return runs[0]!.map((_, column) => median(runs.map((run) => run[column]!)));

@@ -1,6 +1,6 @@
 // discord.js, oceanic and seyfert at once on one token, with and without the proxy:
 // node -C routecord-source test/bench/proxy-peers.ts
-import { createFakeDiscord } from "routecord/testing";
+import { createFakeDiscord } from "../../src/testing/index.ts";
 import { startProxy } from "../../src/proxy/proxy.ts";
 import { startProcess } from "./harness/processes.ts";
 import { printTable, writeResults } from "./harness/report.ts";

@@ -14,10 +14,15 @@ interface Cost {
   bounds: Bound[];
   /** Bare undici is measured too. It has no queue. */
   undici?: true;
+  /** Clients that cannot be measured. */
+  without?: ClientName[];
   measure(client: ClientName, host: Host, checkout?: string): Promise<number>;
 }
 
 const UNLIMITED = { limits: false, record: false, store: false };
+
+/** Carbon rejects a call when 1,000 wait. */
+const SHORT_QUEUE: ClientName[] = ["carbon"];
 
 /** Under every client's longest wait, so that none gives up. */
 const FREEZE_SECONDS = 25;
@@ -89,12 +94,14 @@ const MEASURES = {
   heap: {
     label: "Heap per queued call, one channel, bytes",
     samples: () => 1,
+    without: SHORT_QUEUE,
     bounds: [{ client: "routecord", atMost: 1200 }],
     measure: (...args) => heap(false, ...args),
   },
   "heap-distinct": {
     label: "Heap per queued call, a channel each, bytes",
     samples: () => 1,
+    without: SHORT_QUEUE,
     bounds: [{ client: "routecord", atMost: 1450 }],
     measure: (...args) => heap(true, ...args),
   },
@@ -133,7 +140,8 @@ export async function costs(names: CostName[], plan: Plan) {
 
 async function measure(name: CostName, plan: Plan, host: Host) {
   const cost: Cost = MEASURES[name];
-  const entrants = cost.undici ? [...plan.clients, "undici" as const] : plan.clients;
+  const clients = plan.clients.filter((client) => !cost.without?.includes(client));
+  const entrants = cost.undici ? [...clients, "undici" as const] : clients;
   const samples = new Map(entrants.map((client) => [client, [] as number[]]));
   for (let left = cost.samples(plan.runs); left > 0; left--) {
     process.stderr.write(".");

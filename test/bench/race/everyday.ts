@@ -30,11 +30,11 @@ async function timeLast(count: number, apartMs: number, call: (n: number) => Pro
   return each.at(-1)!;
 }
 
-/** The numbers that these requests set never go down, and the last is the program's last. */
-function endsAt(last: number, applied: Call[], field: string): boolean {
-  const numbers = applied.map(({ body }) => Number(Object(body)[field]));
-  return numbers.at(-1) === last && numbers.every((n, at) => at === 0 || n > numbers[at - 1]!);
-}
+/** Each edit and rename sets its own number. The neighbour's sets none. */
+const numberOf = ({ body }: Call) => Number(Object(body).content ?? Object(body).name);
+
+const endsAt = (last: number, applied: Call[]) =>
+  applied.map(numberOf).findLast(Number.isInteger) === last;
 
 export function everydayWorkloads(conditions: Conditions) {
   const { roundTripMs, period } = conditions;
@@ -45,12 +45,7 @@ export function everydayWorkloads(conditions: Conditions) {
   ];
   const stream = (bot: Bot) =>
     timeLast(EDITS, 50 * period, (n) => bot.edit(CHANNEL, SUBJECT, { content: String(n) }));
-  const isStreamed = (applied: Call[]) =>
-    endsAt(
-      EDITS - 1,
-      applied.filter(({ params }) => params.message_id === SUBJECT),
-      "content",
-    );
+  const isStreamed = (applied: Call[]) => endsAt(EDITS - 1, applied);
   const webhookRate = rate(5, 2000);
   const users = sized(20);
 
@@ -63,6 +58,7 @@ export function everydayWorkloads(conditions: Conditions) {
       floorMs: 800 * period + roundTripMs,
       limit: editLimit,
       calls: EDITS,
+      placeOf: numberOf,
       isDone: isStreamed,
       run: stream,
     },
@@ -74,6 +70,7 @@ export function everydayWorkloads(conditions: Conditions) {
       floorMs: 900 * period + roundTripMs,
       limit: editLimit,
       calls: EDITS + 1,
+      placeOf: numberOf,
       isDone: (applied) =>
         isStreamed(applied) && applied.some(({ params }) => params.message_id === nth(0)),
       async run(bot) {
@@ -90,7 +87,8 @@ export function everydayWorkloads(conditions: Conditions) {
       floorMs: 3800 * period + roundTripMs,
       hiddenLimit: ["channels.update", { limit: 2, perMs: 6000 * period }],
       calls: RENAMES,
-      isDone: (applied) => endsAt(RENAMES - 1, applied, "name"),
+      placeOf: numberOf,
+      isDone: (applied) => endsAt(RENAMES - 1, applied),
       run: (bot) =>
         timeLast(RENAMES, 200 * period, (n) => bot.editChannel(CHANNEL, { name: String(n) })),
     },

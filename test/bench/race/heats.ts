@@ -101,7 +101,7 @@ export async function score(entries: Entry[], plan: Plan): Promise<Score[]> {
         results.get(entry)!.push(await run());
         process.stderr.write(".");
       } catch (error) {
-        console.error(`\n${entry.client} on ${entry.workload}: ${String(error)}`);
+        console.error(`\n${entry.client} on ${entry.workload}: ${String(error).split("\n")[0]}`);
       }
     };
   }
@@ -186,6 +186,7 @@ async function prepare(entry: Entry, seed: number, host: Host, checkout: string 
     if (!isDone && applied.length !== planned + replies) {
       throw new Error(`${applied.length} calls took effect, not ${planned + replies}`);
     }
+    const places = placeOf ? applied.map(placeOf).filter(Number.isInteger) : [];
     const unforeseen = calls.filter(
       ({ limitedBy }, at) => limitedBy === "hidden" && calls[at - 1]?.applied,
     );
@@ -195,7 +196,7 @@ async function prepare(entry: Entry, seed: number, host: Host, checkout: string 
       answeredMs: answeredMs && Math.round(answeredMs),
       rateLimited: stats.rateLimited,
       avoidable: stats.rateLimited - unforeseen.length,
-      inOrder: !placeOf || applied.every((call, place) => placeOf(call) === place),
+      inOrder: places.every((place, at) => at === 0 || place > places[at - 1]!),
     };
   };
 }
