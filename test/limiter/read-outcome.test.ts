@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { associate, createCounter, readOutcome, update, waitMs } from "routecord/limiter";
 import { describe, expect, test } from "vitest";
 
@@ -58,7 +58,7 @@ describe("readOutcome", () => {
     ]);
   });
 
-  test("lets no header or body stall a bucket past a week, or break its arithmetic", () => {
+  test("lets no header or body stall a bucket past a week, or break its arithmetic", async () => {
     const value = fc.option(fc.oneof(fc.string(), fc.double().map(String), fc.nat(9).map(String)), {
       nil: undefined,
     });
@@ -78,7 +78,7 @@ describe("readOutcome", () => {
         expect(waitMs(counter, 7 * 86_400_000 * answers.length)).toBe(0);
       }
     });
-    fc.assert(property, { seed: 1, numRuns: 500 });
+    await fc.assert(property, { seed: 1, numRuns: 500 });
   });
 });
 

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { EMPTY_BUCKET, updateBucket } from "../../src/redis/bucket-record.ts";
 import { RedisClock } from "../../src/redis/clock.ts";
@@ -67,7 +67,7 @@ describe("shares of the global limit", () => {
     expect(settle([500, 4, 500], 50)).toEqual([23, 4, 23]);
   });
 
-  test("use the whole limit and never more", () => {
+  test("use the whole limit and never more", async () => {
     const property = fc.property(
       fc.array(fc.nat(300), { minLength: 1, maxLength: 80 }),
       fc.integer({ min: 1, max: 1200 }),
@@ -76,7 +76,7 @@ describe("shares of the global limit", () => {
         expect(sum(settle(demands, slots))).toBe(Math.min(slots, sum(demands)));
       },
     );
-    fc.assert(property, { seed: 1 });
+    await fc.assert(property, { seed: 1 });
   });
 
   test.each([

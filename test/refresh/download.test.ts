@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { buffer } from "node:stream/consumers";
 import { create } from "tar";
 import { expect, onTestFinished, test } from "vitest";
 import { sourceUrls } from "../../codegen/refresh/sources.ts";
@@ -15,7 +16,7 @@ async function serveSources(project, change = (files) => files) {
   writeFileSync(project.path("repo-HEAD", "README.mdx"), PAGE.replace("/gadgets", "/not-a-page"));
   const files = change({
     "/openapi.json": readFileSync(project.options.spec),
-    "/repo.tar.gz": await create({ cwd: project.path(), gzip: true }, ["repo-HEAD"]).concat(),
+    "/repo.tar.gz": await buffer(create({ cwd: project.path(), gzip: true }, ["repo-HEAD"])),
   });
   const server = createServer(({ url }, response) => {
     if (url === "/archive") response.writeHead(302, { location: "/repo.tar.gz" }).end();
