@@ -1,12 +1,14 @@
 import type { Schemas, Shape } from "../../src/route-index/schemas.ts";
+import { resultFlagsOf } from "../../src/route-index/shapes.ts";
 import { camelCase, capitalize, kebabCase } from "../../src/route-index/words.ts";
 import { typesModule } from "./emit-types.ts";
 import { endpointOf } from "./facts.ts";
 import { functionDoc } from "./function-doc.ts";
 import type { Module, Modules } from "./module.ts";
 import type { PlannedFunction, PlannedResource } from "./plan.ts";
-import { docComment, literal, propertyName } from "./source-text.ts";
+import { docComment, literal } from "./source-text.ts";
 import { typeText } from "./type-text.ts";
+import { hasUnionOfObjects } from "./type-usage.ts";
 import { takesWiderBody } from "./wider-bodies.ts";
 
 /** Names that a parameter cannot take: the language's, and those of the code around it. */
@@ -83,86 +85,88 @@ function definitionOf(planned: PlannedFunction, scope: Scope): string {
   return `${functionDoc(planned)}${planned.verb}: {\n${members.join(",\n")},\n},\n`;
 }
 
+/** One signature: with overloads, the compiler's error would be about the wrong one, or all. */
 function functionText(planned: PlannedFunction, scope: Scope): string {
-  const { result, resultOptional } = planned;
-  const answer = result ? receivedText(result, scope) : "void";
-  const either =
-    result && resultOptional && answer !== "unknown" ? `${answer} | undefined` : answer;
-  const open = `${typeParameterOf(planned, scope)}(`;
-  const general = `${parametersOf(planned, scope)}): Promise<${either}>`;
-  const body = planned.body ? "body" : "undefined";
-  const block = `{ return this.send([${argumentNames(planned).join(", ")}], ${body}, options); }`;
-  if (typeof resultOptional !== "object") return `call${open}${general} ${block}`;
-
-  const flag = propertyName(resultOptional.unless);
-  const asked = parametersOf(planned, scope, { narrow: `{ ${flag}: true }`, required: true });
-  const unasked = parametersOf(planned, scope, { narrow: `{ ${flag}?: false | undefined }` });
-  const overloads = emitOverloads(planned, scope, [
-    `${open}${asked}): Promise<${answer}>`,
-    `${open}${unasked}): Promise<undefined>`,
-    `${open}${general}`,
-  ]);
-  const sender = scope.module.type("Sender");
-  return `call: function ${open}this: ${sender}, ${general} ${block} as ${overloads}`;
-}
-
-/** An editor shows the comment of the overload that a call uses, so each needs its own. */
-function emitOverloads(planned: PlannedFunction, { module }: Scope, signatures: string[]): string {
-  const name = `${capitalize(planned.resource)}${capitalize(planned.verb)}Overloads`;
-  const members = signatures.map((signature) => `${functionDoc(planned)}${signature};\n`);
-  module.declare(name, `the overloads of ${planned.name}`);
-  module.add(`export interface ${name} {\n${members.join("")}}`);
-  return name;
+  const body = planned.body && bodyOf(planned, planned.body, scope);
+  const head = headOf(planned, body, scope);
+  const args = `[${argumentNames(planned).join(", ")}], ${body ? "body" : "undefined"}, options`;
+  return `call${head}: Promise<${resultText(planned, scope)}> { return this.send(${args}); }`;
 }
 
 function pagerText(planned: PlannedFunction, scope: Scope): string {
   const doc = docComment("Yields every item, a page at a time as needed. `limit` caps the total.");
-  const item = receivedText(planned.item ?? { kind: "unknown" }, scope);
-  const parameters = parametersOf(planned, scope, { withoutBody: true });
-  return `${doc}all(${parameters}): AsyncGenerator<${item}> {
+  const item = havingText(planned, planned.item ?? { kind: "unknown" }, scope);
+  return `${doc}all${headOf(planned, undefined, scope)}: AsyncGenerator<${item}> {
     return this.pages([${argumentNames(planned).join(", ")}], options);
   }`;
 }
 
-function parametersOf(
-  planned: PlannedFunction,
-  scope: Scope,
-  variant: { narrow?: string; required?: true; withoutBody?: true } = {},
-): string {
+interface Body {
+  readonly type: string;
+  readonly typeParameter?: string;
+}
+
+/** The type parameters and the parameters. */
+function headOf(planned: PlannedFunction, body: Body | undefined, scope: Scope): string {
   const { schemas, module, optionsType } = scope;
-  const sentText = (shape: Shape): string =>
-    typeText(shape, { schemas, module, sent: true, received: false });
   const names = argumentNames(planned);
-  const list = planned.params.map(({ shape }, index) => `${names[index]}: ${sentText(shape)}`);
+  const list = planned.params.map(({ shape }, at) => `${names[at]}: ${sentText(shape, scope)}`);
 
-  const needsOptions = variant.required ?? hasRequiredQuery(planned, schemas);
-  if (planned.body && !variant.withoutBody) {
-    const type = bodyText(planned, sentText(planned.body), scope);
-    if (!planned.bodyOptional) list.push(`body: ${type}`);
-    else list.push(needsOptions ? `body: ${type} | undefined` : `body?: ${type}`);
+  const needsOptions = hasRequiredQuery(planned, schemas);
+  if (body && !planned.bodyOptional) list.push(`body: ${body.type}`);
+  else if (body) list.push(needsOptions ? `body: ${body.type} | undefined` : `body?: ${body.type}`);
+
+  const isNoted = resultFlagsOf(planned).length > 0;
+  const own = module.type(optionsType);
+  const options = isNoted ? `${module.type("Noted")}<${own}, O>` : own;
+  list.push(`options${needsOptions ? "" : "?"}: ${options}`);
+
+  const generics = [body?.typeParameter, isNoted && "const O = undefined"].filter(Boolean);
+  return `${generics.length > 0 ? `<${generics.join(", ")}>` : ""}(${list.join(", ")})`;
+}
+
+function bodyOf(planned: PlannedFunction, body: Shape, scope: Scope): Body {
+  const { schemas, module } = scope;
+  if (body.kind === "unknown") {
+    return { type: `${module.type("NotOptions")}<T>`, typeParameter: "T" };
   }
-  const options = module.type(optionsType) + (variant.narrow ? ` & ${variant.narrow}` : "");
-  return [...list, `options${needsOptions ? "" : "?"}: ${options}`].join(", ");
+  const json = sentText(body, scope);
+  if (takesWiderBody(planned, schemas)) {
+    return { type: `${module.type("WithBuildersOrWider")}<${json}, T>`, typeParameter: "const T" };
+  }
+  return hasUnionOfObjects(body, schemas)
+    ? { type: `${module.type("Checked")}<${json}, T>`, typeParameter: "const T" }
+    : { type: `${module.type("WithBuilders")}<${json}>` };
 }
 
-function typeParameterOf(planned: PlannedFunction, { schemas }: Scope): string {
-  if (hasUnknownBody(planned)) return "<T>";
-  return takesWiderBody(planned, schemas) ? "<const T>" : "";
+function resultText(planned: PlannedFunction, scope: Scope): string {
+  const { result, resultOptional } = planned;
+  if (!result) return "void";
+  const answer = havingText(planned, result, scope);
+  if (typeof resultOptional === "object") {
+    return ifAskedText(resultOptional.unless, answer, "undefined", scope);
+  }
+  return resultOptional && answer !== "unknown" ? `${answer} | undefined` : answer;
 }
 
-function bodyText(planned: PlannedFunction, json: string, { schemas, module }: Scope): string {
-  if (hasUnknownBody(planned)) return `${module.type("NotOptions")}<T>`;
-  return takesWiderBody(planned, schemas)
-    ? `${module.type("WithBuildersOrWider")}<${json}, T>`
-    : `${module.type("WithBuilders")}<${json}>`;
+function havingText({ resultHas }: PlannedFunction, shape: Shape, scope: Scope): string {
+  const plain = receivedText(shape, scope);
+  if (!resultHas) return plain;
+  const fields = resultHas.fields.map(literal).join(" | ");
+  const having = `${scope.module.type("Having")}<${plain}, ${fields}>`;
+  return resultHas.when ? ifAskedText(resultHas.when, having, plain, scope) : having;
+}
+
+function ifAskedText(flag: string, yes: string, no: string, { module }: Scope): string {
+  return `${module.type("IfAsked")}<O, ${literal(flag)}, ${yes}, ${no}>`;
+}
+
+function sentText(shape: Shape, { schemas, module }: Scope): string {
+  return typeText(shape, { schemas, module, sent: true, received: false });
 }
 
 function receivedText(shape: Shape, { schemas, module }: Scope): string {
   return typeText(shape, { schemas, module, sent: false, received: true });
-}
-
-function hasUnknownBody({ body }: PlannedFunction): boolean {
-  return body?.kind === "unknown";
 }
 
 function hasRequiredQuery({ query }: PlannedFunction, { types }: Schemas): boolean {

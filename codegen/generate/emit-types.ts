@@ -3,11 +3,18 @@ import type { Field, Schemas } from "../../src/route-index/schemas.ts";
 import { kebabCase } from "../../src/route-index/words.ts";
 import type { Module, Modules } from "./module.ts";
 import type { PlannedResource } from "./plan.ts";
-import { literal } from "./source-text.ts";
+import { docComment, literal } from "./source-text.ts";
 import { propertyOf, typeText } from "./type-text.ts";
 import { findTypeUsage } from "./type-usage.ts";
+import { UNKNOWN_COMPONENT } from "./unknown-components.ts";
 
 export const TYPES_DIRECTORY = "types";
+
+/** An interface is assignable to an index signature only if that is `any`. */
+const UNCHECKED = {
+  leadingTrivia: docComment("A component that is newer than these types. It is not checked."),
+  indexSignatures: [{ keyName: "field", keyType: "string", returnType: "any" }],
+};
 
 /** The file for the types of one resource, or for those of several. */
 export function typesModule(modules: Modules, resource: string | undefined): Module {
@@ -33,6 +40,7 @@ export function emitTypes(
       module.add({
         kind: modules.kinds.Interface,
         ...declaration,
+        ...(name === UNKNOWN_COMPONENT && UNCHECKED),
         extends: usage.body ? [optionsGuard(shape.fields, module)] : [],
         properties: Object.entries(shape.fields).map(([key, field]) =>
           propertyOf(key, field, context),

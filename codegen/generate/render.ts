@@ -11,6 +11,7 @@ import { Modules } from "./module.ts";
 import { countFunctions, type Counts, planResources } from "./plan.ts";
 import { referenceOf } from "./reference.ts";
 import { loadTools } from "./tools.ts";
+import { typedSchemas } from "./typed-schemas.ts";
 
 export interface InputFile {
   /** Names the file in messages. */
@@ -32,7 +33,7 @@ export async function renderSdk(
   importExtension: ImportExtension,
 ): Promise<RenderedSdk> {
   const entries = parseRouteIndex(index.text, index.file);
-  const schemas = parseSchemas(schemasFile.text, schemasFile.file);
+  const schemas = typedSchemas(parseSchemas(schemasFile.text, schemasFile.file));
   const resources = planResources(entries, schemas, index.file);
 
   const tools = await loadTools();

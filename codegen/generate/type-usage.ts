@@ -88,3 +88,21 @@ export function casesOfBody(body: Shape, { types }: Schemas): Shape[] {
   }
   return [...shapes].filter(({ kind }) => kind !== "ref" && kind !== "union");
 }
+
+/** Whether the body has, at any depth, a union whose objects a required field tells apart. */
+export function hasUnionOfObjects(body: Shape, schemas: Schemas): boolean {
+  const isTagged = (shape: Shape): boolean =>
+    shape.kind === "object" &&
+    Object.values(shape.fields).some(
+      ({ kind, optional }) => !optional && (kind === "literal" || kind === "enum"),
+    );
+  const roots = new Set([body]);
+  for (const root of roots) {
+    for (const shape of shapesIn(root)) {
+      if (shape.kind === "union" && casesOfBody(shape, schemas).some(isTagged)) return true;
+      const target = shape.kind === "ref" && schemas.types[shape.name];
+      if (target) roots.add(target);
+    }
+  }
+  return false;
+}

@@ -6,6 +6,7 @@ import { casesOfBody } from "./type-usage.ts";
 const LOOSE_BODIES = new Set([
   "POST /guilds/{}/auto-moderation/rules",
   "PATCH /guilds/{}/auto-moderation/rules/{}",
+  "POST /channels/{}/invites",
   "POST /guilds/{}/channels",
   "POST /oauth2/token",
   "PUT /users/@me/applications/{}/role-connection",

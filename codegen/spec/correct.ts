@@ -12,13 +12,14 @@ import {
   objectsIn,
   resolve,
   unionOf,
+  variants,
   type FieldPlace,
   type Types,
 } from "./shapes.ts";
 import { routeLabel } from "./source-route.ts";
 
 type RouteFix = Correction & {
-  fix: "auth" | "major" | "nullIsEmpty" | "noResult" | "narrowResult" | "types";
+  fix: "auth" | "major" | "nullIsEmpty" | "noResult" | "narrowResult" | "resultHas" | "types";
 };
 type ShapeFix = Exclude<Correction, RouteFix | { fix: "define" | "remove" }>;
 
@@ -77,6 +78,7 @@ function apply(correction: Correction, at: string, types: Types, drafts: Draft[]
     case "nullIsEmpty":
     case "noResult":
     case "narrowResult":
+    case "resultHas":
     case "types":
       return drafts
         .filter(({ route }) => fits(routeLabel(route)))
@@ -133,6 +135,15 @@ function correctRoute({ route, operation }: Draft, correction: RouteFix, types: 
         if (kept) replaceShape(layer, kept);
       }
       return;
+    case "resultHas": {
+      const { fields, when } = correction;
+      const { result } = operation;
+      const objects = variants(result?.kind === "array" ? result.items : result, types);
+      const isOptional = (name: string): boolean =>
+        objects.some((one) => one.fields[name]?.optional);
+      if (fields.every(isOptional)) operation.resultHas = { fields, ...(when && { when }) };
+      return;
+    }
     case "types":
       if (operation.result?.kind !== "unknown") return;
       for (const part of ["body", "result"] as const) {
@@ -154,6 +165,17 @@ function correctShape(field: Field, correction: ShapeFix, types: Types): void {
     case "nullable":
       field[correction.fix] = true;
       return;
+    case "required":
+      delete field.optional;
+      delete field.nullable;
+      return;
+    case "variants": {
+      const { by, cases } = correction;
+      const named = Object.values(cases).flatMap((one) => [one.required, one.omitted].flat());
+      const has = (name = by): boolean => field.kind === "object" && name in field.fields;
+      if (field.kind === "object" && [by, ...named].every(has)) field.variants = { by, cases };
+      return;
+    }
     case "addFields":
       for (const { fields } of objectsIn(field)) {
         for (const [name, added] of Object.entries(correction.fields))

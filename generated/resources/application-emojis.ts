@@ -3,6 +3,7 @@
 import type {
   CallOptions,
   Definitions,
+  Having,
   Resource,
   WithBuilders,
   WithBuildersOrWider,
@@ -102,7 +103,7 @@ export const applicationEmojisTable = {
       applicationId: ApplicationId,
       emojiId: EmojiId,
       options?: CallOptions,
-    ): Promise<EmojiResponse> {
+    ): Promise<Having<EmojiResponse, "user">> {
       return this.send([applicationId, emojiId], undefined, options);
     },
   },

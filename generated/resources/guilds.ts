@@ -3,6 +3,9 @@
 import type {
   CallOptions,
   Definitions,
+  Having,
+  IfAsked,
+  Noted,
   Resource,
   WithBuilders,
   WithBuildersOrWider,
@@ -63,7 +66,17 @@ export const guildsTable = {
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: true,
-    call(guildId: GuildId, options?: GuildsGetOptions): Promise<GuildWithCountsResponse> {
+    call<const O = undefined>(
+      guildId: GuildId,
+      options?: Noted<GuildsGetOptions, O>,
+    ): Promise<
+      IfAsked<
+        O,
+        "with_counts",
+        Having<GuildWithCountsResponse, "approximate_member_count" | "approximate_presence_count">,
+        GuildWithCountsResponse
+      >
+    > {
       return this.send([guildId], undefined, options);
     },
   },
@@ -450,11 +463,29 @@ export const guildsTable = {
     idempotent: true,
     owesResult: true,
     wire: { result: "list", paging: { by: ["after", "before"], size: 200 } },
-    call(options?: GuildsListOptions): Promise<MyGuildResponse[]> {
+    call<const O = undefined>(
+      options?: Noted<GuildsListOptions, O>,
+    ): Promise<
+      IfAsked<
+        O,
+        "with_counts",
+        Having<MyGuildResponse[], "approximate_member_count" | "approximate_presence_count">,
+        MyGuildResponse[]
+      >
+    > {
       return this.send([], undefined, options);
     },
     /** Yields every item, a page at a time as needed. `limit` caps the total. */
-    all(options?: GuildsListOptions): AsyncGenerator<MyGuildResponse> {
+    all<const O = undefined>(
+      options?: Noted<GuildsListOptions, O>,
+    ): AsyncGenerator<
+      IfAsked<
+        O,
+        "with_counts",
+        Having<MyGuildResponse, "approximate_member_count" | "approximate_presence_count">,
+        MyGuildResponse
+      >
+    > {
       return this.pages([], options);
     },
   },

@@ -3,6 +3,7 @@
 import type {
   CallOptions,
   Definitions,
+  Having,
   Resource,
   WithBuilders,
   WithBuildersOrWider,
@@ -185,7 +186,9 @@ export const oauth2Table = {
     kinds: [],
     idempotent: true,
     owesResult: true,
-    call(options?: CallOptions): Promise<PrivateApplicationResponse> {
+    call(
+      options?: CallOptions,
+    ): Promise<Having<PrivateApplicationResponse, "bot_public" | "bot_require_code_grant">> {
       return this.send([], undefined, options);
     },
   },

@@ -3,6 +3,9 @@
 import type {
   CallOptions,
   Definitions,
+  Having,
+  IfAsked,
+  Noted,
   Resource,
   WithBuilders,
   WithBuildersOrWider,
@@ -240,11 +243,18 @@ export const scheduledEventsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: true,
-    call(
+    call<const O = undefined>(
       guildId: GuildId,
       guildScheduledEventId: ScheduledEventId,
-      options?: ScheduledEventsGetOptions,
-    ): Promise<GuildScheduledEventResponse> {
+      options?: Noted<ScheduledEventsGetOptions, O>,
+    ): Promise<
+      IfAsked<
+        O,
+        "with_user_count",
+        Having<GuildScheduledEventResponse, "user_count">,
+        GuildScheduledEventResponse
+      >
+    > {
       return this.send([guildId, guildScheduledEventId], undefined, options);
     },
   },
@@ -274,10 +284,17 @@ export const scheduledEventsTable = {
     idempotent: true,
     owesResult: true,
     wire: { result: "list" },
-    call(
+    call<const O = undefined>(
       guildId: GuildId,
-      options?: ScheduledEventsListOptions,
-    ): Promise<GuildScheduledEventResponse[]> {
+      options?: Noted<ScheduledEventsListOptions, O>,
+    ): Promise<
+      IfAsked<
+        O,
+        "with_user_count",
+        Having<GuildScheduledEventResponse[], "user_count">,
+        GuildScheduledEventResponse[]
+      >
+    > {
       return this.send([guildId], undefined, options);
     },
   },
@@ -313,7 +330,7 @@ export const scheduledEventsTable = {
       guildScheduledEventId: ScheduledEventId,
       guildScheduledEventExceptionId: ScheduledEventExceptionId,
       options?: ScheduledEventsListExceptionUsersOptions,
-    ): Promise<ScheduledEventUserResponse[]> {
+    ): Promise<Having<ScheduledEventUserResponse[], "user">> {
       return this.send(
         [guildId, guildScheduledEventId, guildScheduledEventExceptionId],
         undefined,
@@ -326,7 +343,7 @@ export const scheduledEventsTable = {
       guildScheduledEventId: ScheduledEventId,
       guildScheduledEventExceptionId: ScheduledEventExceptionId,
       options?: ScheduledEventsListExceptionUsersOptions,
-    ): AsyncGenerator<ScheduledEventUserResponse> {
+    ): AsyncGenerator<Having<ScheduledEventUserResponse, "user">> {
       return this.pages([guildId, guildScheduledEventId, guildScheduledEventExceptionId], options);
     },
   },
@@ -361,7 +378,7 @@ export const scheduledEventsTable = {
       guildId: GuildId,
       guildScheduledEventId: ScheduledEventId,
       options?: ScheduledEventsListUsersOptions,
-    ): Promise<ScheduledEventUserResponse[]> {
+    ): Promise<Having<ScheduledEventUserResponse[], "user">> {
       return this.send([guildId, guildScheduledEventId], undefined, options);
     },
     /** Yields every item, a page at a time as needed. `limit` caps the total. */
@@ -369,7 +386,7 @@ export const scheduledEventsTable = {
       guildId: GuildId,
       guildScheduledEventId: ScheduledEventId,
       options?: ScheduledEventsListUsersOptions,
-    ): AsyncGenerator<ScheduledEventUserResponse> {
+    ): AsyncGenerator<Having<ScheduledEventUserResponse, "user">> {
       return this.pages([guildId, guildScheduledEventId], options);
     },
   },

@@ -2,9 +2,11 @@
 
 import type {
   CallOptions,
+  Checked,
   Definitions,
+  IfAsked,
+  Noted,
   Resource,
-  Sender,
   WithBuilders,
   WithBuildersOrWider,
 } from "routecord/runtime";
@@ -32,66 +34,6 @@ import type {
   WebhooksUpdateOriginalOptions,
 } from "../types/webhooks.ts";
 import type { ChannelId, GuildId, MessageId, WebhookId } from "../values/ids.ts";
-
-export interface WebhooksExecuteOverloads {
-  /**
-   * Send a message through a webhook. It is returned only with wait.
-   *
-   * `POST /webhooks/{webhook_id}/{webhook_token}`, counted per `webhook_id+webhook_token`,
-   * in the family "webhook-token".
-   *
-   * All webhooks of one channel also share a hidden limit of about 30 in a burst.
-   *
-   * Outside the global limit when the token is an interaction token. With no Authorization
-   * header, the global limit is that of the IP address.
-   *
-   * Documentation: https://docs.discord.com/developers/resources/webhook#execute-webhook
-   */
-  (
-    webhookId: WebhookId,
-    webhookToken: string,
-    body: WithBuilders<WebhookExecuteRequest> | undefined,
-    options: WebhooksExecuteOptions & { wait: true },
-  ): Promise<MessageResponse>;
-  /**
-   * Send a message through a webhook. It is returned only with wait.
-   *
-   * `POST /webhooks/{webhook_id}/{webhook_token}`, counted per `webhook_id+webhook_token`,
-   * in the family "webhook-token".
-   *
-   * All webhooks of one channel also share a hidden limit of about 30 in a burst.
-   *
-   * Outside the global limit when the token is an interaction token. With no Authorization
-   * header, the global limit is that of the IP address.
-   *
-   * Documentation: https://docs.discord.com/developers/resources/webhook#execute-webhook
-   */
-  (
-    webhookId: WebhookId,
-    webhookToken: string,
-    body?: WithBuilders<WebhookExecuteRequest>,
-    options?: WebhooksExecuteOptions & { wait?: false | undefined },
-  ): Promise<undefined>;
-  /**
-   * Send a message through a webhook. It is returned only with wait.
-   *
-   * `POST /webhooks/{webhook_id}/{webhook_token}`, counted per `webhook_id+webhook_token`,
-   * in the family "webhook-token".
-   *
-   * All webhooks of one channel also share a hidden limit of about 30 in a burst.
-   *
-   * Outside the global limit when the token is an interaction token. With no Authorization
-   * header, the global limit is that of the IP address.
-   *
-   * Documentation: https://docs.discord.com/developers/resources/webhook#execute-webhook
-   */
-  (
-    webhookId: WebhookId,
-    webhookToken: string,
-    body?: WithBuilders<WebhookExecuteRequest>,
-    options?: WebhooksExecuteOptions,
-  ): Promise<MessageResponse | undefined>;
-}
 
 export interface WebhooksResource extends Resource<typeof webhooksTable> {}
 
@@ -291,15 +233,14 @@ export const webhooksTable = {
       upload: "attachments",
       order: [{ lane: "own" }, { lane: "/webhooks/{0}", shared: true, everyIdentity: true }],
     },
-    call: function (
-      this: Sender,
+    call<const T, const O = undefined>(
       webhookId: WebhookId,
       webhookToken: string,
-      body?: WithBuilders<WebhookExecuteRequest>,
-      options?: WebhooksExecuteOptions,
-    ): Promise<MessageResponse | undefined> {
+      body?: Checked<WebhookExecuteRequest, T>,
+      options?: Noted<WebhooksExecuteOptions, O>,
+    ): Promise<IfAsked<O, "wait", MessageResponse, undefined>> {
       return this.send([webhookId, webhookToken], body, options);
-    } as WebhooksExecuteOverloads,
+    },
   },
 
   /**
@@ -627,11 +568,11 @@ export const webhooksTable = {
         { lane: "/webhooks/{0}", shared: true, everyIdentity: true },
       ],
     },
-    call(
+    call<const T>(
       webhookId: WebhookId,
       webhookToken: string,
       messageId: MessageId,
-      body?: WithBuilders<IncomingWebhookUpdateRequestPartial>,
+      body?: Checked<IncomingWebhookUpdateRequestPartial, T>,
       options?: WebhooksUpdateMessageOptions,
     ): Promise<MessageResponse> {
       return this.send([webhookId, webhookToken, messageId], body, options);
@@ -661,10 +602,10 @@ export const webhooksTable = {
     idempotent: true,
     owesResult: true,
     wire: { body: "object", message: true, upload: "attachments", idempotent: true },
-    call(
+    call<const T>(
       webhookId: WebhookId,
       webhookToken: string,
-      body?: WithBuilders<IncomingWebhookUpdateRequestPartial>,
+      body?: Checked<IncomingWebhookUpdateRequestPartial, T>,
       options?: WebhooksUpdateOriginalOptions,
     ): Promise<MessageResponse> {
       return this.send([webhookId, webhookToken], body, options);

@@ -97,7 +97,7 @@ export interface KeywordUpsertRequest extends NoCallOptions {
   /** At most 50 items. */
   exempt_channels?: readonly ChannelId[] | null | undefined;
   trigger_type: 1;
-  trigger_metadata?: KeywordTriggerMetadata | null | undefined;
+  trigger_metadata: KeywordTriggerMetadata;
 }
 
 export interface KeywordUpsertRequestPartial extends NoCallOptions {
@@ -165,7 +165,7 @@ export interface MentionSpamUpsertRequest extends NoCallOptions {
   /** At most 50 items. */
   exempt_channels?: readonly ChannelId[] | null | undefined;
   trigger_type: 5;
-  trigger_metadata?: MentionSpamTriggerMetadata | null | undefined;
+  trigger_metadata: MentionSpamTriggerMetadata;
 }
 
 export interface MentionSpamUpsertRequestPartial extends NoCallOptions {
@@ -197,7 +197,7 @@ export interface UserCommunicationDisabledAction {
 
 export interface UserCommunicationDisabledActionMetadata {
   /** From 0 to 2419200. */
-  duration_seconds?: number | null | undefined;
+  duration_seconds: number;
 }
 
 export interface UserProfileMetadata {

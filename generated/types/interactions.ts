@@ -19,6 +19,7 @@ import type {
   StringSelectOptionForRequest,
   ThreadMemberResponse,
   ThreadMetadataResponse,
+  UnknownComponent,
   UserAvatarDecorationResponse,
   UserCollectiblesResponse,
   UserPrimaryGuildResponse,
@@ -61,7 +62,7 @@ export interface ActionRowComponentForModalRequest {
    */
   id?: number | null | undefined;
   /** One text input. Discord now prefers a label component to a row. From 1 to 5 items. */
-  components: readonly TextInputComponentForModalRequest[];
+  components: readonly (TextInputComponentForModalRequest | UnknownComponent)[];
 }
 
 export interface ActivityInstanceCallbackResponse {
@@ -677,18 +678,21 @@ export interface LabelComponentForModalRequest {
   /** Smaller text that explains the input. From 1 to 100 characters. */
   description?: string | null | undefined;
   /** The input that is labelled. */
-  component:
-    | ChannelSelectComponentForModalRequest
-    | CheckboxComponentForModalRequest
-    | CheckboxGroupComponentForModalRequest
-    | FileUploadComponentForModalRequest
-    | MentionableSelectComponentForModalRequest
-    | RadioGroupComponentForModalRequest
-    | RoleSelectComponentForModalRequest
-    | StringSelectComponentForModalRequest
-    | TextInputComponentForModalRequest
-    | UserSelectComponentForModalRequest;
+  component: LabelItem;
 }
+
+export type LabelItem =
+  | ChannelSelectComponentForModalRequest
+  | CheckboxComponentForModalRequest
+  | CheckboxGroupComponentForModalRequest
+  | FileUploadComponentForModalRequest
+  | MentionableSelectComponentForModalRequest
+  | RadioGroupComponentForModalRequest
+  | RoleSelectComponentForModalRequest
+  | StringSelectComponentForModalRequest
+  | TextInputComponentForModalRequest
+  | UserSelectComponentForModalRequest
+  | UnknownComponent;
 
 export interface LaunchActivityInteractionCallbackRequest extends NoCallOptions {
   /** 12 opens the application's activity for the user. */
@@ -773,12 +777,14 @@ export interface ModalInteractionCallbackRequestData {
    * Its labelled inputs and text, from top to bottom. Discord documents a limit of five.
    * From 1 to 40 items.
    */
-  components: readonly (
-    | ActionRowComponentForModalRequest
-    | LabelComponentForModalRequest
-    | TextDisplayComponentForModalRequest
-  )[];
+  components: readonly ModalItem[];
 }
+
+export type ModalItem =
+  | ActionRowComponentForModalRequest
+  | LabelComponentForModalRequest
+  | TextDisplayComponentForModalRequest
+  | UnknownComponent;
 
 export interface ModalSubmitData {
   custom_id: string;

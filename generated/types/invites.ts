@@ -34,13 +34,7 @@ import type {
   UserId,
 } from "../values/ids.ts";
 
-export interface CreateGroupDMInviteRequest extends NoCallOptions {
-  /** From 1 to 604800. */
-  max_age?: number | null | undefined;
-  target_users_file?: FileInput | undefined;
-}
-
-export interface CreateGuildInviteRequest extends NoCallOptions {
+export interface ActivityInviteRequest extends NoCallOptions {
   /** From 0 to 5184000. */
   max_age?: number | null | undefined;
   temporary?: boolean | null | undefined;
@@ -48,13 +42,16 @@ export interface CreateGuildInviteRequest extends NoCallOptions {
   max_uses?: number | null | undefined;
   unique?: boolean | null | undefined;
   target_user_id?: UserId | null | undefined;
-  target_application_id?: ApplicationId | null | undefined;
-  target_type?: 1 | 2 | null | undefined;
+  target_application_id: ApplicationId;
+  target_type: 2;
   role_ids?: RoleId | readonly RoleId[] | null | undefined;
   target_users_file?: FileInput | undefined;
   /** At most 1000 items. */
   target_user_ids?: readonly UserId[] | undefined;
 }
+
+export type CreateGuildInviteRequest =
+  PlainInviteRequest | StreamInviteRequest | ActivityInviteRequest;
 
 export interface FriendInviteResponse {
   type: 2;
@@ -165,7 +162,7 @@ export interface InviteChannelResponse {
   recipients?: InviteChannelRecipientResponse[];
 }
 
-export type InviteCreateRequest = CreateGroupDMInviteRequest | CreateGuildInviteRequest;
+export type InviteCreateRequest = CreateGuildInviteRequest;
 
 export interface InviteGetQuery {
   with_counts?: boolean | undefined;
@@ -216,6 +213,22 @@ export interface InviteTargetUsersRequest extends NoCallOptions {
   user_ids: readonly UserId[];
 }
 
+export interface PlainInviteRequest extends NoCallOptions {
+  /** From 0 to 5184000. */
+  max_age?: number | null | undefined;
+  temporary?: boolean | null | undefined;
+  /** From 0 to 100. */
+  max_uses?: number | null | undefined;
+  unique?: boolean | null | undefined;
+  target_user_id?: UserId | null | undefined;
+  target_application_id?: ApplicationId | null | undefined;
+  target_type?: null | undefined;
+  role_ids?: RoleId | readonly RoleId[] | null | undefined;
+  target_users_file?: FileInput | undefined;
+  /** At most 1000 items. */
+  target_user_ids?: readonly UserId[] | undefined;
+}
+
 export interface ScheduledEventResponse {
   id: ScheduledEventId;
   guild_id: GuildId;
@@ -238,6 +251,22 @@ export interface ScheduledEventResponse {
   user_rsvp?: ScheduledEventUserResponse | null;
   guild_scheduled_event_exceptions: GuildScheduledEventExceptionResponse[];
   entity_metadata?: EntityMetadataExternalResponse | null;
+}
+
+export interface StreamInviteRequest extends NoCallOptions {
+  /** From 0 to 5184000. */
+  max_age?: number | null | undefined;
+  temporary?: boolean | null | undefined;
+  /** From 0 to 100. */
+  max_uses?: number | null | undefined;
+  unique?: boolean | null | undefined;
+  target_user_id: UserId;
+  target_application_id?: ApplicationId | null | undefined;
+  target_type: 1;
+  role_ids?: RoleId | readonly RoleId[] | null | undefined;
+  target_users_file?: FileInput | undefined;
+  /** At most 1000 items. */
+  target_user_ids?: readonly UserId[] | undefined;
 }
 
 export interface TargetUsersJobStatusResponse {

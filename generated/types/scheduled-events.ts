@@ -32,7 +32,7 @@ export interface ExternalScheduledEventCreateRequest extends NoCallOptions {
   description?: string | null | undefined;
   image?: DataUri | null | undefined;
   scheduled_start_time: Timestamp;
-  scheduled_end_time?: Timestamp | null | undefined;
+  scheduled_end_time: Timestamp;
   privacy_level: GuildScheduledEventPrivacyLevels | (number & {});
   entity_type: 3;
   channel_id?: ChannelId | null | undefined;
@@ -141,7 +141,7 @@ export interface StageScheduledEventCreateRequest extends NoCallOptions {
   scheduled_end_time?: Timestamp | null | undefined;
   privacy_level: GuildScheduledEventPrivacyLevels | (number & {});
   entity_type: 1;
-  channel_id?: ChannelId | null | undefined;
+  channel_id: ChannelId;
   recurrence_rule?: RecurrenceRule | null | undefined;
   entity_metadata?: EntityMetadataStageInstance | null | undefined;
 }
@@ -172,7 +172,7 @@ export interface VoiceScheduledEventCreateRequest extends NoCallOptions {
   scheduled_end_time?: Timestamp | null | undefined;
   privacy_level: GuildScheduledEventPrivacyLevels | (number & {});
   entity_type: 2;
-  channel_id?: ChannelId | null | undefined;
+  channel_id: ChannelId;
   recurrence_rule?: RecurrenceRule | null | undefined;
   entity_metadata?: EntityMetadataVoice | null | undefined;
 }

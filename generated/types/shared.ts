@@ -16,7 +16,6 @@ import type {
   AutomodEventType,
   AutomodKeywordPresetType,
   AvailableLocalesEnum,
-  ButtonStyleTypes,
   ChannelTypes,
   ContentRatingAgency,
   EntitlementTenantFulfillmentStatusResponse,
@@ -58,6 +57,7 @@ import type {
   ThreadAutoArchiveDuration,
   ThreadSearchTagSetting,
   ThreadSortOrder,
+  UnknownComponentType,
   UserNotificationSettings,
   VerificationLevels,
   VideoQualityModes,
@@ -101,15 +101,7 @@ export interface ActionRowComponentForMessageRequest {
    */
   id?: number | null | undefined;
   /** Up to five buttons, or one select menu. From 1 to 5 items. */
-  components: readonly (
-    | ButtonComponentForMessageRequest
-    | ChannelSelectComponentForMessageRequest
-    | MentionableSelectComponentForMessageRequest
-    | RoleSelectComponentForMessageRequest
-    | StringSelectComponentForMessageRequest
-    | UserSelectComponentForMessageRequest
-    | UnreleasedOverflowMenuRequest
-  )[];
+  components: readonly RowItem[];
 }
 
 export interface ActionRowComponentResponse {
@@ -247,59 +239,7 @@ export interface ApplicationCommandChannelOptionResponse {
   channel_types?: (ChannelTypes | (number & {}))[];
 }
 
-export interface ApplicationCommandCreateRequest extends NoCallOptions {
-  /**
-   * What users type or click. A slash command's is in lower case, with no spaces. From 1 to
-   * 32 characters.
-   */
-  name: string;
-  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
-  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /**
-   * The line shown under a slash command's name, which must have one. A user or message
-   * command takes none. At most 100 characters.
-   */
-  description?: string | null | undefined;
-  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
-  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /**
-   * A slash command's arguments, the required ones first, or its subcommands. At most 25
-   * items.
-   */
-  options?: readonly ApplicationCommandOption[] | null | undefined;
-  /**
-   * What a member needs in order to use the command, until a guild decides otherwise. "0"
-   * leaves it to administrators, and null opens it to all. Permission bits.
-   */
-  default_member_permissions?: string | bigint | null | undefined;
-  /**
-   * Whether a global command works in DMs with the bot. Discord has deprecated it for
-   * `contexts`.
-   */
-  dm_permission?: boolean | null | undefined;
-  /**
-   * Where a global command can be used: 0 in guilds, 1 in the DM with the bot, and 2 in
-   * other DMs and groups. At least 1 item.
-   */
-  contexts?: readonly (InteractionContextType | (number & {}))[] | null | undefined;
-  /**
-   * The installs that offer a global command: 0 for those to a guild, and 1 for those to a
-   * user's account. At least 1 item.
-   */
-  integration_types?: readonly (ApplicationIntegrationType | (number & {}))[] | null | undefined;
-  /**
-   * Who answers the command that launches an activity: 1 for your application, or 2 for
-   * Discord.
-   */
-  handler?: ApplicationCommandHandler | (number & {}) | null | undefined;
-  /**
-   * 1, the default, is a slash command. 2 and 3 go in the menu of a user or a message, and 4
-   * launches an activity.
-   */
-  type?: ApplicationCommandType | (number & {}) | null | undefined;
-  /** Restricts the command to adults. */
-  nsfw?: boolean | null | undefined;
-}
+export type ApplicationCommandCreateRequest = ChatCommandCreateRequest | MenuCommandCreateRequest;
 
 export interface ApplicationCommandIntegerOption {
   /**
@@ -351,7 +291,7 @@ export interface ApplicationCommandIntegerOptionResponse {
 export interface ApplicationCommandInteractionMetadataResponse {
   id: InteractionId;
   type: 2;
-  user?: UserResponse;
+  user: UserResponse;
   authorizing_integration_owners: { [key: string]: string };
   original_response_message_id?: MessageId;
   target_user?: UserResponse;
@@ -716,20 +656,7 @@ export interface ApplicationCommandSubcommandOption {
   /** Leave it out: only an argument can be required. */
   required?: boolean | null | undefined;
   /** The subcommand's arguments, the required ones first. At most 25 items. */
-  options?:
-    | readonly (
-        | ApplicationCommandAttachmentOption
-        | ApplicationCommandBooleanOption
-        | ApplicationCommandChannelOption
-        | ApplicationCommandIntegerOption
-        | ApplicationCommandMentionableOption
-        | ApplicationCommandNumberOption
-        | ApplicationCommandRoleOption
-        | ApplicationCommandStringOption
-        | ApplicationCommandUserOption
-      )[]
-    | null
-    | undefined;
+  options?: readonly SubcommandOption[] | null | undefined;
 }
 
 export interface ApplicationCommandSubcommandOptionResponse {
@@ -754,61 +681,7 @@ export interface ApplicationCommandSubcommandOptionResponse {
   )[];
 }
 
-export interface ApplicationCommandUpdateRequest {
-  /**
-   * What users type or click. A slash command's is in lower case, with no spaces. From 1 to
-   * 32 characters.
-   */
-  name: string;
-  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
-  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /**
-   * The line shown under a slash command's name, which must have one. A user or message
-   * command takes none. At most 100 characters.
-   */
-  description?: string | null | undefined;
-  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
-  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
-  /**
-   * A slash command's arguments, the required ones first, or its subcommands. At most 25
-   * items.
-   */
-  options?: readonly ApplicationCommandOption[] | null | undefined;
-  /**
-   * What a member needs in order to use the command, until a guild decides otherwise. "0"
-   * leaves it to administrators, and null opens it to all. Permission bits.
-   */
-  default_member_permissions?: string | bigint | null | undefined;
-  /**
-   * Whether a global command works in DMs with the bot. Discord has deprecated it for
-   * `contexts`.
-   */
-  dm_permission?: boolean | null | undefined;
-  /**
-   * Where a global command can be used: 0 in guilds, 1 in the DM with the bot, and 2 in
-   * other DMs and groups. At least 1 item.
-   */
-  contexts?: readonly (InteractionContextType | (number & {}))[] | null | undefined;
-  /**
-   * The installs that offer a global command: 0 for those to a guild, and 1 for those to a
-   * user's account. At least 1 item.
-   */
-  integration_types?: readonly (ApplicationIntegrationType | (number & {}))[] | null | undefined;
-  /**
-   * Who answers the command that launches an activity: 1 for your application, or 2 for
-   * Discord.
-   */
-  handler?: ApplicationCommandHandler | (number & {}) | null | undefined;
-  /**
-   * 1, the default, is a slash command. 2 and 3 go in the menu of a user or a message, and 4
-   * launches an activity.
-   */
-  type?: ApplicationCommandType | (number & {}) | null | undefined;
-  /** The existing command that this one replaces. */
-  id?: CommandId | null | undefined;
-  /** Restricts the command to adults. */
-  nsfw?: boolean | null | undefined;
-}
+export type ApplicationCommandUpdateRequest = ChatCommandUpdateRequest | MenuCommandUpdateRequest;
 
 export interface ApplicationCommandUserOption {
   /**
@@ -1011,48 +884,10 @@ export interface BlockMessageActionResponse {
   metadata: BlockMessageActionMetadataResponse;
 }
 
-export interface ButtonComponentForMessageRequest {
-  /** The kind of component, which decides its other fields. */
-  type: 2;
-  /**
-   * A number that tells this component from the others in the message or modal. Discord
-   * numbers those that have none. At least 0.
-   */
-  id?: number | null | undefined;
-  /**
-   * Your own name for the component, which comes back in its interactions. No two in a
-   * message or modal may share one. From 1 to 100 characters.
-   */
-  custom_id?: string | null | undefined;
-  /**
-   * The button's colour. A link button takes `url` and a premium one `sku_id`; the others
-   * take `custom_id`.
-   */
-  style: ButtonStyleTypes;
-  /** The text on the button. At most 80 characters. */
-  label?: string | null | undefined;
-  /** Greys the component out, so that it cannot be used. */
-  disabled?: boolean | null | undefined;
-  /** Where a link button goes. A click on it sends no interaction. At most 512 characters. */
-  url?: string | null | undefined;
-  /** What a premium button sells. Such a button takes no label or emoji. */
-  sku_id?: SkuId | null | undefined;
-  /** An emoji before the label. */
-  emoji?: ComponentEmojiForRequest | null | undefined;
-}
+export type ButtonComponentForMessageRequest = CustomButton | LinkButton | PremiumButton;
 
-export interface ButtonComponentResponse {
-  type: 2;
-  id: number;
-  custom_id?: string;
-  style: ButtonStyleTypes;
-  label?: string;
-  disabled?: boolean;
-  emoji?: ComponentEmojiResponse;
-  /** At most 2048 characters. */
-  url?: string | null;
-  sku_id?: SkuId;
-}
+export type ButtonComponentResponse =
+  CustomButtonResponse | LinkButtonResponse | PremiumButtonResponse;
 
 export interface ByNWeekdayResponse {
   n: number;
@@ -1149,6 +984,116 @@ export interface ChannelSelectDefaultValueResponse {
   id: ChannelId;
 }
 
+export interface ChatCommandCreateRequest extends NoCallOptions {
+  /**
+   * What users type or click. A slash command's is in lower case, with no spaces. From 1 to
+   * 32 characters.
+   */
+  name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /**
+   * The line shown under a slash command's name, which must have one. A user or message
+   * command takes none. At most 100 characters.
+   */
+  description: string;
+  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
+  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /**
+   * A slash command's arguments, the required ones first, or its subcommands. At most 25
+   * items.
+   */
+  options?: readonly ApplicationCommandOption[] | null | undefined;
+  /**
+   * What a member needs in order to use the command, until a guild decides otherwise. "0"
+   * leaves it to administrators, and null opens it to all. Permission bits.
+   */
+  default_member_permissions?: string | bigint | null | undefined;
+  /**
+   * Whether a global command works in DMs with the bot. Discord has deprecated it for
+   * `contexts`.
+   */
+  dm_permission?: boolean | null | undefined;
+  /**
+   * Where a global command can be used: 0 in guilds, 1 in the DM with the bot, and 2 in
+   * other DMs and groups. At least 1 item.
+   */
+  contexts?: readonly (InteractionContextType | (number & {}))[] | null | undefined;
+  /**
+   * The installs that offer a global command: 0 for those to a guild, and 1 for those to a
+   * user's account. At least 1 item.
+   */
+  integration_types?: readonly (ApplicationIntegrationType | (number & {}))[] | null | undefined;
+  /**
+   * Who answers the command that launches an activity: 1 for your application, or 2 for
+   * Discord.
+   */
+  handler?: ApplicationCommandHandler | (number & {}) | null | undefined;
+  /**
+   * 1, the default, is a slash command. 2 and 3 go in the menu of a user or a message, and 4
+   * launches an activity.
+   */
+  type?: 1 | (number & {}) | null | undefined;
+  /** Restricts the command to adults. */
+  nsfw?: boolean | null | undefined;
+}
+
+export interface ChatCommandUpdateRequest {
+  /**
+   * What users type or click. A slash command's is in lower case, with no spaces. From 1 to
+   * 32 characters.
+   */
+  name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /**
+   * The line shown under a slash command's name, which must have one. A user or message
+   * command takes none. At most 100 characters.
+   */
+  description: string;
+  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
+  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /**
+   * A slash command's arguments, the required ones first, or its subcommands. At most 25
+   * items.
+   */
+  options?: readonly ApplicationCommandOption[] | null | undefined;
+  /**
+   * What a member needs in order to use the command, until a guild decides otherwise. "0"
+   * leaves it to administrators, and null opens it to all. Permission bits.
+   */
+  default_member_permissions?: string | bigint | null | undefined;
+  /**
+   * Whether a global command works in DMs with the bot. Discord has deprecated it for
+   * `contexts`.
+   */
+  dm_permission?: boolean | null | undefined;
+  /**
+   * Where a global command can be used: 0 in guilds, 1 in the DM with the bot, and 2 in
+   * other DMs and groups. At least 1 item.
+   */
+  contexts?: readonly (InteractionContextType | (number & {}))[] | null | undefined;
+  /**
+   * The installs that offer a global command: 0 for those to a guild, and 1 for those to a
+   * user's account. At least 1 item.
+   */
+  integration_types?: readonly (ApplicationIntegrationType | (number & {}))[] | null | undefined;
+  /**
+   * Who answers the command that launches an activity: 1 for your application, or 2 for
+   * Discord.
+   */
+  handler?: ApplicationCommandHandler | (number & {}) | null | undefined;
+  /**
+   * 1, the default, is a slash command. 2 and 3 go in the menu of a user or a message, and 4
+   * launches an activity.
+   */
+  type?: 1 | (number & {}) | null | undefined;
+  /** The existing command that this one replaces. */
+  id?: CommandId | null | undefined;
+  /** Restricts the command to adults. */
+  nsfw?: boolean | null | undefined;
+}
+
 export interface CloudAttachment {
   id: string | null;
   upload_url: string;
@@ -1181,14 +1126,7 @@ export interface ContainerComponentForMessageRequest {
   /** The colour of the box's left edge, as 0xRRGGBB. From 0 to 16777215. */
   accent_color?: number | null | undefined;
   /** What the box holds, from top to bottom. From 1 to 40 items. */
-  components: readonly (
-    | ActionRowComponentForMessageRequest
-    | FileComponentForMessageRequest
-    | MediaGalleryComponentForMessageRequest
-    | SectionComponentForMessageRequest
-    | SeparatorComponentForMessageRequest
-    | TextDisplayComponentForMessageRequest
-  )[];
+  components: readonly ContainerItem[];
   /** Blurs it until it is clicked. */
   spoiler?: boolean | null | undefined;
 }
@@ -1208,9 +1146,57 @@ export interface ContainerComponentResponse {
   spoiler: boolean;
 }
 
+export type ContainerItem =
+  | ActionRowComponentForMessageRequest
+  | FileComponentForMessageRequest
+  | MediaGalleryComponentForMessageRequest
+  | SectionComponentForMessageRequest
+  | SeparatorComponentForMessageRequest
+  | TextDisplayComponentForMessageRequest
+  | UnknownComponent;
+
 export interface ContentRating {
   rating: number;
   descriptors: readonly number[];
+}
+
+export interface CustomButton {
+  /** The kind of component, which decides its other fields. */
+  type: 2;
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
+  id?: number | null | undefined;
+  /**
+   * Your own name for the component, which comes back in its interactions. No two in a
+   * message or modal may share one. From 1 to 100 characters.
+   */
+  custom_id: string;
+  /**
+   * The button's colour. A link button takes `url` and a premium one `sku_id`; the others
+   * take `custom_id`.
+   */
+  style: 1 | 2 | 3 | 4;
+  /** The text on the button. At most 80 characters. */
+  label?: string | null | undefined;
+  /** Greys the component out, so that it cannot be used. */
+  disabled?: boolean | null | undefined;
+  /** An emoji before the label. */
+  emoji?: ComponentEmojiForRequest | null | undefined;
+}
+
+export interface CustomButtonResponse {
+  type: 2;
+  id: number;
+  custom_id: string;
+  style: 1 | 2 | 3 | 4;
+  label?: string;
+  disabled?: boolean;
+  emoji?: ComponentEmojiResponse;
+  /** At most 2048 characters. */
+  url?: string | null;
+  sku_id?: SkuId;
 }
 
 export interface CustomClientThemeResponse {
@@ -1308,7 +1294,7 @@ export interface ExternalScheduledEventResponse {
   /** An ISO 8601 timestamp. */
   scheduled_start_time: string;
   /** An ISO 8601 timestamp. */
-  scheduled_end_time: string | null;
+  scheduled_end_time: string;
   status: GuildScheduledEventStatuses | (number & {});
   entity_type: 3;
   entity_id: string | null;
@@ -1639,6 +1625,42 @@ export interface KeywordTriggerMetadataResponse {
   allow_list: string[];
 }
 
+export interface LinkButton {
+  /** The kind of component, which decides its other fields. */
+  type: 2;
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
+  id?: number | null | undefined;
+  /**
+   * The button's colour. A link button takes `url` and a premium one `sku_id`; the others
+   * take `custom_id`.
+   */
+  style: 5;
+  /** The text on the button. At most 80 characters. */
+  label?: string | null | undefined;
+  /** Greys the component out, so that it cannot be used. */
+  disabled?: boolean | null | undefined;
+  /** Where a link button goes. A click on it sends no interaction. At most 512 characters. */
+  url: string;
+  /** An emoji before the label. */
+  emoji?: ComponentEmojiForRequest | null | undefined;
+}
+
+export interface LinkButtonResponse {
+  type: 2;
+  id: number;
+  custom_id?: string;
+  style: 5;
+  label?: string;
+  disabled?: boolean;
+  emoji?: ComponentEmojiResponse;
+  /** At most 2048 characters. */
+  url: string;
+  sku_id?: SkuId;
+}
+
 export type LocalizedString =
   | string
   | {
@@ -1755,6 +1777,116 @@ export interface MentionableSelectComponentResponse {
   default_values?: (RoleSelectDefaultValueResponse | UserSelectDefaultValueResponse)[];
 }
 
+export interface MenuCommandCreateRequest extends NoCallOptions {
+  /**
+   * What users type or click. A slash command's is in lower case, with no spaces. From 1 to
+   * 32 characters.
+   */
+  name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /**
+   * The line shown under a slash command's name, which must have one. A user or message
+   * command takes none. At most 100 characters.
+   */
+  description?: string | null | undefined;
+  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
+  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /**
+   * A slash command's arguments, the required ones first, or its subcommands. At most 25
+   * items.
+   */
+  options?: readonly ApplicationCommandOption[] | null | undefined;
+  /**
+   * What a member needs in order to use the command, until a guild decides otherwise. "0"
+   * leaves it to administrators, and null opens it to all. Permission bits.
+   */
+  default_member_permissions?: string | bigint | null | undefined;
+  /**
+   * Whether a global command works in DMs with the bot. Discord has deprecated it for
+   * `contexts`.
+   */
+  dm_permission?: boolean | null | undefined;
+  /**
+   * Where a global command can be used: 0 in guilds, 1 in the DM with the bot, and 2 in
+   * other DMs and groups. At least 1 item.
+   */
+  contexts?: readonly (InteractionContextType | (number & {}))[] | null | undefined;
+  /**
+   * The installs that offer a global command: 0 for those to a guild, and 1 for those to a
+   * user's account. At least 1 item.
+   */
+  integration_types?: readonly (ApplicationIntegrationType | (number & {}))[] | null | undefined;
+  /**
+   * Who answers the command that launches an activity: 1 for your application, or 2 for
+   * Discord.
+   */
+  handler?: ApplicationCommandHandler | (number & {}) | null | undefined;
+  /**
+   * 1, the default, is a slash command. 2 and 3 go in the menu of a user or a message, and 4
+   * launches an activity.
+   */
+  type: 2 | 3 | 4;
+  /** Restricts the command to adults. */
+  nsfw?: boolean | null | undefined;
+}
+
+export interface MenuCommandUpdateRequest {
+  /**
+   * What users type or click. A slash command's is in lower case, with no spaces. From 1 to
+   * 32 characters.
+   */
+  name: string;
+  /** Translations of `name`, by locale, such as `de` or `pt-BR`. */
+  name_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /**
+   * The line shown under a slash command's name, which must have one. A user or message
+   * command takes none. At most 100 characters.
+   */
+  description?: string | null | undefined;
+  /** Translations of `description`, by locale, such as `de` or `pt-BR`. */
+  description_localizations?: { [key: string]: string | null | undefined } | null | undefined;
+  /**
+   * A slash command's arguments, the required ones first, or its subcommands. At most 25
+   * items.
+   */
+  options?: readonly ApplicationCommandOption[] | null | undefined;
+  /**
+   * What a member needs in order to use the command, until a guild decides otherwise. "0"
+   * leaves it to administrators, and null opens it to all. Permission bits.
+   */
+  default_member_permissions?: string | bigint | null | undefined;
+  /**
+   * Whether a global command works in DMs with the bot. Discord has deprecated it for
+   * `contexts`.
+   */
+  dm_permission?: boolean | null | undefined;
+  /**
+   * Where a global command can be used: 0 in guilds, 1 in the DM with the bot, and 2 in
+   * other DMs and groups. At least 1 item.
+   */
+  contexts?: readonly (InteractionContextType | (number & {}))[] | null | undefined;
+  /**
+   * The installs that offer a global command: 0 for those to a guild, and 1 for those to a
+   * user's account. At least 1 item.
+   */
+  integration_types?: readonly (ApplicationIntegrationType | (number & {}))[] | null | undefined;
+  /**
+   * Who answers the command that launches an activity: 1 for your application, or 2 for
+   * Discord.
+   */
+  handler?: ApplicationCommandHandler | (number & {}) | null | undefined;
+  /**
+   * 1, the default, is a slash command. 2 and 3 go in the menu of a user or a message, and 4
+   * launches an activity.
+   */
+  type: 2 | 3 | 4;
+  /** The existing command that this one replaces. */
+  id?: CommandId | null | undefined;
+  /** Restricts the command to adults. */
+  nsfw?: boolean | null | undefined;
+}
+
 export interface MessageActivityResponse {
   type: ActivityActionTypes | (number & {});
   party_id?: string;
@@ -1829,7 +1961,7 @@ export interface MessageCallResponse {
 export interface MessageComponentInteractionMetadataResponse {
   id: InteractionId;
   type: 3;
-  user?: UserResponse;
+  user: UserResponse;
   authorizing_integration_owners: { [key: string]: string };
   original_response_message_id?: MessageId;
   interacted_message_id: MessageId;
@@ -1842,7 +1974,8 @@ export type MessageComponentRequest =
   | MediaGalleryComponentForMessageRequest
   | SectionComponentForMessageRequest
   | SeparatorComponentForMessageRequest
-  | TextDisplayComponentForMessageRequest;
+  | TextDisplayComponentForMessageRequest
+  | UnknownComponent;
 
 export type MessageComponentResponse =
   | ActionRowComponentResponse
@@ -1927,7 +2060,7 @@ export interface MessageInteractionResponse {
   id: InteractionId;
   type: InteractionTypes | (number & {});
   name: string;
-  user?: UserResponse;
+  user: UserResponse;
   name_localized?: string;
 }
 
@@ -2068,7 +2201,7 @@ export interface MinimalContentMessageResponse {
 export interface ModalSubmitInteractionMetadataResponse {
   id: InteractionId;
   type: 5;
-  user?: UserResponse;
+  user: UserResponse;
   authorizing_integration_owners: { [key: string]: string };
   original_response_message_id?: MessageId;
   triggering_interaction_metadata:
@@ -2182,6 +2315,38 @@ export interface PollResultsEntryResponse {
 export interface PollResultsResponse {
   answer_counts: PollResultsEntryResponse[];
   is_finalized: boolean;
+}
+
+export interface PremiumButton {
+  /** The kind of component, which decides its other fields. */
+  type: 2;
+  /**
+   * A number that tells this component from the others in the message or modal. Discord
+   * numbers those that have none. At least 0.
+   */
+  id?: number | null | undefined;
+  /**
+   * The button's colour. A link button takes `url` and a premium one `sku_id`; the others
+   * take `custom_id`.
+   */
+  style: 6;
+  /** Greys the component out, so that it cannot be used. */
+  disabled?: boolean | null | undefined;
+  /** What a premium button sells. Such a button takes no label or emoji. */
+  sku_id: SkuId;
+}
+
+export interface PremiumButtonResponse {
+  type: 2;
+  id: number;
+  custom_id?: string;
+  style: 6;
+  label?: string;
+  disabled?: boolean;
+  emoji?: ComponentEmojiResponse;
+  /** At most 2048 characters. */
+  url?: string | null;
+  sku_id: SkuId;
 }
 
 export interface PremiumPrice {
@@ -2489,6 +2654,15 @@ export interface RoleSelectDefaultValueResponse {
   id: RoleId;
 }
 
+export type RowItem =
+  | ButtonComponentForMessageRequest
+  | ChannelSelectComponentForMessageRequest
+  | MentionableSelectComponentForMessageRequest
+  | RoleSelectComponentForMessageRequest
+  | StringSelectComponentForMessageRequest
+  | UserSelectComponentForMessageRequest
+  | UnknownComponent;
+
 export interface ScheduledEventUserResponse {
   guild_scheduled_event_id: ScheduledEventId;
   guild_scheduled_event_exception_id?: ScheduledEventExceptionId | null;
@@ -2497,6 +2671,9 @@ export interface ScheduledEventUserResponse {
   member?: GuildMemberResponse;
   response: GuildScheduledEventUserResponses | (number & {});
 }
+
+export type SectionAccessory =
+  ButtonComponentForMessageRequest | ThumbnailComponentForMessageRequest | UnknownComponent;
 
 export interface SectionComponentForMessageRequest {
   /** The kind of component, which decides its other fields. */
@@ -2507,12 +2684,9 @@ export interface SectionComponentForMessageRequest {
    */
   id?: number | null | undefined;
   /** The blocks of text. From 1 to 3 items. */
-  components: readonly TextDisplayComponentForMessageRequest[];
+  components: readonly (TextDisplayComponentForMessageRequest | UnknownComponent)[];
   /** A button or a thumbnail beside the text. */
-  accessory:
-    | ButtonComponentForMessageRequest
-    | ThumbnailComponentForMessageRequest
-    | UnreleasedOverflowMenuRequest;
+  accessory: SectionAccessory;
 }
 
 export interface SectionComponentResponse {
@@ -2620,7 +2794,7 @@ export interface StageScheduledEventResponse {
   guild_id: GuildId;
   name: string;
   description: string | null;
-  channel_id: ChannelId | null;
+  channel_id: ChannelId;
   creator_id: UserId | null;
   creator?: UserResponse;
   image: string | null;
@@ -2778,6 +2952,17 @@ export interface StringSelectOptionResponse {
   emoji?: ComponentEmojiResponse;
   default?: boolean;
 }
+
+export type SubcommandOption =
+  | ApplicationCommandAttachmentOption
+  | ApplicationCommandBooleanOption
+  | ApplicationCommandChannelOption
+  | ApplicationCommandIntegerOption
+  | ApplicationCommandMentionableOption
+  | ApplicationCommandNumberOption
+  | ApplicationCommandRoleOption
+  | ApplicationCommandStringOption
+  | ApplicationCommandUserOption;
 
 export interface SystemRequirement {
   ram?: number | undefined;
@@ -2938,16 +3123,10 @@ export interface UnitPrice {
   exponent: number;
 }
 
-export interface UnreleasedOverflowMenuRequest {
-  /** The kind of component, which decides its other fields. */
-  type: 25;
-  /**
-   * A number that tells this component from the others in the message or modal. Discord
-   * numbers those that have none.
-   */
-  id?: number | undefined;
-  /** The menu's items. Discord has not released this component. */
-  groups: readonly unknown[];
+/** A component that is newer than these types. It is not checked. */
+export interface UnknownComponent {
+  [field: string]: any;
+  type: UnknownComponentType;
 }
 
 export interface UserAvatarDecorationResponse {
@@ -3079,7 +3258,7 @@ export interface VoiceScheduledEventResponse {
   guild_id: GuildId;
   name: string;
   description: string | null;
-  channel_id: ChannelId | null;
+  channel_id: ChannelId;
   creator_id: UserId | null;
   creator?: UserResponse;
   image: string | null;

@@ -66,12 +66,12 @@ type AsSent<Value> = Value extends Time | bigint
 // Mapping over `keyof Json` keeps each field's comment, and takes unions and arrays apart.
 type Fields<Json> = { [Name in keyof Json]: FieldValue<Json[Name], Name> };
 
-type Primitive = string | number | bigint | boolean | null | undefined;
+export type Primitive = string | number | bigint | boolean | null | undefined;
 type Time = Date | TemporalInstant;
-type NotFields = Primitive | Time | readonly unknown[] | FileInput | Advice<string>;
+export type NotFields = Primitive | Time | readonly unknown[] | FileInput | Advice<string>;
 
 // The first case is for `unknown`, which without `strictNullChecks` extends too much to test for.
-type FieldValue<Value, Name> = Primitive extends Value
+export type FieldValue<Value, Name> = Primitive extends Value
   ? Value
   : Other<Value> | Objects<Exclude<Value, NotFields>> | Bits<Value, Name>;
 
@@ -90,56 +90,3 @@ type Bits<Value, Name> = bigint extends Value
   : Name extends "flags"
     ? Builder<Extract<Value, number>>
     : never;
-
-/**
- * As `WithBuilders<Json>`, or else a variable whose type is wider than `Json` but can hold one:
- * discord-api-types has `string` for a data URI. An object written in the call is held to `Json`.
- * Without `& object`, an unknown `Given` would leave that object with no contextual type.
- */
-export type WithBuildersOrWider<Json, Given> = true extends IsVariable<Given> & CanHold<Given, Json>
-  ? Given & object
-  : WithBuilders<Json>;
-
-/** A `const` type parameter makes every field of an object written in the call readonly. */
-type IsVariable<Given> =
-  Given extends Builder<unknown>
-    ? false
-    : (<T>() => T extends Readonly<Given> ? 1 : 0) extends <T>() => T extends {
-          [Name in keyof Given]: Given[Name];
-        }
-          ? 1
-          : 0
-      ? false
-      : true;
-
-/** Includes `true` if some value has both types. */
-type CanHold<Given, Json> = Given extends Json
-  ? true
-  : Json extends Primitive
-    ? Json extends Given
-      ? true
-      : false
-    : Json extends readonly (infer Item)[]
-      ? Given extends readonly (infer GivenItem)[]
-        ? CanHold<GivenItem, Item>
-        : false
-      : Given extends Primitive
-        ? false
-        : FieldsCanHold<Given, Json>;
-
-type FieldsCanHold<Given, Json> = [keyof Given & keyof Json] extends [never]
-  ? false
-  : false extends { [Name in keyof Json]-?: FieldCanHold<Given, Json, Name> }[keyof Json]
-    ? false
-    : true;
-
-type FieldCanHold<Given, Json, Name extends keyof Json> = Name extends keyof Given
-  ? true extends CanHold<Present<Given[Name]>, Json[Name]>
-    ? true
-    : false
-  : {} extends Pick<Json, Name>
-    ? true
-    : false;
-
-/** Two optional fields both hold `undefined`, which says nothing of whether their values agree. */
-type Present<Value> = [NonNullable<Value>] extends [never] ? Value : NonNullable<Value>;

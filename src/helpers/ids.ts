@@ -12,7 +12,7 @@ export interface Settings {}
 
 type Brand<Kind> = Settings extends { strictIds: true }
   ? { readonly [kind]: Kind }
-  : { readonly [kind]?: Kind };
+  : { readonly [kind]?: Kind | undefined };
 
 /** A snowflake of one kind. A plain string is accepted, but an id of another kind is not. */
 export type Id<Kind extends string> = string & Brand<Kind>;

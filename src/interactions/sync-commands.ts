@@ -1,4 +1,9 @@
-import type { ApplicationId, Client, GuildId } from "../../generated/index.ts";
+import type {
+  ApplicationId,
+  Client,
+  CommandReplaceAllRequest,
+  GuildId,
+} from "../../generated/index.ts";
 import type { WithBuilders } from "../client/body-types.ts";
 import type { CallOptions } from "../client/options.ts";
 import { ArgumentError } from "../errors/errors.ts";
@@ -59,9 +64,10 @@ export async function syncCommands(
   }
 
   if (!dryRun && Object.values(changes).some((names) => names.length > 0)) {
+    const body = next as unknown as CommandReplaceAllRequest;
     await (isGlobal
-      ? discord.commands.replaceAll(applicationId, next, options)
-      : discord.guildCommands.replaceAll(applicationId, guildId, next, options));
+      ? discord.commands.replaceAll(applicationId, body, options)
+      : discord.guildCommands.replaceAll(applicationId, guildId, body, options));
   }
   return changes;
 }

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { readEdited } from "./annotations.ts";
-import { AuthSchema, ShapeSchema } from "./shape-schema.ts";
+import { AuthSchema, ResultHasSchema, ShapeSchema, VariantsSchema } from "./shape-schema.ts";
 
 export const CORRECTIONS_VERSION = 1;
 
@@ -21,6 +21,7 @@ const Correction = v.variant("fix", [
   // On fields, and where it makes sense on types.
   correction("replace", { was: v.string(), with: ShapeSchema }),
   correction("optional", {}),
+  correction("required", {}),
   correction("remove", {}),
   correction("nullable", {}),
   correction("nullableValues", {}),
@@ -32,12 +33,15 @@ const Correction = v.variant("fix", [
   correction("addValues", { values: v.record(v.string(), v.union([v.string(), v.number()])) }),
   correction("addMember", { member: ShapeSchema }),
   correction("dropMember", { member: v.string() }),
+  // On types.
+  correction("variants", VariantsSchema.entries),
   // On the name of a new type.
   correction("define", { as: ShapeSchema }),
   // On routes.
   correction("auth", { auth: AuthSchema }),
   correction("major", { major: v.string() }),
   correction("nullIsEmpty", {}),
+  correction("resultHas", ResultHasSchema.entries),
   correction("noResult", {}),
   correction("narrowResult", { member: v.string() }),
   correction("types", { body: v.exactOptional(ShapeSchema), result: v.exactOptional(ShapeSchema) }),

@@ -4,8 +4,15 @@ import { InputError, quote } from "./input-error.ts";
 import { parseJson } from "./json-file.ts";
 import { RoutePermissionsSchema } from "./permissions-schema.ts";
 import { SCHEMAS_VERSION, type Schemas, type Shape, type Signature } from "./schemas.ts";
-import { AuthSchema, DocsUrl, ShapeSchema, WireSchema } from "./shape-schema.ts";
-import { shapesIn, shapesOf, signaturesOf } from "./shapes.ts";
+import {
+  AuthSchema,
+  DocsUrl,
+  ResultHasSchema,
+  ShapeSchema,
+  TypeName,
+  WireSchema,
+} from "./shape-schema.ts";
+import { resultFlagsOf, shapesIn, shapesOf, signaturesOf } from "./shapes.ts";
 
 const MAX_DEPTH = 100;
 
@@ -13,10 +20,6 @@ const MAX_DEPTH = 100;
 const UNSAFE_KEYS = new Set(["__proto__", "prototype", "constructor"]);
 
 const Flag = v.exactOptional(v.literal(true));
-const TypeName = v.pipe(
-  v.string(),
-  v.regex(/^[A-Z]\w*$/, "must be an identifier that starts with a capital letter"),
-);
 const SNAKE_CASE = /^[a-z][a-z\d_]*$/;
 const SnakeName = v.pipe(v.string(), v.regex(SNAKE_CASE, "must be in snake case"));
 
@@ -33,6 +36,7 @@ const signature = {
   query: v.exactOptional(ShapeSchema),
   result: v.exactOptional(ShapeSchema),
   resultOptional: v.exactOptional(v.union([v.literal(true), v.object({ unless: v.string() })])),
+  resultHas: v.exactOptional(ResultHasSchema),
   item: v.exactOptional(ShapeSchema),
   wire: v.exactOptional(WireSchema),
 };
@@ -160,7 +164,7 @@ function* signatureFaults(key: string, each: Signature, schemas: Schemas): Gener
   for (const name of names.filter((one) => CALL_OPTION_NAMES.includes(one))) {
     yield `has a query parameter ${quote(name)}, which collides with the call option of that name`;
   }
-  if (typeof each.resultOptional === "object" && !names.includes(each.resultOptional.unless)) {
-    yield `has a result that depends on ${quote(each.resultOptional.unless)}, which is not in its query`;
+  for (const flag of resultFlagsOf(each).filter((one) => !names.includes(one))) {
+    yield `has a result that depends on ${quote(flag)}, which is not in its query`;
   }
 }

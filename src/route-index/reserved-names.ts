@@ -1,7 +1,8 @@
 /** What generated code takes from the runtime. No type in `schemas.json` may have such a name. */
 export const RUNTIME_NAMES: readonly string[] = `connect toId withResources BaseClient CallOptions
-  ClientOptions DataUri Definitions Endpoint FileInput Id MajorsInPaths NoCallOptions NotOptions
-  PermissionsEntry Resource Sender Timestamp WithBuilders WithBuildersOrWider`.split(/\s+/);
+  Checked ClientOptions DataUri Definitions Endpoint FileInput Having Id IfAsked MajorsInPaths
+  NoCallOptions Noted NotOptions PermissionsEntry Resource Sender Timestamp WithBuilders
+  WithBuildersOrWider`.split(/\s+/);
 
 /** The globals that generated code uses, which a type of the same name would hide. */
 export const GLOBAL_NAMES: readonly string[] =

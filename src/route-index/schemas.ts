@@ -34,6 +34,8 @@ export interface Signature {
   result?: Shape;
   /** The answer is sometimes empty: always (`true`), or unless this query parameter is true. */
   resultOptional?: true | { unless: string };
+  /** Optional fields that the result, or each item of it, has: always, or `when` a query parameter is true. */
+  resultHas?: { fields: string[]; when?: string };
   /** The type of one item of `.all()`, where `wire.paging` is set. */
   item?: Shape;
   wire?: RequestSpec;
@@ -77,7 +79,7 @@ export type Shape = { nullable?: true; min?: number; max?: number } & (
   | { kind: "flags"; of: string }
   | { kind: "array"; items: Shape }
   | { kind: "map"; values: Shape }
-  | { kind: "object"; fields: Record<string, Field> }
+  | { kind: "object"; fields: Record<string, Field>; variants?: Variants }
   | { kind: "union"; members: Shape[] }
   /** `open` admits unlisted values of the enum referred to, as responses need. */
   | { kind: "ref"; name: string; open?: true }
@@ -88,6 +90,13 @@ export type Field = Shape & {
   /** What the field means, in whole sentences of our own. It may hold Markdown's `code` spans. */
   description?: string;
 };
+
+/** The forms of a named object whose enum field `by` decides which other fields it needs. */
+export interface Variants {
+  by: string;
+  /** Keyed by the form's type name. The one with no `values` is for all the others, and for none. */
+  cases: Record<string, { values?: (string | number)[]; required?: string[]; omitted?: string[] }>;
+}
 
 export interface EnumMember {
   /** As the source spells it, which need not be an identifier. */

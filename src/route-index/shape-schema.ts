@@ -23,6 +23,30 @@ function shapeOf<const Kind extends string, Entries extends v.ObjectEntries>(
   });
 }
 
+const names = v.exactOptional(v.array(v.string()));
+
+export const TypeName = v.pipe(
+  v.string(),
+  v.regex(/^[A-Z]\w*$/, "must be an identifier that starts with a capital letter"),
+);
+
+export const VariantsSchema = v.strictObject({
+  by: v.string(),
+  cases: v.record(
+    TypeName,
+    v.strictObject({
+      values: v.exactOptional(v.array(v.union([v.string(), v.number()]))),
+      required: names,
+      omitted: names,
+    }),
+  ),
+});
+
+export const ResultHasSchema = v.strictObject({
+  fields: v.pipe(v.array(v.string()), v.nonEmpty()),
+  when: text,
+});
+
 export const ShapeSchema: v.GenericSchema<Field> = v.variant("kind", [
   ...(["unknown", "boolean", "null", "integer", "number", "bigint", "file", "bytes"] as const).map(
     (kind) => shapeOf(kind, {}),
@@ -39,7 +63,10 @@ export const ShapeSchema: v.GenericSchema<Field> = v.variant("kind", [
   shapeOf("flags", { of: v.string() }),
   shapeOf("array", { items: inner }),
   shapeOf("map", { values: inner }),
-  shapeOf("object", { fields: v.record(v.string(), inner) }),
+  shapeOf("object", {
+    fields: v.record(v.string(), inner),
+    variants: v.exactOptional(VariantsSchema),
+  }),
   shapeOf("union", { members: v.array(inner) }),
   shapeOf("ref", { name: v.string(), open: flag }),
 ]);

@@ -13,6 +13,12 @@ export function shapesOf(signature: Signature): { sent: Shape[]; received: Shape
   };
 }
 
+/** The query parameters that the result's type depends on. */
+export function resultFlagsOf({ resultOptional, resultHas }: Signature): string[] {
+  const flags = [typeof resultOptional === "object" ? resultOptional.unless : [], resultHas?.when];
+  return flags.flatMap((flag) => flag ?? []);
+}
+
 /** A shape and all that are nested in it. Refs are not followed. */
 export function shapesIn(root: Shape): Shape[] {
   const found = [root];

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
+import { typedSchemas } from "../../codegen/generate/typed-schemas.ts";
 import schemas from "../../routes/schemas.json" with { type: "json" };
 import apiTypesExplained from "./api-types-differences.json" with { type: "json" };
 import { compareWithApiTypes } from "./api-types.ts";
@@ -39,14 +40,18 @@ test("every difference from Userdoccers' examples is explained, and no explanati
 test("the generated types say what schemas.json says, so both checks hold for them", SLOW, () => {
   const lookUp = openModule(fromHere("../../generated/index.ts"));
   const comparison = new Comparison();
-  for (const name of Object.keys(schemas.types)) {
-    const ours = ofShape({ kind: "ref", name }, schemas.types);
+  const { types } = typedSchemas(schemas);
+  for (const name of Object.keys(types)) {
+    const ours = ofShape({ kind: "ref", name }, types);
     comparison.compare("generated", name, ours, lookUp(name) ?? []);
   }
-  // An upload has no shape to compare, and permissions that are only sent may also be a bigint.
+  // An upload has no shape to compare, and an unknown component reads as a map. Permissions that
+  // are only sent may also be a bigint, and a time an object.
   const intended = [
     /file(s|s\[\])?: ours is unknown, theirs is object$/,
     /(permissions|allow|deny): ours is string, theirs is bigint or string$/,
+    /(time|timestamp|_until|_at|\.start|\.end|\.before): ours is string, theirs is object or string$/,
+    /\.type: only ours has 15, 16, 20, (\d+, )+63$/,
   ];
   const { differences } = comparison.findings;
   expect(differences.filter((line) => !intended.some((each) => each.test(line)))).toEqual([]);

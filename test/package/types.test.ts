@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, inject, test } from "vitest";
 import { run } from "../run.ts";
@@ -42,13 +43,17 @@ beforeAll(async () => {
 
 const tscOf = (root: string) => join(root, "node_modules/typescript/bin/tsc");
 
-async function check(root: string, file: string, program: string, options: object) {
+function tsc(root: string, file: string, program: string, options: object) {
   project.write(file, program);
   const shared = { strict: true, noEmit: true, target: "es2022", lib: ["es2022"] };
   const compilerOptions = { ...shared, skipLibCheck: false, ...options };
   project.write("tsconfig.json", { compilerOptions, files: [file] });
   const args = [tscOf(root), "--pretty", "false", "--listFiles"];
-  const { status, stdout } = await run(process.execPath, args, project.options);
+  return run(process.execPath, args, project.options);
+}
+
+async function check(...args: Parameters<typeof tsc>) {
+  const { status, stdout } = await tsc(...args);
   expect(stdout.match(/^.*error TS.*$/gm)).toBeNull();
   expect(status).toBe(0);
   return stdout;
@@ -74,3 +79,42 @@ describe.each(["5.9", "7"])("TypeScript %s, without skipLibCheck, compiles", (ve
 
 test('TypeScript 5.9 compiles with "module": "commonjs", which ignores exports', () =>
   check(project.root, "old.ts", ON_NODE, { ...node, module: "commonjs" }));
+
+describe.each(["5.9", "7"])("TypeScript %s's error for a mistake", (version) => {
+  const program = readFileSync(new URL("mistakes/mistakes.ts", import.meta.url), "utf8");
+  const titlesIn = (lines: string[]) => lines.filter((line) => line.startsWith("// "));
+  let errors: { title: string; message: string }[];
+
+  beforeAll(async () => {
+    const options = { ...node, exactOptionalPropertyTypes: true, skipLibCheck: true };
+    const root = version === "7" ? ROOT : project.root;
+    const { stdout } = await tsc(root, "mistakes.mts", program, options);
+    errors = [...stdout.matchAll(/^mistakes\.mts\((\d+),\d+\): (.*(?:\n .*)*)/gm)].map(
+      ([, line, message]) => ({
+        title: titlesIn(program.split("\n").slice(0, Number(line))).at(-1)!,
+        message: message!,
+      }),
+    );
+  });
+
+  test("is the only one", () => {
+    expect(errors.map(({ title }) => title)).toEqual(titlesIn(program.split("\n")));
+  });
+
+  test("is under 1,200 characters, and speaks of neither overloads nor adding undefined", () => {
+    const isPoor = ({ message }) => message.length >= 1200 || /overload|adding/i.test(message);
+    expect(errors.filter(isPoor)).toEqual([]);
+  });
+
+  test("is as it was", async () => {
+    const text = errors.map(({ title, message }) => `${title}\n${message}\n`).join("\n");
+    await expect(text).toMatchFileSnapshot(`mistakes/typescript-${version}.txt`);
+  });
+
+  test("ends as the manual says", () => {
+    const page = readFileSync(join(ROOT, "docs/types.md"), "utf8");
+    const quoted = page.match(/(?<=`)Mistake<".*?">(?=`)/g);
+    const said = errors.map(({ message }) => message).join("\n");
+    expect(quoted!.filter((text) => !said.includes(text))).toEqual([]);
+  });
+});

@@ -23,7 +23,7 @@ const { completions, hover, definition } = editorFor(join(ROOT, "test/types/unsa
 test("a hover shows named types and the route", () => {
   const { signature, doc } = hover('create("1"');
   expect(signature).toMatch(
-    /\(channelId: ChannelId, body\??: WithBuilders<MessageCreateRequest>, options\?: CallOptions\) => Promise<MessageResponse>$/,
+    /\(channelId: ChannelId, body\??: WithBuilders<MessageCreateRequest>( \| undefined)?, options\?: CallOptions\) => Promise<MessageResponse>$/,
   );
   expect(doc).toContain("`POST /channels/{channel_id}/messages`, counted per `channel_id`");
   expect(hover("messages").signature).toBe("(property) Client.messages: MessagesResource");
@@ -49,7 +49,7 @@ test.each([
   ["respond(", "/callback`"],
   ['execute("1"', "`POST /webhooks/"],
   ['execute("2"', "`POST /webhooks/"],
-])("an overloaded function shows its comment at a call: %s", (call, route) => {
+])("a function whose result follows its options shows its comment at a call: %s", (call, route) => {
   expect(hover(call).doc).toContain(route);
 });
 

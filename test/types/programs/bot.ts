@@ -250,6 +250,7 @@ export async function deploy() {
   await commands.update(application.id, id, command.toJSON());
   await commands.create(application.id, {
     name: "ban",
+    description: "Bans a user",
     nsfw: false,
     default_member_permissions: Permission.BanMembers,
     contexts: [api.InteractionContextType.Guild],

@@ -39,7 +39,11 @@ await interactions.respond(id, "token", {
   data: { custom_id: "a", title: "b", components: [new djs.LabelBuilder()] },
 });
 await commands.create(id, command);
-await commands.create(id, { name: "a", options: [new djs.SlashCommandStringOption()] });
+await commands.create(id, {
+  name: "a",
+  description: "b",
+  options: [new djs.SlashCommandStringOption()],
+});
 await commands.update(
   id,
   id,

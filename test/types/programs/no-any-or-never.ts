@@ -1,4 +1,4 @@
-import type { BaseClient, Client, FileInput } from "routecord";
+import type { BaseClient, Client, FileInput, UnknownComponent } from "routecord";
 
 /** The path to each `any` or `never` inside a type, as far as `Depth` levels down. */
 type Holes<T, Path extends string, Depth extends unknown[] = []> = 0 extends 1 & T
@@ -10,7 +10,7 @@ type Holes<T, Path extends string, Depth extends unknown[] = []> = 0 extends 1 &
       : HolesInside<T, Path, [...Depth, unknown]>;
 
 type HolesInside<T, Path extends string, Depth extends unknown[]> = T extends
-  string | number | Uint8Array | FileInput | AbortSignal | URLSearchParams
+  string | number | Uint8Array | FileInput | UnknownComponent | AbortSignal | URLSearchParams
   ? never
   : T extends readonly (infer Item)[]
     ? Holes<Item, `${Path}[]`, Depth>
