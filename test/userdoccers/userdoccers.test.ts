@@ -235,6 +235,17 @@ describe("constants", () => {
     expect(Code.values).toMatchObject({ GeneralError: 0, UnknownChannel: 10_003 });
   });
 
+  test("an added value is kept, and reported once a source has it", async () => {
+    const add = { Novelty: 999_999, NoChannel: 10_003 };
+    const pages = await withConstants({
+      Code: { kind: "codes", package: "RESTJSONErrorCodes", add },
+    });
+    expect(pages.constants().Code.values.Novelty).toBe(999_999);
+    expect(pages.problems().map(({ message }) => message)).toEqual([
+      expect.stringContaining("now has NoChannel"),
+    ]);
+  });
+
   test("listed fields become flags, and what has gone is reported", async () => {
     const pages = await withConstants({
       A: { kind: "flags", table, fields: ["Pet.flags", "PUT /pets/{} flags", "Pet.name"] },

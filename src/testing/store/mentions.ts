@@ -5,6 +5,7 @@ import { fieldsOf, idsOf, textOf, type Fields } from "../api/fields.ts";
 import type { Store } from "./store.ts";
 
 const EVERYTHING = { parse: ["users", "roles", "everyone"], replied_user: true };
+const NOBODY = { mentions: [], mention_roles: [], mention_everyone: false };
 
 /** Whom a message mentions in its content and text displays, as its `allowed_mentions` permits. */
 export function mentionsOf(message: Fields, store: Store): Fields {
@@ -12,6 +13,7 @@ export function mentionsOf(message: Fields, store: Store): Fields {
     ? componentsIn(message).map(({ component }) => component)
     : [];
   const text = [message, ...displays].map(({ content }) => textOf(content)).join("\n");
+  if (!text.includes("@") && !message.referenced_message) return NOBODY;
   const allowed = fieldsOf(message.allowed_mentions ?? EVERYTHING);
   const parsed = idsOf(allowed.parse);
   const idsIn = (kind: string, pattern: RegExp): string[] =>
