@@ -2,13 +2,14 @@
 import { ArgumentError } from "../../errors/errors.ts";
 import { Permission } from "../../../generated/values/constants.ts";
 import { isThread, isVoice } from "./channel-kinds.ts";
-import { bitsOf, checkGuild, checkMember, overwritesOf, roleOf } from "./inputs.ts";
+import { bitsOf, checkGuild, checkMember, overwritesOf } from "./inputs.ts";
 import type {
   PermissionChannel,
   PermissionGuild,
   PermissionMember,
   PermissionOverwrite,
 } from "./objects.ts";
+import { heldRoles, type HeldRoles } from "./role-index.ts";
 
 export type PermissionName = keyof typeof Permission;
 
@@ -94,30 +95,28 @@ export function explicitPermissions(
   checkGuild(guild);
   checkMember(member, "member");
   const overwrites = channel === undefined ? undefined : overwritesOf(guild, channel, parent);
-  let bits = bitsOf(roleOf(guild, guild.id, "guild").permissions, "guild");
-  for (const id of member.roles) bits |= bitsOf(roleOf(guild, id, "member").permissions, "guild");
+  const held = heldRoles(guild, member);
+  let { bits } = held;
   if (bits & Permission.Administrator || member.user.id === guild.owner_id) return ALL;
-  if (overwrites) bits = applyOverwrites(bits, overwrites, guild, member);
+  if (overwrites) bits = applyOverwrites(held, overwrites, guild, member);
   return isTimedOut(member, options?.nowMs) ? bits & KEPT_IN_TIMEOUT : bits;
 }
 
 /** Those of `@everyone` come first, then all the member's roles' as one, then the member's own. */
 function applyOverwrites(
-  base: bigint,
+  held: HeldRoles,
   overwrites: readonly PermissionOverwrite[],
   guild: PermissionGuild,
   member: PermissionMember,
 ): bigint {
-  let bits = base;
+  let { bits } = held;
   let allow = 0n;
   let deny = 0n;
   let own: PermissionOverwrite | undefined;
-  // Building a set pays only where a scan would be long.
-  const held = member.roles.length * overwrites.length > 200 ? new Set(member.roles) : undefined;
   for (const overwrite of overwrites) {
     if (overwrite.id === guild.id) bits = apply(bits, overwrite);
     else if (overwrite.id === member.user.id) own = overwrite;
-    else if (held?.has(overwrite.id) ?? member.roles.includes(overwrite.id)) {
+    else if (held.has(overwrite.id)) {
       allow |= bitsOf(overwrite.allow, "channel");
       deny |= bitsOf(overwrite.deny, "channel");
     }

@@ -1,5 +1,6 @@
-import { checkGuild, checkMember, roleOf } from "./inputs.ts";
+import { checkGuild, checkMember } from "./inputs.ts";
 import type { PermissionGuild, PermissionMember, PermissionRole } from "./objects.ts";
+import { roleOf } from "./role-index.ts";
 
 /**
  * Whether `actor` stands above `target` in the role hierarchy, as it must to kick a member or to

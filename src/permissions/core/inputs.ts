@@ -6,11 +6,7 @@ import type {
   PermissionGuild,
   PermissionMember,
   PermissionOverwrite,
-  PermissionRole,
 } from "./objects.ts";
-
-/** Where each role was last seen. Every hit is checked, so a list may be changed in place. */
-const indexes = new WeakMap<readonly PermissionRole[], Map<string, number>>();
 
 export function checkGuild(guild: PermissionGuild): void {
   if (typeof guild?.owner_id === "string" && Array.isArray(guild.roles)) return;
@@ -23,23 +19,6 @@ export function checkMember(member: PermissionMember, argument: string): void {
     argument,
     "must have user and roles. For a message's member, pass { ...member, user: message.author }",
   );
-}
-
-/** `argument` is what named the role. */
-export function roleOf(guild: PermissionGuild, id: string, argument: string): PermissionRole {
-  const { roles } = guild;
-  const seen = roles[indexes.get(roles)?.get(id) ?? 0];
-  if (seen?.id === id) return seen;
-  const index = new Map(roles.map((role, at) => [role.id, at]));
-  indexes.set(roles, index);
-  const role = roles[index.get(id) ?? roles.length];
-  if (role) return role;
-  throw id === guild.id
-    ? new ArgumentError("guild", "lacks its @everyone role")
-    : new ArgumentError(
-        argument,
-        `names the role ${id}, which guild.roles lacks. Fetch both again`,
-      );
 }
 
 /** The overwrites that count in a channel. A thread has its parent's. */

@@ -7,7 +7,8 @@ import {
   prerequisitesIn,
   type PermissionName,
 } from "../core/compute.ts";
-import { bitsOf, roleOf } from "../core/inputs.ts";
+import { bitsOf } from "../core/inputs.ts";
+import { roleOf } from "../core/role-index.ts";
 import type { Place, Scene } from "./scene.ts";
 
 /** One reason for a refusal. */

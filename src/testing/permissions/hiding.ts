@@ -2,7 +2,7 @@
 import { Permission } from "../../../generated/values/constants.ts";
 import { fieldsOf, objectsOf, textOf, type Fields } from "../api/fields.ts";
 import type { Context } from "../store/context.ts";
-import { botHas, botSees, interactionPermissions } from "./access.ts";
+import { botHas, botSees } from "./access.ts";
 
 type Hide = (result: unknown, context: Context) => unknown;
 
@@ -40,11 +40,6 @@ export const HIDING: Record<string, Hide> = {
   "GET /guilds/{}/stickers/{}": makers,
   "GET /guilds/{}/soundboard-sounds": makers,
   "GET /guilds/{}/soundboard-sounds/{}": makers,
-  "GET /users/@me/guilds": (result, { store, call }) =>
-    objectsOf(result).map((guild) => {
-      const place = { guildId: textOf(guild.id), nowMs: call.arrivedAtMs };
-      return { ...guild, permissions: String(interactionPermissions(store, store.botId, place)) };
-    }),
 };
 
 /** A list of messages or pins, as it is without Read Message History. */
