@@ -112,6 +112,12 @@ const CHANGES = [
     (s) => s.bot.pins.add(s.channelId, s.messageId),
   ],
   [
+    "a pin, with its notice,",
+    (s) => s.bot.pins.add(s.channelId, s.messageId),
+    ["MESSAGE_UPDATE", "MESSAGE_CREATE", "CHANNEL_PINS_UPDATE"],
+    Guilds | GuildMessages,
+  ],
+  [
     "an unpin",
     (s) => s.bot.pins.remove(s.channelId, s.messageId),
     ["MESSAGE_UPDATE", "CHANNEL_PINS_UPDATE"],
@@ -223,7 +229,11 @@ test("without the content intent, a bot reads only its own messages, its mention
 test("a poll that the clock has ended is heard of by the time that the bot is idle", async () => {
   let nowMs = Date.now();
   const { fake, bot, channelId } = await start({ now: () => nowMs });
-  const poll = { question: { text: "Tea?" }, answers: [{ poll_media: { text: "Yes" } }], duration: 1 };
+  const poll = {
+    question: { text: "Tea?" },
+    answers: [{ poll_media: { text: "Yes" } }],
+    duration: 1,
+  };
   await bot.messages.create(channelId, { poll });
   const { names } = await identify(fake);
   nowMs += 3_600_001;
@@ -243,9 +253,20 @@ test("a username that is given to a seeded member renames them", async () => {
 
 test.each([
   [true, ["CHANNEL_CREATE", "MESSAGE_CREATE", "INVITE_CREATE"]],
-  [false, ["CHANNEL_CREATE", "GUILD_AUDIT_LOG_ENTRY_CREATE", "MESSAGE_CREATE", "MESSAGE_CREATE", "INVITE_CREATE", "GUILD_AUDIT_LOG_ENTRY_CREATE"]],
+  [
+    false,
+    [
+      "CHANNEL_CREATE",
+      "GUILD_AUDIT_LOG_ENTRY_CREATE",
+      "MESSAGE_CREATE",
+      "MESSAGE_CREATE",
+      "INVITE_CREATE",
+      "GUILD_AUDIT_LOG_ENTRY_CREATE",
+    ],
+  ],
 ])("with permissions: %s, a bot that may see little hears %j", async (permissions, events) => {
-  const botPermissions = Permission.ViewChannel | Permission.ManageChannels | Permission.CreateInstantInvite;
+  const botPermissions =
+    Permission.ViewChannel | Permission.ManageChannels | Permission.CreateInstantInvite;
   const { fake, bot, guildId, channelId } = await start({ permissions }, { botPermissions });
   const { names } = await identify(fake);
   const permission_overwrites = [{ id: fake.botId, type: 1, deny: String(Permission.ViewChannel) }];
