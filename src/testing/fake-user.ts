@@ -13,7 +13,7 @@ import { fieldsOf, textOf, type Fields } from "./api/fields.ts";
 import type { Member, Message, Sketch } from "./functions.ts";
 import type { Backend } from "./deliveries/backend.ts";
 import { requirePositive } from "./api/settings.ts";
-import { withTimesAsText } from "./api/time.ts";
+import { asJson } from "./api/time.ts";
 import * as chat from "./deliveries/chat.ts";
 import { chatCommandData, menuCommandData, type OptionValues } from "./deliveries/command-data.ts";
 import { componentData, type InputValues, modalData } from "./deliveries/component-data.ts";
@@ -206,6 +206,6 @@ export function createUser(
         messageId,
       });
     },
-    send: (exact) => act(exact.type, () => undefined, { exact: withTimesAsText(exact) }),
+    send: (exact) => act(exact.type, () => undefined, { exact: asJson(exact) }),
   };
 }

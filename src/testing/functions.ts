@@ -59,12 +59,17 @@ type TimeFor<Key, Value> = Key extends TimeField
     : never
   : never;
 
-/** Any field may be left out, at any depth, and a time may be a `Date` or a Temporal instant. */
+/** Any field may be left out, at any depth, a time may be a `Date` or an instant, and bits a bigint. */
 export type Sketch<Value> = Value extends string | number | boolean | Uint8Array | null | undefined
   ? Value
   : Value extends readonly (infer Item)[]
     ? readonly Sketch<Item>[]
-    : { [Key in keyof Value]?: Sketch<Value[Key]> | TimeFor<Key, Value[Key]> | undefined };
+    : {
+        [Key in keyof Value]?:
+          Sketch<Value[Key]> | TimeFor<Key, Value[Key]> | BitsFor<Key> | undefined;
+      };
+
+type BitsFor<Key> = Key extends "permissions" | "allow" | "deny" ? bigint : never;
 
 type Reply<Name> =
   (Name extends FunctionName ? Sketch<ResultOf<Name>> : unknown) | Response | null | void;

@@ -2,7 +2,7 @@ import { fieldsOf, idsOf, objectsOf, present, textOf, type Fields } from "./api/
 import type { GuildChannel, Member, Message, Role, Sketch } from "./functions.ts";
 import { overlay } from "./api/samples.ts";
 import { createdAtMs } from "./api/snowflakes.ts";
-import { withTimesAsText } from "./api/time.ts";
+import { asJson } from "./api/time.ts";
 import { hasEnded, openPoll } from "./store/polls.ts";
 import { emojiKey, react } from "./store/reactions.ts";
 import type { Kind, Row, Store } from "./store/store.ts";
@@ -47,13 +47,7 @@ const seededRows = new WeakSet<Row>();
 
 export function addGuild(store: Store, seed: GuildSeed = {}): SeededGuild {
   requireEnabled(store, "addGuild");
-  const {
-    id = store.nextId(),
-    name,
-    members = 0,
-    roles = [],
-    channels = [],
-  } = withTimesAsText(seed);
+  const { id = store.nextId(), name, members = 0, roles = [], channels = [] } = asJson(seed);
   if (typeof members === "number" && !(Number.isInteger(members) && members >= 0)) {
     throw new RangeError(`members must be a whole number or a list, not ${members}`);
   }
@@ -108,7 +102,7 @@ function bitsOf(permissions: bigint | string): string {
 }
 
 export function addMember(store: Store, guildId: string, seed: Sketch<Member> = {}): Member {
-  const fields = withTimesAsText(seed);
+  const fields = asJson(seed);
   requireEnabled(store, "addMember");
   store.get("guild", [guildId]);
   const user = fieldsOf(fields.user);
@@ -139,7 +133,7 @@ export function rename(store: Store, userId: string, username: string): void {
 }
 
 export function addMessage(store: Store, channelId: string, seed: Sketch<Message> = {}): Message {
-  const fields = withTimesAsText(seed);
+  const fields = asJson(seed);
   const author = fields.author && {
     ...store.find("user", [textOf(fields.author.id)])?.value,
     ...fields.author,

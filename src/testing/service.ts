@@ -19,7 +19,7 @@ import { readBytes, readPayload, readQuery } from "./api/request.ts";
 import { Rules, seededRandom } from "./rules.ts";
 import { sampleResult } from "./behaviours/sample-answers.ts";
 import { overlay } from "./api/samples.ts";
-import { currentMs, withTimesAsText } from "./api/time.ts";
+import { currentMs, asJson } from "./api/time.ts";
 import { validate } from "./validation/validate.ts";
 import { withPermissions } from "./permissions/enforce.ts";
 import { contextOf } from "./store/context.ts";
@@ -269,7 +269,7 @@ export class Service {
     if (given instanceof Uint8Array) return content("image/png", given);
     if (given instanceof Response) return fromResponse(given);
     if (route.operation.wire?.result === "text") return content("text/csv", given as string);
-    const sketch = withTimesAsText(given);
+    const sketch = asJson(given);
     return json(overlay(sampleResult(this.world, route, call, sketch), sketch));
   }
 

@@ -60,6 +60,28 @@ test("lists leave out what the bot cannot see", async () => {
   expect(listed.permissions).toBe(guild.botRole.permissions);
 });
 
+test("a seed's permissions may be bigints", async () => {
+  const { bot, ids } = await startGuild(0n, (ids) => ({
+    roles: [{ name: "@everyone", permissions: TALK }],
+    channels: [
+      {
+        id: ids.channel,
+        permission_overwrites: [{ id: ids.everyone, type: 0, deny: P.SendMessages }],
+      },
+    ],
+  }));
+  await expect(bot.messages.create(ids.channel, hi)).rejects.toMatchObject({ code: 50013 });
+});
+
+test("an overwrite that is sent as a number counts", async () => {
+  const { bot, guild, ids } = await startGuild(TALK | P.ManageRoles, (ids) => ({
+    channels: [{ id: ids.channel }],
+  }));
+  const path = `/channels/${ids.channel}/permissions/${guild.id}`;
+  await bot.request("PUT", path, { type: 0, deny: Number(P.SendMessages) });
+  await expect(bot.messages.create(ids.channel, hi)).rejects.toMatchObject({ code: 50013 });
+});
+
 test("joining another's reaction needs no Add Reactions", async () => {
   const { fake, bot, ids } = await startGuild(TALK | P.ReadMessageHistory, (ids) => ({
     channels: [{ id: ids.channel }],

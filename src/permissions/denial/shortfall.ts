@@ -26,7 +26,9 @@ const OF_THE_GUILD = bitsNamed(["ManageGuild", "ViewAuditLog"]);
 
 /** `SendTTSMessages` is "Send TTS Messages". */
 export function labelOf(name: string): string {
-  return name.replaceAll(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, " ");
+  return name
+    .replaceAll(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, " ")
+    .replace(" In ", " in ");
 }
 
 export function hiddenChannel(channel: string): Shortfall {

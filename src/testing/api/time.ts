@@ -8,11 +8,12 @@ export function currentMs(): number {
   return isReal ? performance.timeOrigin + performance.now() : Date.now();
 }
 
-/** What a test gave, with each `Date` or Temporal instant in it as ISO 8601 text. */
-export function withTimesAsText<Value>(value: Value, name = "timestamp"): Value {
+/** What a test gave, with each `Date` or Temporal instant in it as ISO 8601 text, and each bigint as digits. */
+export function asJson<Value>(value: Value, name = "timestamp"): Value {
   if (isTime(value)) return timestampText(name, value) as Value;
-  if (Array.isArray(value)) return value.map((item) => withTimesAsText(item, name)) as Value;
+  if (typeof value === "bigint") return String(value) as Value;
+  if (Array.isArray(value)) return value.map((item) => asJson(item, name)) as Value;
   if (!isFields(value)) return value;
-  const fields = Object.entries(value).map(([key, item]) => [key, withTimesAsText(item, key)]);
+  const fields = Object.entries(value).map(([key, item]) => [key, asJson(item, key)]);
   return Object.fromEntries(fields) as Value;
 }

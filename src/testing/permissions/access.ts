@@ -28,8 +28,8 @@ export function channelIn(store: Store, id: string): (PermissionChannel & Fields
   const channel = store.find("channel", [id])?.value;
   const permission_overwrites = objectsOf(channel?.permission_overwrites).map((overwrite) => ({
     id: textOf(overwrite.id),
-    allow: String(overwrite.allow ?? 0),
-    deny: String(overwrite.deny ?? 0),
+    allow: textOf(overwrite.allow) || "0",
+    deny: textOf(overwrite.deny) || "0",
   }));
   return (
     channel && ({ ...channel, permission_overwrites } as unknown as PermissionChannel & Fields)
