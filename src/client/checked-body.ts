@@ -5,19 +5,29 @@ import type { FileInput } from "./upload.ts";
 
 declare const mistake: unique symbol;
 
-/** No value has this type. `Cause` is for the compiler's error. */
-export interface Mistake<Cause> {
+/** No value has this type. It is mapped so that the compiler's error shows it by name, in one piece. */
+export type Mistake<Cause, Json> = {
+  [Name in keyof (Unmet<Cause> & Hints<Json>)]: (Unmet<Cause> & Hints<Json>)[Name];
+};
+
+interface Unmet<Cause> {
   readonly [mistake]: Cause;
   /** Without this, the error would be that the body has unknown fields. */
   readonly [field: string]: unknown;
 }
+
+/** A body is wrong while it is being typed. These take any value, yet an editor completes them. */
+type Hints<Json> = {
+  [Name in NamesOf<Json>]?: FieldValue<ValueOf<Json, Name>, Name> | {} | null | undefined;
+};
+type NamesOf<Json> = Json extends readonly unknown[] ? number : keyof Json;
 
 /** `WithBuilders<Json>`, or a `Mistake` if the `Given` body has one that can be named. */
 export type Checked<Json, Given> = [Given] extends [never]
   ? Given // Never taken. It makes the compiler infer `Given` from the argument.
   : Verdict<Json, Causes<Json, Given>> | InGenericCode<Json, Causes<Json, Given>>;
 
-type Verdict<Json, Cause> = [Cause] extends [never] ? WithBuilders<Json> : Mistake<Cause>;
+type Verdict<Json, Cause> = [Cause] extends [never] ? WithBuilders<Json> : Mistake<Cause, Json>;
 
 /**
  * A body whose type has a type parameter leaves `Verdict` undecided, and nothing fits that. Then

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, inject, test } from "vitest";
 import { run } from "../run.ts";
@@ -38,7 +38,7 @@ const workers = { ...bundler, types: ["@cloudflare/workers-types"] };
 let project: Project;
 beforeAll(async () => {
   const types = ["@types/node@26", "@cloudflare/workers-types@5.20270101.1"];
-  project = await createProject(directory, tarball, "typescript@5.9.3", ...types);
+  project = await createProject(directory, tarball, "typescript@5.9.3", "discord.js@14", ...types);
 });
 
 const tscOf = (root: string) => join(root, "node_modules/typescript/bin/tsc");
@@ -80,6 +80,15 @@ describe.each(["5.9", "7"])("TypeScript %s, without skipLibCheck, compiles", (ve
 test('TypeScript 5.9 compiles with "module": "commonjs", which ignores exports', () =>
   check(project.root, "old.ts", ON_NODE, { ...node, module: "commonjs" }));
 
+// These lean most on inference, which differs between compilers.
+test("TypeScript 5.9 takes and refuses the same bodies as 7", async () => {
+  cpSync(join(ROOT, "test/types/programs"), project.path("programs"), { recursive: true });
+  const names = ["bot", "builders", "calls", "results", "variants"];
+  const program = names.map((name) => `import "./programs/${name}.ts";`).join("\n");
+  const options = { ...node, allowImportingTsExtensions: true, skipLibCheck: true };
+  await check(project.root, "all.mts", program, options);
+});
+
 describe.each(["5.9", "7"])("TypeScript %s's error for a mistake", (version) => {
   const program = readFileSync(new URL("mistakes/mistakes.ts", import.meta.url), "utf8");
   const titlesIn = (lines: string[]) => lines.filter((line) => line.startsWith("// "));
@@ -111,9 +120,9 @@ describe.each(["5.9", "7"])("TypeScript %s's error for a mistake", (version) => 
     await expect(text).toMatchFileSnapshot(`mistakes/typescript-${version}.txt`);
   });
 
-  test("ends as the manual says", () => {
+  test("is as the manual quotes it", () => {
     const page = readFileSync(join(ROOT, "docs/types.md"), "utf8");
-    const quoted = page.match(/(?<=`)Mistake<".*?">(?=`)/g);
+    const quoted = page.match(/(?<=`)"body.*?"(?=`)/g);
     const said = errors.map(({ message }) => message).join("\n");
     expect(quoted!.filter((text) => !said.includes(text))).toEqual([]);
   });

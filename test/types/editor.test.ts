@@ -15,6 +15,11 @@ await discord.webhooks.execute("1", "token", { content: "hi" }, { wait: true });
 await discord.webhooks.execute("2", "token", { content: "hi" }, { wait: Date.now() > 0 });
 await discord.roles.create("1", { /* role */ });
 await discord.roles.update("1", "2", { hoist: true });
+await discord.messages.create("3", { components: [{ type: 1, components: [{ type: 2, /* button */ }] }] });
+await discord.interactions.respond("2", "token", { type: 9, data: { /* modal */ } });
+await discord.commands.replaceAll("1", [{ name: "a", /* command */ }]);
+await discord.scheduledEvents.create("1", { /* event */ });
+await discord.guilds.get("1", { /* options */ });
 await discord.members.update("1", "2", { nick: "a" });
 await discord.messages.create("2", { embeds: [{ description: "a" }] });`;
 
@@ -58,6 +63,14 @@ test("a body that may be wider still shows its name and completes its fields", (
     "WithBuilders<UpdateRoleRequestPartial>",
   );
   expect(completions("/* role */")).toEqual(expect.arrayContaining(["name", "hoist", "icon"]));
+});
+
+test("a body that still lacks a field completes it, and so do options that decide a result", () => {
+  expect(completions("/* button */")).toEqual(expect.arrayContaining(["style", "custom_id"]));
+  expect(completions("/* modal */")).toContain("title");
+  expect(completions("/* command */")).toContain("description");
+  expect(completions("/* event */")).toContain("entity_type");
+  expect(completions("/* options */")).toEqual(expect.arrayContaining(["with_counts", "signal"]));
 });
 
 test("a field shows its comment inside a call, at any depth", () => {

@@ -8,6 +8,7 @@ import {
   page,
   read,
   remove,
+  reshape,
   rowOf,
   show,
   update,
@@ -101,7 +102,9 @@ export const FEATURES: Behaviours = {
   "GET /applications/{}/emojis": (context) =>
     json({ items: views(context, context.store.list("emoji", context.params.application_id!)) }),
   "POST /applications/{}/emojis": ofApplication(createEmoji),
-  "GET /applications/{}/emojis/{}": ofApplication(read("emoji")),
+  "GET /applications/{}/emojis/{}": ofApplication((context) =>
+    reshape(context, context.store.view(rowOf(context, "emoji"))),
+  ),
   "PATCH /applications/{}/emojis/{}": ofApplication(update("emoji")),
   "DELETE /applications/{}/emojis/{}": ofApplication(remove("emoji")),
 

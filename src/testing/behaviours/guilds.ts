@@ -25,7 +25,10 @@ import {
 } from "./generic.ts";
 
 function counted({ store, call }: Context, guild: Row): Fields {
-  const counts = { approximate_member_count: store.count("member", guild.ids[0]!) };
+  const counts = {
+    approximate_member_count: store.count("member", guild.ids[0]!),
+    approximate_presence_count: 0,
+  };
   return { ...store.view(guild), ...(call.query.with_counts === true && counts) };
 }
 

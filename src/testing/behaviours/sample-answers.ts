@@ -1,7 +1,8 @@
+import type { Shape } from "../../route-index/schemas.ts";
 import { content, empty, json, type Answer } from "../api/answer.ts";
 import type { Call } from "../api/call.ts";
 import type { KnownRoute } from "../api/catalog.ts";
-import { isFields } from "../api/fields.ts";
+import { type Fields, isFields } from "../api/fields.ts";
 import type { KnownIds } from "../api/samples.ts";
 import type { World } from "../store/world.ts";
 
@@ -21,8 +22,29 @@ export function sampleResult(world: World, route: KnownRoute, call: Call, given:
     const value = call.params[route.placeholders[position]!.name]!;
     if (shape.kind === "id" && shape.of && /^\d+$/.test(value)) ids[shape.of] = value;
   });
-  const echo = (item: unknown): unknown => (isFields(item) ? { ...call.params, ...item } : item);
+  const certain = certainFields(world, route, call, ids);
+  const echo = (item: unknown): unknown =>
+    isFields(item) ? { ...call.params, ...certain, ...item } : item;
   return world.samples.fill(result, Array.isArray(given) ? given.map(echo) : echo(given), ids);
+}
+
+/** Samples of the optional fields that the result's type promises to this call. */
+function certainFields({ samples }: World, route: KnownRoute, call: Call, ids: KnownIds): Fields {
+  const { result, resultHas } = route.operation;
+  if (!result || !resultHas || (resultHas.when && !call.query[resultHas.when])) return {};
+  let shape = samples.resolve(result.kind === "array" ? result.items : result);
+  if (shape.kind === "union") shape = samples.resolve(shape.members.at(-1)!);
+  const fields = Object.entries(shape.kind === "object" ? shape.fields : {});
+  return Object.fromEntries(
+    fields
+      .filter(([name]) => resultHas.fields.includes(name))
+      .map(([name, field]) => [name, samples.fill(notNull(field), undefined, ids, name)]),
+  );
+}
+
+function notNull(shape: Shape): Shape {
+  const { nullable: _, ...rest } = shape;
+  return rest;
 }
 
 /** The answer of a route with no behaviour of its own. */
