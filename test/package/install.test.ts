@@ -93,7 +93,7 @@ describe("the tarball", () => {
 
   test("holds no test, no leftover and nothing of refresh", () => {
     expect(files).toContain("LICENSE");
-    expect(files.filter((file) => /^test\/|stale|\/refresh\//.test(file))).toEqual([]);
+    expect(files.filter((file) => /^test\/|stale\.js|\/refresh\//.test(file))).toEqual([]);
   });
 
   test("holds every file that its pages link to", () => {

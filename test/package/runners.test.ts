@@ -41,3 +41,11 @@ test.each([
     expect(report).toMatchObject({ numPassedTests: 6, numTotalTests: 6 });
   },
 );
+
+test("the fake follows node:test's mocked timers", async () => {
+  const project = await createProject(directory, tarball);
+  cpSync(new URL("../testing/mock-timers.ts", import.meta.url), project.path("timers.ts"));
+  expect(await project.node("--test-reporter=tap", "timers.ts")).toMatch(
+    /# pass [1-9]\d*\n# fail 0/,
+  );
+});
