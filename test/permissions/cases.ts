@@ -218,7 +218,11 @@ export async function caseFor(setting) {
     "messages.create": hi,
     "messages.update": { flags: 4 },
     "roles.reorder": { id: roleId, position: breaksCheck ? 40 : 3 },
-    "scheduledEvents.create": { entity_metadata: undefined, ...eventIn(kind, channelId) },
+    "scheduledEvents.create": {
+      entity_metadata: undefined,
+      scheduled_end_time: undefined,
+      ...eventIn(kind, channelId),
+    },
     "stageInstances.create": { channel_id: channelId },
     "threads.create":
       kind === "forum" ? { message: hi } : { message: undefined, type: TYPE.public },
