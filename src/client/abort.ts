@@ -13,19 +13,22 @@ export function rejectAtAbort<Result>(
   control: CallControl,
   signal: AbortSignal,
 ): Promise<Result> {
-  const aborted = Promise.withResolvers<void>();
-  control.onAbort = () => {
-    abort(context, control, signal.reason);
-    if (!control.runsOn) return;
-    unwatchSignal(signal, control);
-    aborted.resolve();
-  };
-  // A continuation runs in the caller's async context, and a listener in that of whoever aborts.
-  const rejected = aborted.promise.then(() => {
-    control.events?.failed(signal.reason);
-    throw signal.reason;
+  const { events } = control;
+  const result = new Promise<Result>((resolve, reject) => {
+    sent.then(resolve, reject);
+    control.onAbort = () => {
+      abort(context, control, signal.reason);
+      if (!control.runsOn) return;
+      unwatchSignal(signal, control);
+      reject(signal.reason);
+    };
   });
-  return Promise.race([sent, rejected]);
+  if (!events) return result;
+  // A continuation runs in the caller's async context, and `onAbort` in that of whoever aborts.
+  return result.catch((error: unknown) => {
+    if (control.runsOn) events.failed(error);
+    throw error;
+  });
 }
 
 /**
