@@ -101,7 +101,12 @@ async function race(client: ClientName) {
   async function run({ workers, finish }: Fleet) {
     const startedAtMs = performance.now();
     const failed = await Promise.all(
-      workers.map((worker, id) => worker.call("job", id + 1, id ? 0 : 200, 8)),
+      workers.map(async (worker, id) => {
+        const failed = await worker.call("job", id + 1, id ? 0 : 200, 8);
+        // As a script does, each process ends when its own work is done.
+        void worker.stop();
+        return failed;
+      }),
     );
     const ms = performance.now() - startedAtMs;
     const { applied, rateLimited } = await finish();

@@ -18,6 +18,7 @@ type Caller = (name: string, count: number, args: (n: number) => unknown[]) => P
 /** Longer than any process goes without reading the shared pauses and hashes. */
 const CATCH_UP_MS = 1_200;
 const [ID, OTHER_ID] = [snowflake(1), snowflake(2)];
+const INVALID_BUDGET = 40;
 const LONG = { status: 429, retry_after: 600 };
 
 const together = async (...jobs: Promise<string[]>[]) => (await Promise.all(jobs)).flat();
@@ -53,7 +54,7 @@ const bucket =
   };
 
 /** For each: what to do, and the most requests that it takes if everything is shared. */
-const CASES: Record<string, [run: (pair: Pair) => Promise<string[]>, requests?: number]> = {
+const CASES: Record<string, [run: (pair: Pair) => Promise<string[]>, requests: number]> = {
   "fixed window": [bucket("fixed_window"), 60],
   "token bucket": [bucket("token_bucket"), 60],
   "global limit": [
@@ -103,7 +104,6 @@ const CASES: Record<string, [run: (pair: Pair) => Promise<string[]>, requests?: 
   ],
   "banned address": [widePause((fake) => fake("block", { forMs: 600_000, retryAfter: true })), 2],
   "dead token": [widePause((fake) => fake("revoke", TOKEN)), 2],
-  // The rest are only reported, because 0.1.0 files them differently.
   "paused message": [
     pause(
       (fake) => fake("fail", "messages.get", { ...LONG, scope: "shared" }),
@@ -111,6 +111,7 @@ const CASES: Record<string, [run: (pair: Pair) => Promise<string[]>, requests?: 
       ID,
       ID,
     ),
+    1,
   ],
   "guild commands": [
     async ({ first, second, fake }) => {
@@ -123,6 +124,24 @@ const CASES: Record<string, [run: (pair: Pair) => Promise<string[]>, requests?: 
         ...[first, second].map((by) => by("guildCommands.replaceAll", 10, () => [ID, ID, []])),
       );
     },
+    20,
+  ],
+  "job after job": [
+    async ({ first, second }) => {
+      await second("channels.get", 1, () => [ID]);
+      await first("channels.get", 90, (n) => [snowflake(100 + n)]);
+      return second("channels.get", 90, (n) => [snowflake(300 + n)]);
+    },
+    181,
+  ],
+  "invalid budget": [
+    async ({ first, second, fake }) => {
+      await fake("fail", "channels.get", { status: 403, code: 50001 });
+      await first("channels.get", INVALID_BUDGET, (n) => [snowflake(100 + n)]);
+      await sleep(CATCH_UP_MS);
+      return second("channels.get", 5, (n) => [snowflake(300 + n)]);
+    },
+    INVALID_BUDGET,
   ],
 };
 
@@ -135,7 +154,8 @@ export async function rollingDeploy(host: Host, baseline: string) {
 
   async function measure(run: (pair: Pair) => Promise<string[]>, workers: Remote<FleetWorker>[]) {
     const baseUrl = await host.call("open", { latency: { roundTripMs: 40, jitterMs: 10 } });
-    for (const worker of workers) await worker.call("join", "routecord", baseUrl, 50, redis.url);
+    for (const worker of workers)
+      await worker.call("join", "routecord", baseUrl, 50, redis.url, INVALID_BUDGET);
     const [first, second] = workers.map(
       (worker): Caller =>
         (name, count, args) =>
@@ -155,8 +175,9 @@ export async function rollingDeploy(host: Host, baseline: string) {
   for (const [name, [run, expected]] of Object.entries(CASES)) {
     for (const [order, workers] of Object.entries({ baseline: [old!, own!], this: [own!, old!] })) {
       const { requests, rateLimited, results: names } = await measure(run, workers);
-      if (expected !== undefined && requests > expected) process.exitCode = 1;
-      results[`${name}, ${order} first`] = `${requests} requests, ${rateLimited} 429s: ${names}`;
+      if (requests > expected) process.exitCode = 1;
+      results[`${name}, ${order} first`] =
+        `${requests} requests, ${rateLimited} 429s: ${names}${requests > expected ? ", NOT SHARED" : ""}`;
     }
   }
   await Promise.all([old!.stop(), own!.stop(), redis.stop()]);

@@ -17,7 +17,13 @@ const failures = async (calls: Promise<unknown>[]) =>
 
 const worker = {
   /** Without `redisUrl`, the client limits itself alone. */
-  async join(name: ClientName, baseUrl: string, globalPerSecond: number, redisUrl?: string) {
+  async join(
+    name: ClientName,
+    baseUrl: string,
+    globalPerSecond: number,
+    redisUrl?: string,
+    invalidBudget = 9000,
+  ) {
     await discord?.close();
     if (!redisUrl) return void (bot = await createBot(name, { baseUrl, globalPerSecond }));
     loopbackOrigin(baseUrl);
@@ -26,7 +32,7 @@ const worker = {
     discord = createClient({
       token: TOKEN,
       baseUrl,
-      limits: { globalPerSecond },
+      limits: { globalPerSecond, invalidBudget },
       store: redisStore({ url: redisUrl }),
     });
     bot = {
