@@ -18,7 +18,11 @@ const clients = await loadClients(checkout);
 for (const name of ["discord.js", ...names]) {
   const warmUp = createProgram(0);
   warmUp.scripts.length = 1;
-  while (!(await play(warmUp, clients[name])).calls.values().every(({ ok }) => ok)) {
+  for (let tries = 1; ; tries++) {
+    const { calls } = await play(warmUp, clients[name]);
+    const failed = calls.values().find(({ ok }) => !ok);
+    if (!failed) break;
+    if (tries === 50) throw new Error(`${name} fails in calm weather`, { cause: failed.error });
     await realSleep(20);
   }
 }
