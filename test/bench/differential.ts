@@ -2,6 +2,7 @@
 import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { CAUSES } from "../differential/causes.ts";
 import { EXCEPTIONS } from "../differential/exceptions.ts";
 import { judgeSeeds, type Job, type Result } from "../differential/judge-seeds.ts";
 import type { Finding } from "../differential/verdict.ts";
@@ -58,7 +59,9 @@ const results = await judgeSeeds(
 );
 
 const faults = results.flatMap(({ findings, ...result }) =>
-  findings.filter(({ excuse }) => !excuse).map((finding) => ({ ...result, ...finding })),
+  findings
+    .filter(({ excuse }) => !excuse)
+    .map((finding) => ({ ...result, ...finding, cause: finding.cause ?? "other" })),
 );
 if (faults.length > 0) process.exitCode = 1;
 if (values.seed) console.log(results.map(({ timeline }) => timeline).join("\n\n"));
@@ -99,18 +102,31 @@ function summarize(): void {
     ]),
   );
 
+  printTable(
+    ["Not excused", ...clients],
+    Object.entries(CAUSES).map(([name, description]) => [
+      description,
+      ...clients.map((client) =>
+        String(faults.filter((fault) => fault.client === client && fault.cause === name).length),
+      ),
+    ]),
+  );
+
   // A run's later faults mostly follow from its first.
-  const runs = [...Map.groupBy(faults, ({ seed, client }) => `${seed} ${client}`).values()];
+  const listed = faults.toSorted(
+    (a, b) => Number(b.cause === "other") - Number(a.cause === "other"),
+  );
+  const runs = [...Map.groupBy(listed, ({ seed, client }) => `${seed} ${client}`).values()];
   console.log(
     `\n${seeds.length} seeds in ${Math.round(process.uptime())} s. Runs with a fault: ${runs.length}.`,
   );
-  for (const [{ seed, client, weather, kind, calls, detail }, ...more] of runs.slice(
+  for (const [{ seed, client, weather, kind, calls, detail, cause }, ...more] of runs.slice(
     0,
     Number(values.list),
   )) {
     const rest = more.length > 0 ? `, and ${more.length} more` : "";
     console.log(
-      `--seed ${seed} --clients ${client} (${weather}): ${kind} #${calls[0]} ${detail}${rest}`,
+      `--seed ${seed} --clients ${client} (${weather}): ${kind} #${calls[0]} ${detail} [${cause}]${rest}`,
     );
   }
 }

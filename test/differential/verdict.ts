@@ -1,8 +1,8 @@
 // Compares a client's run of a program with discord.js's.
+import { causeOf, type Cause } from "./causes.ts";
 import { excuseLoss, longestHold, type Case, type Exception } from "./exceptions.ts";
 import { SLACK_MS, type History, type Made } from "./history.ts";
 import type { Call } from "./program.ts";
-import { bucketOf } from "./routes.ts";
 import { comparable, isDoubled } from "./state.ts";
 import type { Weather } from "./weather.ts";
 
@@ -12,6 +12,8 @@ export interface Finding {
   calls: number[];
   detail: string;
   excuse?: Exception | undefined;
+  /** Of a call that is lost or late with no excuse. */
+  cause?: Cause | undefined;
 }
 
 export interface Verdict {
@@ -42,8 +44,14 @@ export function judge(
   };
   const findings: Finding[] = [];
   const losses = new Map<Call, Exception | undefined>();
-  const report = (kind: Finding["kind"], call: Call, detail: string, excuse?: Exception) =>
-    findings.push({ kind, calls: [call.id], detail: `${call.route} ${detail}`, excuse });
+  const causes = new Map<Made, Cause>();
+  function report(kind: Finding["kind"], call: Call, detail: string, excuse?: Exception): void {
+    const made = subject.calls.get(call);
+    let cause = causes.get(made ?? subject.calls.get(call.needs!)!);
+    if (made && !excuse && kind !== "doubled")
+      causes.set(made, (cause = causeOf(made, facts, causes)));
+    findings.push({ kind, calls: [call.id], detail: `${call.route} ${detail}`, excuse, cause });
+  }
 
   for (const ours of subject.calls.values()) {
     const { call } = ours;
@@ -60,7 +68,7 @@ export function judge(
     } else if (lateMs > SLACK_MS) {
       const isDue = hold && ours.endedAtMs <= hold.untilMs + ownMs(theirs, ours, hold) + SLACK_MS;
       const held = hold ? `, held until ${seconds(hold.untilMs)} by #${hold.by.call.id}` : "";
-      const detail = `by ${seconds(lateMs)}${held}${overtakerOf(ours, facts)}`;
+      const detail = `by ${seconds(lateMs)}${held}`;
       report("late", call, detail, isDue ? hold.exception : undefined);
     }
   }
@@ -87,15 +95,4 @@ export function judge(
 function ownMs(theirs: Made, ours: Made, { untilMs }: { untilMs: number }): number {
   const fromMs = untilMs === ours.madeAtMs ? theirs.madeAtMs : theirs.requests[0].sentAtMs;
   return theirs.endedAtMs - fromMs;
-}
-
-/** A hint, and no excuse: a call of its bucket that was as much earlier than with discord.js. */
-function overtakerOf(late: Made, { reference, subject }: Case): string {
-  const bucket = ({ call, args }: Made) => bucketOf(call.route, args);
-  const early = subject.calls.values().find((other) => {
-    const theirsMs = reference.calls.get(other.call)?.endedAtMs ?? 0;
-    const isBetween = other.endedAtMs > late.madeAtMs && other.endedAtMs < late.endedAtMs;
-    return bucket(other) === bucket(late) && isBetween && other.endedAtMs < theirsMs - SLACK_MS;
-  });
-  return early ? `, overtaken by #${early.call.id}` : "";
 }
