@@ -33,7 +33,9 @@ export function causeOf(made: Made, facts: Case, faults: Map<Made, Cause>): Caus
     .values()
     .filter((other) => bucket(other) === bucket(theirs))
     .flatMap(({ requests }) => requests)
-    .some(({ sentAtMs, limit }) => sentAtMs < faultEndsAtMs && limit?.untilMs! > faultEndsAtMs);
+    .some(
+      ({ sentAtMs, limit }) => sentAtMs < faultEndsAtMs && limit && limit.untilMs > faultEndsAtMs,
+    );
   if (!made.ok && wasLimited && theirs.requests.every(({ fault }) => !fault)) return "spared";
 
   const isNamed = (earlier: Made) => (faults.get(earlier) ?? "other") !== "other";
