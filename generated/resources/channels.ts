@@ -151,9 +151,7 @@ export const channelsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
-    wire: {
-      order: [{ lane: "own" }, { lane: "/channels/{0} permission_overwrites", shared: true }],
-    },
+    wire: { order: [{ lane: "/channels/{0} permission_overwrites" }] },
     call(channelId: ChannelId, overwriteId: RoleId | UserId, options?: CallOptions): Promise<void> {
       return this.send([channelId, overwriteId], undefined, options);
     },
@@ -350,10 +348,7 @@ export const channelsTable = {
     kinds: ["snowflake", "snowflake"],
     idempotent: true,
     owesResult: false,
-    wire: {
-      body: "object",
-      order: [{ lane: "own" }, { lane: "/channels/{0} permission_overwrites", shared: true }],
-    },
+    wire: { body: "object", order: [{ lane: "/channels/{0} permission_overwrites" }] },
     call(
       channelId: ChannelId,
       overwriteId: RoleId | UserId,
@@ -512,7 +507,7 @@ export const channelsTable = {
         { lane: "/channels/{0} thread state", when: ["archived", "locked"] },
         { lane: "/channels/{0}/messages", when: ["archived", "locked"] },
         { lane: "/channels/{0} thread state", shared: true },
-        { lane: "/channels/{0}", shared: true, unless: ["name", "topic"] },
+        { lane: "/channels/{0}", holds: "unless_paused" },
       ],
       hidden: "rename",
     },

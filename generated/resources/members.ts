@@ -65,11 +65,8 @@ export const membersTable = {
     wire: {
       order: [
         { lane: "own" },
-        { lane: "/guilds/{0}/members/{1} nick" },
+        { lane: "/guilds/{0}/members/{1} edits" },
         { lane: "/guilds/{0}/members/{1} roles" },
-        { lane: "/guilds/{0}/members/{1} mute" },
-        { lane: "/guilds/{0}/members/{1} deaf" },
-        { lane: "/guilds/{0}/members/{1} flags" },
       ],
     },
     call(
@@ -395,7 +392,10 @@ export const membersTable = {
       body: "object",
       idempotent: true,
       order: [
-        { lane: "/guilds/{0}/members/{1} {each}", each: "fields" },
+        { lane: "/guilds/{0}/members/{1} edits" },
+        { lane: "/guilds/{0}/members/{1} roles", when: ["roles"] },
+        { lane: "/guilds/{0}/members/{1} channel_id", when: ["channel_id"] },
+        { lane: "/guilds/{0}/members/{1}", shared: true, unless: ["roles"] },
         { lane: "/guilds/{0}/members/{1}", shared: true, when: ["communication_disabled_until"] },
         { lane: "/guilds/{0}/prune", shared: true, when: ["roles"] },
       ],

@@ -45,6 +45,7 @@ export const messagesTable = {
       idempotent: true,
       order: [
         { lane: "/channels/{0}/messages/{each}", each: "messages" },
+        { lane: "/messages/{each}", everyIdentity: true, holds: "briefly", each: "messages" },
         { lane: "/channels/{0} thread state", shared: true },
       ],
     },
@@ -99,7 +100,22 @@ export const messagesTable = {
     kinds: ["snowflake"],
     idempotent: false,
     owesResult: true,
-    wire: { body: "object", message: true, upload: "attachments", nonce: true },
+    wire: {
+      body: "object",
+      message: true,
+      upload: "attachments",
+      nonce: true,
+      order: [
+        { lane: "own" },
+        {
+          lane: "/messages/{each}",
+          shared: true,
+          everyIdentity: true,
+          holds: "briefly",
+          each: "message_reference.message_id",
+        },
+      ],
+    },
     call<const T>(
       channelId: ChannelId,
       body?: Checked<MessageCreateRequest, T>,
@@ -173,7 +189,11 @@ export const messagesTable = {
     idempotent: true,
     owesResult: false,
     wire: {
-      order: [{ lane: "own" }, { lane: "/channels/{0} thread state", shared: true }],
+      order: [
+        { lane: "own" },
+        { lane: "/channels/{0} thread state", shared: true },
+        { lane: "/messages/{1}", everyIdentity: true, holds: "briefly" },
+      ],
       hidden: "message_age",
     },
     call(channelId: ChannelId, messageId: MessageId, options?: CallOptions): Promise<void> {

@@ -129,6 +129,7 @@ export const webhooksTable = {
       order: [
         { lane: "/webhooks/{0}/messages/{2}" },
         { lane: "/webhooks/{0}", shared: true, everyIdentity: true },
+        { lane: "/messages/{2}", everyIdentity: true, holds: "briefly" },
       ],
     },
     call(

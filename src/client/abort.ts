@@ -43,7 +43,7 @@ export function abort({ calls, proxy }: SendContext, control: CallControl, reaso
   const isUnreferenced = control.unref();
   // A socket that is not ours would hold the process open, so its request gets no more time.
   const timer = isUnreferenced
-    ? setTimeout(() => control.ticket!.leaveLanes(), HOLDS_LANES_MS).unref()
+    ? setTimeout(() => control.ticket!.tell("unawaited"), HOLDS_LANES_MS).unref()
     : setTimeout(() => control.cancel(reason), HOLDS_LANES_MS);
   if (isUnreferenced) countUnreferenced(1);
   control.runsOn = {

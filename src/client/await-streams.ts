@@ -36,6 +36,6 @@ export async function awaitStreams(
     throw new TimeoutError(compiled.key, `a file's stream gave nothing for ${stallMs} ms`);
   }
   const readingMs = nowMs - buffering.firstTurnAtMs!;
-  control.ticket!.abandon(true, Math.min(readingMs / 4, LONGEST_RETRY_MS));
+  control.ticket!.abandon(true, { retryInMs: Math.min(readingMs / 4, LONGEST_RETRY_MS) });
   return false;
 }

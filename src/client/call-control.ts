@@ -29,7 +29,7 @@ export class CallControl {
 
   written(): void {
     this.isWritten = true;
-    this.ticket?.written();
+    this.ticket?.tell("written");
   }
 
   /** Lets the process end while the attempt is out, if its transport can. */

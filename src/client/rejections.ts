@@ -1,5 +1,5 @@
 import type { Answered } from "./attempt-result.ts";
-import { faultOf } from "../limiter/core/faults.ts";
+import { refusesCredential } from "../limiter/core/faults.ts";
 import type { LimitedRoute } from "../limiter/core/protocol.ts";
 
 /** Discord's answer to a token or webhook that it does not accept. */
@@ -20,8 +20,7 @@ export class Rejections {
   readonly #replies = new Map<string, Rejection>();
 
   note(route: LimitedRoute, { response: { status }, outcome, body }: Answered): void {
-    const fault = faultOf(route, outcome);
-    if (fault !== "unauthorized" && fault !== "dead_webhook") return;
+    if (!refusesCredential(route, outcome)) return;
     const { message = BAD_TOKEN.message, code } = Object(body) as Record<string, string>;
     const text = String(message).slice(0, MAX_MESSAGE_LENGTH);
     const reply = { status, message: text, code: Number(code) || 0 };

@@ -1,5 +1,6 @@
 import type { Reach } from "../http/transport.ts";
 import type { LimitedRoute } from "../limiter/core/protocol.ts";
+import type { Ticket } from "../limiter/ticket.ts";
 import type { CompiledEndpoint } from "../routing/compile.ts";
 import { type Answered, type AttemptResult, isSuccess } from "./attempt-result.ts";
 import { codeOf } from "./discord-error.ts";
@@ -20,7 +21,10 @@ export type Step =
       readonly type: "retry";
       readonly why: RetryCause;
       readonly inMs: number;
+      /** It spends none of the call's retries. */
       readonly isFree?: true;
+      /** They are spent, so it waits with the other calls that its failing route keeps. */
+      readonly isKept?: true;
     };
 
 /** As much of a request as decides its retries. */
@@ -71,14 +75,14 @@ export function repeatOf(
 }
 
 /**
- * Every decision to send a call again is made here. `isProbe`: the attempt tested an outage on
- * behalf of other calls. `random`, from 0 to 1, is the jitter.
+ * Every decision to send a call again is made here. The `ticket` knows whether its route is
+ * failing. `random`, from 0 to 1, is the jitter.
  */
 export function nextStep(
   rules: RetryRules,
   history: History,
   attempt: AttemptResult,
-  isProbe: boolean,
+  ticket: Pick<Ticket, "wouldBeKept">,
   random: number,
 ): Step {
   const maxWaitMs = rules.route.maxWaitMs ?? Infinity;
@@ -96,11 +100,10 @@ export function nextStep(
     if (rules.repeat === "never" && !rules.repeatWrites && mayBeApplied(attempt)) return FAIL;
     const why = attempt.response ? "server" : attempt.why;
     if (localCause === "stale_connection") return { type: "retry", why, inMs: 0, isFree: true };
-    // The limiter spaces probes out, and `maxWaitMs` bounds them.
-    if (isProbe && rules.retries > 0) return { type: "retry", why, inMs: 0, isFree: true };
     const failures = count(history, "server", "network", "timeout");
-    if (failures >= rules.retries) return FAIL;
-    return { type: "retry", why, inMs: backoffMs(failures, random) };
+    if (failures < rules.retries) return { type: "retry", why, inMs: backoffMs(failures, random) };
+    if (rules.retries === 0 || !ticket.wouldBeKept()) return FAIL;
+    return { type: "retry", why, inMs: 0, isFree: true, isKept: true };
   }
 
   if (attempt.outcome.type === "throttled") {

@@ -70,7 +70,7 @@ async function sendInTurn<Result>(
       events?.sent();
       const attempt = await transmit(context, request, control);
       control.throwIfCancelled();
-      const step = nextStep(request, history, attempt, ticket.isProbe, Math.random());
+      const step = nextStep(request, history, attempt, ticket, Math.random());
       const next = control.runsOn && step.type === "retry" ? FAIL : step;
       history = remember(history, attempt, next);
       control.attempt = undefined;
@@ -115,15 +115,15 @@ function firstTurn(
 
 /** Tells the limiter how an attempt ended. With a wait, the call keeps its place for another. */
 function report(ticket: Ticket, attempt: AttemptResult, next: Step): void {
-  const retryInMs = next.type === "retry" ? next.inMs : undefined;
-  const isUnsent = attempt.reach === "unsent";
-  // Discord never saw it, so it has taught the limiter nothing and spent nothing.
-  if (attempt.handedBack === "queue") return ticket.abandon(isUnsent, retryInMs);
-  if (!attempt.response && attempt.localCause) return ticket.abandon(isUnsent, retryInMs);
-  if (!attempt.outcome) return ticket.fail(isUnsent, retryInMs);
   // After a 429 the limiter pauses whatever is limited, so the call needs no wait of its own.
-  const isPaused = next.type === "retry" && next.why === "rate_limit";
-  ticket.settle(attempt.outcome, attempt.response?.roundTripMs, isPaused ? 0 : retryInMs);
+  const isPaused = next.type === "retry" && next.why === "rate_limit" && !attempt.handedBack;
+  const sequel =
+    next.type === "retry" ? { retryInMs: isPaused ? 0 : next.inMs, kept: next.isKept } : undefined;
+  // What went wrong on this side of the network says nothing of Discord.
+  const isRemote = attempt.handedBack !== "queue" && (!!attempt.response || !attempt.localCause);
+  if (attempt.outcome && isRemote)
+    ticket.settle(attempt.outcome, attempt.response?.roundTripMs, sequel);
+  else ticket.abandon(attempt.reach === "unsent", { ...sequel, failed: isRemote });
 }
 
 /** What the last attempt amounts to. Without `parse`, an answer of any status is the result. */
@@ -174,6 +174,7 @@ async function fail(
     await Promise.resolve().then();
     if (error instanceof RoutecordError) Error.captureStackTrace?.(error, fail);
   }
+  control.events?.noticed(control.ticket?.takeNotices() ?? []);
   if (!control.runsOn) control.events?.failed(error);
   return error;
 }

@@ -69,7 +69,7 @@ export async function transmit(
     };
     attempt = transport(sent, () => control.written());
     if (attempt.stale && mayBeCopied(request)) {
-      const sendCopy = (): Attempt => transport(sent, () => control.ticket?.countCopy());
+      const sendCopy = (): Attempt => transport(sent, () => control.ticket?.tell("copied"));
       attempt = withSecondCopy(attempt, sendCopy, compiled.wire.alreadyDone);
     }
     control.attempt = attempt;

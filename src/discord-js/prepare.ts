@@ -7,6 +7,7 @@ import { encodeMultipart, type FormPart, newBoundary } from "../http/multipart.t
 import { type Located, locate } from "../locate.ts";
 import { credentialsBehind } from "../routing/credentials.ts";
 import { limitedRoute, type Queueing } from "../routing/limited-route.ts";
+import { lanesUnderAttach } from "./order.ts";
 import type { BotRequest, FetchOptions, ResolvedRequest } from "./rest-manager.ts";
 
 type Fields = Record<string, unknown>;
@@ -72,9 +73,10 @@ export function prepareRequest(
   const { maxOutageMs, timeoutMs, retries, repeatWrites } = sending;
   const caller = credentialsBehind(authorizationOf(fetchOptions), compiled.route);
   const { headers, body } = encode(fetchOptions);
+  const route = limitedRoute(target, fields, caller, sending);
   return {
     compiled,
-    route: Object.assign(limitedRoute(target, fields, caller, sending), { maxOutageMs }),
+    route: Object.assign(route, lanesUnderAttach(route, compiled, "bot"), { maxOutageMs }),
     method: fetchOptions.method,
     path,
     headers,

@@ -9,6 +9,7 @@ import { withResources } from "../client/resources.ts";
 import { send } from "../client/send.ts";
 import { addressOf } from "./address.ts";
 import type { Attachment } from "./attachment.ts";
+import { lanesUnderAttach } from "./order.ts";
 import { UNREAD } from "./token.ts";
 import { transportFor } from "./transport.ts";
 
@@ -54,7 +55,8 @@ function completed({ rest, client, token }: Attachment, request: PreparedRequest
     headers[name.toLowerCase()] = value;
   }
   Object.assign(headers, request.headers);
-  let route = { ...request.route, limits: token.limits() };
+  const lanes = lanesUnderAttach(request.route, request.compiled, "typed");
+  let route = { ...request.route, ...lanes, limits: token.limits() };
   if (route.identity === UNREAD.identity) {
     const { authorization, identity, credential } = ownCredentials(client, request.compiled);
     if (authorization) headers.authorization = authorization;

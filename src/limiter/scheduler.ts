@@ -1,78 +1,94 @@
 import { estimateWaitMs, inspect, pauseOf, usageOf } from "./core/inspect.ts";
-import type { Input, LimitedRoute, Output } from "./core/protocol.ts";
+import type { Input, Output } from "./core/protocol.ts";
+import { wouldKeep } from "./core/rescue.ts";
 import { createLimiter, step, wakeAfter } from "./core/step.ts";
 import type { StoreInput, StoreOutput } from "./core/store-protocol.ts";
 import { continueJob, currentJob } from "./current-job.ts";
-import { type CallHost, QueuedCall } from "./queued-call.ts";
 import type { LocalLimiter, SharedLimits } from "./shared-limits.ts";
 import type { Scheduler } from "./store.ts";
+import { Ticket, type TicketHost } from "./ticket.ts";
 import { wakeByTimer } from "./timers.ts";
 
 export interface SchedulerOptions {
   /** Connects the store that has the last word on each call. */
   readonly share?: (local: LocalLimiter) => SharedLimits;
-  /** Turns the timer off, for an owner that calls `tick` itself and wants to hear of each decision. */
-  readonly onDecided?: (call: QueuedCall) => void;
+  /** Turns the timer off, for an owner that calls `tick` and delivers each decision itself. */
+  readonly polling?: { onDecided(ticket: Ticket): void; onAttemptEnded(ticket: Ticket): void };
 }
 
 export interface LocalScheduler extends Scheduler {
-  enqueue(route: LimitedRoute): QueuedCall;
-  /** Returns in how long the next tick is useful. */
-  tick(): number | undefined;
+  /** Returns in how long the next tick is useful, and how many calls are out. */
+  tick(): { inMs: number; inFlight: number };
+  /** Takes a call out of the limiter without ending its ticket, and puts it back. */
+  withdraw(ticket: Ticket): void;
+  submit(ticket: Ticket): void;
 }
 
-const ownerOf = (from: { owner?: unknown } | undefined) => from?.owner as QueuedCall | undefined;
+const ownerOf = (from: { owner?: unknown } | undefined) => from?.owner as Ticket | undefined;
 
 /** Runs a limiter on the monotonic clock. Nothing else calls `step`. */
-export function createScheduler({ share, onDecided }: SchedulerOptions = {}): LocalScheduler {
+export function createScheduler({ share, polling }: SchedulerOptions = {}): LocalScheduler {
   const limiter = createLimiter(undefined, { shared: !!share });
-  const wake = onDecided ? undefined : wakeByTimer(tick);
+  const wake = polling ? undefined : wakeByTimer(tick);
   /** Outputs still to hand out, each batch with the call that caused it. */
-  const outbox: [(Output | StoreOutput)[], QueuedCall | undefined][] = [];
+  const outbox: [(Output | StoreOutput)[], Ticket | undefined][] = [];
   let lastId = 0;
 
   /** A store may feed an input while it handles an output. The outbox keeps the stack flat. */
-  function feed(input: Input | StoreInput, cause?: QueuedCall): void {
+  function feed(input: Input | StoreInput, cause?: Ticket): void {
     const outputs = step(limiter, performance.now(), input);
     const last = outputs.at(-1);
     wake?.(last?.type === "wake" ? last.inMs : undefined, !!limiter.expiries.first);
     if (!last || outbox.push([outputs, cause]) > 1) return;
     try {
-      for (const [batch, batchCause] of outbox)
-        for (const output of batch) handle(output, batchCause);
+      for (const [batch, batchCause] of outbox) handle(batch, batchCause);
     } finally {
       outbox.length = 0;
     }
   }
 
-  function handle(output: Output | StoreOutput, cause: QueuedCall | undefined): void {
-    switch (output.type) {
-      case "wake":
-        return;
-      case "note":
-        return (cause ?? ownerOf(limiter.calls.values().next().value))?.addNotice(output.notice);
-      case "send":
-        return ownerOf(output)?.decide(output.probe ? "probing" : "granted");
-      case "refuse":
-        return ownerOf(output)?.decide(output);
-      default:
-        return store?.handle(output);
+  function handle(outputs: (Output | StoreOutput)[], cause: Ticket | undefined): void {
+    for (const output of outputs) {
+      if (output.type === "note") {
+        (cause ?? ownerOf(limiter.calls.values().next().value))?.addNotice(output.notice);
+      } else if (output.type === "send" || output.type === "refuse") {
+        cause ??= ownerOf(output);
+        ownerOf(output)!.decide(output.type === "send" ? "granted" : output);
+      } else if (output.type !== "wake") {
+        store?.handle(output);
+      }
     }
   }
 
-  function tick(): number | undefined {
+  function tick(): { inMs: number; inFlight: number } {
     feed({ type: "tick" });
-    return wakeAfter(limiter, limiter.nowMs);
+    const inMs = wakeAfter(limiter, limiter.nowMs) ?? Infinity;
+    return { inMs, inFlight: limiter.calls.size - limiter.waiting };
   }
 
-  const host: CallHost = {
-    onDecided,
+  function submit(ticket: Ticket): void {
+    const { id, route } = ticket;
+    feed({ type: "submit", ticket: id, route, job: currentJob(), owner: ticket }, ticket);
+    store?.onDemand(route);
+  }
+
+  function withdraw(ticket: Ticket): void {
+    feed({ type: "abandoned", ticket: ticket.id, unsent: ticket.state !== "out" }, ticket);
+    if (ticket.state === "granted") ticket.state = "waiting";
+  }
+
+  const host: TicketHost = {
+    onDecided: polling?.onDecided ?? ((ticket) => ticket.deliver()),
     pauseOf: (id) => pauseOf(limiter, id),
-    report(call, input) {
-      const known = limiter.calls.get(call.id);
-      if (known && input.type === "settled" && call.isOver) continueJob(known.job.id);
-      feed(input, call);
-      if (known && input.type !== "written") store?.onDemand(known.route);
+    wouldKeep: (id) => wouldKeep(performance.now(), limiter.calls.get(id)),
+    report(ticket, input) {
+      const known = limiter.calls.get(ticket.id);
+      if (known && input.type === "settled" && ticket.isOver) continueJob(known.job.id);
+      feed(input, ticket);
+      if (input.type !== "settled" && input.type !== "abandoned") return;
+      if (known) store?.onDemand(known.route);
+      else if (!ticket.isOver) submit(ticket);
+      polling?.onAttemptEnded(ticket);
     },
   };
 
@@ -84,22 +100,23 @@ export function createScheduler({ share, onDecided }: SchedulerOptions = {}): Lo
     fail(matches, error) {
       // Newest first, so that ending one does not give the next its turn.
       for (const known of [...limiter.calls.values()].reverse()) {
-        const call = ownerOf(known)!;
-        if (!call.isWaiting || !matches(call.id, known.route)) continue;
-        call.decide({ type: "store_failed", error: error() });
-        host.report(call, { type: "abandoned", ticket: call.id, unsent: true });
+        const ticket = ownerOf(known)!;
+        if (ticket.state !== "waiting" || !matches(ticket.id, known.route)) continue;
+        ticket.decide({ type: "store_failed", error: error() });
+        host.report(ticket, { type: "abandoned", ticket: ticket.id, unsent: true });
       }
     },
   });
 
   return {
     enqueue(route) {
-      const call = new QueuedCall(host, ++lastId);
-      feed({ type: "submit", ticket: call.id, route, job: currentJob(), owner: call }, call);
-      store?.onDemand(route);
-      return call;
+      const ticket = new Ticket(host, ++lastId, route);
+      submit(ticket);
+      return ticket;
     },
     tick,
+    withdraw,
+    submit,
     waitMs: (route) => estimateWaitMs(limiter, performance.now(), route),
     inspect: () => inspect(limiter, performance.now()),
   };

@@ -1,4 +1,4 @@
-import type { Notice, Outcome, PauseAhead, Refuse } from "./core/protocol.ts";
+import type { Input, LimitedRoute, Notice, Outcome, PauseAhead, Refuse } from "./core/protocol.ts";
 
 /** Why a call gets no turn. In each case the ticket is over, and this attempt was not sent. */
 export type Denial =
@@ -8,32 +8,106 @@ export type Denial =
   /** The store is set up wrongly. */
   | { readonly type: "store_failed"; readonly error: Error };
 
-/** One call's place in the limiter, from its first wait to its last answer. */
-export interface Ticket {
+/** With a `retryInMs`, the call keeps its place for another turn. */
+export type Sequel = Pick<Input & { type: "settled" }, "retryInMs" | "kept">;
+
+/** The scheduler, as its tickets see it. */
+export interface TicketHost {
+  report(ticket: Ticket, input: Input): void;
+  /** The ticket has its turn or its denial, and `deliver` passes that on. */
+  onDecided(ticket: Ticket): void;
+  pauseOf(id: number): PauseAhead | undefined;
+  wouldKeep(id: number): boolean;
+}
+
+const GO = Promise.resolve(undefined);
+const CANCELLED: Denial = { type: "cancelled" };
+const NO_NOTICES: readonly Notice[] = [];
+
+/** One call's place in the limiter. It turns outputs into promises, and news into inputs. */
+export class Ticket {
+  readonly id: number;
+  readonly route: LimitedRoute;
+  /** `granted` becomes `out` when the caller is told. */
+  state: "waiting" | "granted" | "out" | Denial = "waiting";
+  #resolve: ((denial: Denial | undefined) => void) | undefined;
+  #notices: Notice[] | undefined;
+  readonly #host: TicketHost;
+
+  constructor(host: TicketHost, id: number, route: LimitedRoute) {
+    this.#host = host;
+    this.id = id;
+    this.route = route;
+  }
+
+  get isOver(): boolean {
+    return typeof this.state !== "string";
+  }
+
   /**
    * Resolves to undefined when an attempt may leave; follow that with `settle` or `abandon`. Call
    * it once after `enqueue`, and once after each retry. It never rejects.
    */
-  turn(): Promise<Denial | undefined>;
-  /** The attempt's request is wholly written, so a slow answer need not hold a global slot. */
-  written(): void;
-  /** A second copy of the attempt's request has left. */
-  countCopy(): void;
-  /** Later writes need no longer wait for the attempt that is out. */
-  leaveLanes(): void;
-  /** The attempt was answered. With `retryInMs`, the call keeps its place for another turn. */
-  settle(outcome: Outcome, roundTripMs?: number, retryInMs?: number): void;
-  /**
-   * The call is cancelled, or its attempt got no answer. `unsent`: the request provably never
-   * left. Does nothing once the ticket is over.
-   */
-  abandon(unsent?: boolean, retryInMs?: number): void;
-  /** As `abandon`, where the network or a timeout was the cause. Several of these are an outage. */
-  fail(unsent: boolean, retryInMs?: number): void;
+  turn(): Promise<Denial | undefined> {
+    if (this.state === "waiting") return new Promise((resolve) => (this.#resolve = resolve));
+    if (typeof this.state !== "string") return Promise.resolve(this.state);
+    this.state = "out";
+    return GO;
+  }
+
+  decide(state: "granted" | Denial): void {
+    if (this.isOver) return;
+    this.state = state;
+    this.#host.onDecided(this);
+  }
+
+  deliver(): void {
+    if (!this.#resolve || this.state === "waiting") return;
+    if (this.state === "granted") this.state = "out";
+    this.#resolve(this.state === "out" ? undefined : this.state);
+    this.#resolve = undefined;
+  }
+
+  /** Passes on news of the attempt that is out. */
+  tell(type: "written" | "copied" | "unawaited"): void {
+    this.#host.report(this, { type, ticket: this.id });
+  }
+
+  /** The attempt was answered. */
+  settle(outcome: Outcome, roundTripMs?: number, sequel?: Sequel): void {
+    this.#endAttempt({ type: "settled", ticket: this.id, outcome, roundTripMs, ...sequel });
+  }
+
+  /** The call is cancelled, or its attempt got no answer. Does nothing once the ticket is over. */
+  abandon(unsent?: boolean, sequel?: Sequel & { readonly failed?: boolean }): void {
+    this.#endAttempt({ type: "abandoned", ticket: this.id, unsent, ...sequel });
+  }
+
   /** The rate-limit pause that the call now waits out, if there is one. */
-  pause(): PauseAhead | undefined;
-  /** This turn tests an outage for other calls too, so its failure should cost no retry. */
-  readonly isProbe: boolean;
+  pause(): PauseAhead | undefined {
+    return this.#host.pauseOf(this.id);
+  }
+
+  /** Whether its route is failing, if the attempt that is out has failed too. */
+  wouldBeKept(): boolean {
+    return this.#host.wouldKeep(this.id);
+  }
+
+  addNotice(notice: Notice): void {
+    (this.#notices ??= []).push(notice);
+  }
+
   /** What the limiter has learnt through this call since it was last asked. */
-  takeNotices(): readonly Notice[];
+  takeNotices(): readonly Notice[] {
+    const notices = this.#notices ?? NO_NOTICES;
+    this.#notices = undefined;
+    return notices;
+  }
+
+  #endAttempt(input: Input & Sequel): void {
+    if (this.isOver) return;
+    if (input.retryInMs === undefined) this.decide(CANCELLED);
+    else this.state = "waiting";
+    this.#host.report(this, input);
+  }
 }

@@ -8,7 +8,9 @@ const ANY = "\0";
 
 /** The lanes of a write, named so that those of different identities differ. */
 export function claimsOf(route: LimitedRoute): Claim[] {
-  return laneUses(route).map(({ name, shared, everyIdentity }) => ({
+  // Any post may be a reply to any message, and one slow body must not hold up every delete.
+  const lasting = laneUses(route).filter(({ holds }) => holds !== "briefly");
+  return lasting.map(({ name, shared, everyIdentity }) => ({
     name: `${everyIdentity ? "" : route.identity}\n${name}`,
     kind: shared ? "shared" : "exclusive",
   }));

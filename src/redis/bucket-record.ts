@@ -2,9 +2,8 @@ import {
   claim,
   type Counter,
   createCounter,
-  fullAtMs,
-  NO_ANSWER,
   pause,
+  spend,
   sureWaitMs,
   update,
   waitMs,
@@ -26,6 +25,8 @@ type Line = readonly (readonly [process: string, expiresAtMs: number])[];
 
 export const EMPTY_BUCKET: BucketRecord = { counter: createCounter(), claims: [], line: [] };
 
+/** Format v1 has these in every counter, and processes of 0.2.0 compute with them. */
+const V1_FIELDS = { lost: 0, lostByMs: 0 };
 /** After this, a process that has not written is taken for dead, and its calls for lost. */
 const CLAIM_LIFE_MS = 3_000;
 /** How often to ask while only another process's answer can open the bucket. */
@@ -83,9 +84,14 @@ export function updateBucket(
   const out = by.inFlight + grant.granted;
   const ownClaim = [process, out, nowMs + CLAIM_LIFE_MS] as const;
   const claims = out ? [...current.claims, ownClaim] : current.claims;
-  const neededUntilMs = Math.max(nowMs, fullAtMs(counter), counter.pausedUntilMs, serialUntilMs);
+  const neededUntilMs = Math.max(nowMs, counter.resetAtMs, counter.pausedUntilMs, serialUntilMs);
   return {
-    record: { ...current, claims, line: lineAfter(current.line, by, grant) },
+    record: {
+      ...current,
+      counter: { ...V1_FIELDS, ...counter },
+      claims,
+      line: lineAfter(current.line, by, grant),
+    },
     grant,
     ttlMs: neededUntilMs - nowMs + LINGER_MS,
   };
@@ -98,7 +104,7 @@ function withoutExpired(record: BucketRecord, by: BucketUpdate): BucketRecord {
   let counter = record === EMPTY_BUCKET ? (by.assumed ?? record.counter) : record.counter;
   for (const [, calls, expiresAtMs] of others) {
     if (expiresAtMs > nowMs) continue;
-    for (let lost = 0; lost < calls; lost++) counter = update(counter, NO_ANSWER, expiresAtMs);
+    for (let lost = 0; lost < calls; lost++) counter = spend(counter, expiresAtMs);
   }
   return {
     ...record,

@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import type { PauseScope } from "../limiter/core/pause-scopes.ts";
 import type { LimitedRoute } from "../limiter/core/protocol.ts";
 import type {
-  BucketAddress,
   Claim,
   SharedEvidence,
   StoreInput,
@@ -293,8 +292,8 @@ export class RedisLimits implements SharedLimits {
     return lease;
   }
 
-  #bucketName({ route, major }: BucketAddress): string {
-    return `${route.identity ?? ""}:${this.#hashes.nameOf(route)}:${major}`;
+  #bucketName({ route }: { readonly route: LimitedRoute }): string {
+    return `${route.identity ?? ""}:${this.#hashes.nameOf(route)}:${route.major}`;
   }
 
   #sharedBucket(name: string): SharedBucket {

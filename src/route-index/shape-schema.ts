@@ -75,6 +75,7 @@ export const LaneRuleSchema: v.GenericSchema<LaneRule> = v.strictObject({
   lane: v.string(),
   shared: flag,
   everyIdentity: flag,
+  holds: v.exactOptional(v.picklist(["briefly", "unless_paused"])),
   each: text,
   when: v.exactOptional(v.array(v.string())),
   unless: v.exactOptional(v.array(v.string())),

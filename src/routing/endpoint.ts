@@ -54,9 +54,11 @@ export interface LaneRule {
   readonly shared?: true;
   /** Calls keep their order whichever token they are made with. */
   readonly everyIdentity?: true;
+  /** A call lets later ones by once it has waited 3 s, or else once it waits out a hidden limit. */
+  readonly holds?: "briefly" | "unless_paused";
   /**
    * One lane for each value of `{each}`: the names of the body's `fields`, the ids of its `items`,
-   * or else the ids in the field of this name.
+   * or else the ids in the field at this dotted path.
    */
   readonly each?: string;
   /** Only if the body has one of these fields, or none of those. */

@@ -30,11 +30,11 @@ export function lanesOf(
   const moreLanes: LaneUse[] = [];
   for (const rule of order) {
     if (!applies(rule, body)) continue;
-    const { shared = false, everyIdentity = false } = rule;
+    const { shared = false, everyIdentity = false, holds } = rule;
     for (const each of valuesOfEach(rule, body)) {
       const name = laneName(rule, target, values, each);
-      if (lane === undefined && !shared && !everyIdentity) lane = name;
-      else moreLanes.push({ name, shared, everyIdentity });
+      if (lane === undefined && !shared && !everyIdentity && !holds) lane = name;
+      else moreLanes.push({ name, shared, everyIdentity, holds });
     }
   }
   return { lane, moreLanes: moreLanes.length > 0 ? moreLanes : undefined };
@@ -73,6 +73,15 @@ function applies({ when, unless }: LaneRule, body: Fields): boolean {
 function valuesOfEach({ each }: LaneRule, body: Fields): string[] {
   if (each === undefined) return [""];
   if (each === "fields") return Object.keys(body).filter((name) => body[name] !== undefined);
-  const ids = each === "items" ? Object.values(body).map((item) => Object(item).id) : [body[each]];
-  return ids.flat().flatMap((id) => (id == null ? [] : String(id)));
+  const ids =
+    each === "items" ? Object.values(body).map((item) => Object(item).id) : valueAt(body, each);
+  if (ids == null) return [];
+  return [ids].flat().flatMap((id) => (id == null ? [] : String(id as string)));
+}
+
+function valueAt(value: unknown, path: string): unknown {
+  const dot = path.indexOf(".");
+  if (dot < 0) return Object(value)[path];
+  const outer = Object(value)[path.slice(0, dot)];
+  return outer && valueAt(outer, path.slice(dot + 1));
 }

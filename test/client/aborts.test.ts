@@ -14,9 +14,7 @@ const spent = reply(200, [], {
 /** Makes a call, aborts it once the server has it, and returns the answer that is still owed. */
 async function abortOnArrival(connect, call) {
   const arrived = Promise.withResolvers();
-  const client = await connect([ok, (response) => arrived.resolve(response), ok]);
-  // A warm-up, so that the call is not the probe of its bucket.
-  await call(client);
+  const client = await connect([(response) => arrived.resolve(response), ok]);
   const controller = new AbortController();
   const rejected = failure(call(client, controller.signal));
   const response = await arrived.promise;
@@ -106,10 +104,9 @@ test("an error of a call with a signal has its caller in its stack", async () =>
 describe.each(transports)("a process that sends with %s", (_, fetch) => {
   /** Aborts a post when it is told, by a byte on its input, that the server has it. */
   async function run(script, rest) {
-    const { baseUrl } = await scripted([ok, (response) => (tell(), script(response)), ok]);
+    const { baseUrl } = await scripted([(response) => (tell(), script(response)), ok]);
     const running = runProgram(`
       const discord = createClient({ token: "t", baseUrl: "${baseUrl}", timeoutMs: 600_000, ${fetch ? "fetch" : ""} });
-      await discord.messages.create("1", {}); // A warm-up, as above.
       const controller = new AbortController();
       process.stdin.on("data", () => controller.abort("stop"));
       console.log(await discord.messages.create("1", {}, { signal: controller.signal }).catch(String));

@@ -55,12 +55,12 @@ describe("a bucket", () => {
     expect(s.abandon(10, 1)).toBe("send 2");
   });
 
-  test("counts a lost call as spent, and an unsent one as not", () => {
+  test("spends nothing on a call that got no answer, sent or not", () => {
     const s = script();
     s.burst(0, 1, 4);
     expect(s.settle(0, 1, learned(2, 1, 1000))).toBe("send 2, wake 1000");
     expect(s.abandon(5, 2, { unsent: true })).toBe("send 3, wake 995");
-    expect(s.abandon(10, 3)).toBe("wake 990");
+    expect(s.abandon(10, 3)).toBe("send 4");
   });
 
   test("with a limit of zero is closed until its reset", () => {

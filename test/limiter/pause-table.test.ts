@@ -1,8 +1,6 @@
 // Each row of the manual's table of bad answers, in its narrow form and its widened one.
 import { describe, expect, test } from "vitest";
-import { FAILED, OK, script, throttled, UNAUTHORIZED, unlimited } from "./script.ts";
-
-const AGAIN = { retryInMs: 0 };
+import { OK, script, throttled, UNAUTHORIZED, unlimited } from "./script.ts";
 
 /** Has one call after another get these answers. What becomes of a further call can then be asked. */
 function after(...exchanges) {
@@ -153,72 +151,5 @@ describe.each([
     expect(s.burst(5000, 11, 15, (ticket) => on(String(ticket)))).toEqual([11]);
     expect(s.settle(9000, 11, OK)).toBe("send 12, wake 1000");
     expect(s.settle(10_000, 12, OK)).toBe("send 13, send 14, send 15");
-  });
-});
-
-describe("a failure", () => {
-  const [a, b, c] = ["a", "b", "c"].map((key) => unlimited({ key }));
-  const callback = { key: "callback", major: "1", global: false, callback: true };
-  const REFUSED = { unsent: true, failed: true, ...AGAIN };
-
-  test("of one call pauses nothing, however often it comes", () => {
-    const s = script();
-    s.burst(0, 1, 3, () => a);
-    for (let left = 4; left > 0; left--) expect(s.settle(0, 1, FAILED, AGAIN)).toBe("send 1");
-  });
-
-  test("of several calls has their route alone wait for a probe", () => {
-    const s = script();
-    s.burst(0, 1, 3, () => a);
-    s.settle(0, 1, FAILED, { retryInMs: 10 });
-    expect(s.settle(0, 2, FAILED, AGAIN)).toContain("outage_began a, send 2");
-    expect(s.burst(20, 4, 5, (ticket) => (ticket === 4 ? a : b))).toEqual([5]);
-    expect(s.settle(30, 2, OK)).toBe("outage_ended a, send 1, send 4");
-  });
-
-  test("does not widen if a success came between", () => {
-    const s = script();
-    s.burst(0, 1, 5, () => a);
-    s.settle(0, 1, FAILED, AGAIN);
-    s.settle(0, 2, OK);
-    expect(s.settle(0, 3, FAILED, AGAIN)).toBe("send 3");
-  });
-
-  test("on a second route, while the first stays down, has every call wait but callbacks", () => {
-    const s = script();
-    s.burst(0, 1, 4, (ticket) => (ticket < 4 ? a : b));
-    for (const ticket of [1, 2, 4, 2]) s.settle(0, ticket, FAILED, AGAIN);
-    // The first call on a third route is the probe.
-    expect(s.burst(0, 5, 7, (ticket) => (ticket < 7 ? c : callback))).toEqual([5, 7]);
-  });
-
-  test("to connect, twice, has every route wait", () => {
-    const s = script();
-    s.burst(0, 1, 3, () => a);
-    for (const ticket of [1, 2]) s.abandon(0, ticket, REFUSED);
-    expect(s.submit(0, 4, b)).toBe("");
-  });
-
-  test("passes the probe from call to call, with backoff, but not to a write that cannot be repeated", () => {
-    const s = script();
-    s.burst(0, 1, 3, (ticket) => ({ ...a, repeatable: ticket > 1 }));
-    for (const ticket of [1, 3]) s.abandon(0, ticket, { ...REFUSED, retryInMs: 1 });
-    s.abandon(0, 2, { ...REFUSED, retryInMs: 1 });
-    const probes = [];
-    for (let nowMs = 1; nowMs <= 6000; nowMs++) {
-      const ticket = Number(/send (\d)/.exec(s.tick(nowMs))?.[1]);
-      if (!ticket) continue;
-      probes.push(`${ticket} at ${nowMs}`);
-      s.abandon(nowMs, ticket, REFUSED);
-    }
-    expect(probes).toEqual([
-      "2 at 1",
-      "3 at 126",
-      "2 at 376",
-      "3 at 876",
-      "2 at 1876",
-      "3 at 3876",
-      "2 at 5876",
-    ]);
   });
 });

@@ -1,16 +1,7 @@
 import { createLimiter, step } from "routecord/limiter";
 import { describe, expect, test } from "vitest";
 import { EMPTY_BUCKET, updateBucket } from "../../src/redis/bucket-record.ts";
-import {
-  FAILED,
-  learned,
-  OK,
-  route,
-  script,
-  throttled,
-  UNAUTHORIZED,
-  unlimited,
-} from "./script.ts";
+import { learned, OK, route, script, throttled, UNAUTHORIZED, unlimited } from "./script.ts";
 
 const AGAIN = { retryInMs: 0 };
 const blocked = (waitMs) => throttled(waitMs, "global", { cloudflare: "timed" });
@@ -21,16 +12,6 @@ test("a long block of the host rejects calls that wait in a shorter pause", () =
   s.burst(0, 1, 2, (ticket) => on(String(ticket)));
   s.settle(0, 1, blocked(40_000), AGAIN);
   expect(s.settle(0, 2, blocked(80_000))).toContain("refuse 1 wait_too_long 80000");
-});
-
-test("a call that failed lets the next one try, so that a slow bucket shows an outage", () => {
-  const s = script();
-  s.burst(0, 1, 4);
-  s.settle(0, 1, learned(1, 0, 1000));
-  expect(s.tick(1000)).toBe("send 2");
-  s.settle(1100, 2, FAILED, { retryInMs: 250 });
-  s.tick(1350);
-  expect(s.tick(2500)).toBe("send 3");
 });
 
 test("a probe is not kept waiting by calls whose own bucket is closed", () => {
@@ -54,21 +35,6 @@ test("a slot stays taken while a store's share is zero, under a limit below one 
   feed(1500, share(0));
   expect(feed(1500, share(0.5))).toEqual(["wake"]);
   expect(feed(2000, { type: "tick" })).toEqual(["claim"]);
-});
-
-test.each([
-  ["before", 0],
-  ["during", 100],
-])("a call that joined a lane %s an outage is held to its own maxWaitMs", (_, queuedAtMs) => {
-  const s = script();
-  const post = (lane, maxWaitMs = 60_000) => unlimited({ lane, maxWaitMs });
-  const follow = () => s.submit(queuedAtMs, 4, post("3", 1000));
-  s.burst(0, 1, 3, (ticket) => post(String(ticket)));
-  if (queuedAtMs === 0) follow();
-  for (const ticket of [1, 2, 3]) s.abandon(0, ticket, { unsent: true, failed: true, ...AGAIN });
-  if (queuedAtMs > 0) follow();
-  expect(s.tick(queuedAtMs + 999)).toMatch(/^wake (1|250)$/);
-  expect(s.tick(queuedAtMs + 1250)).toMatch(/^refuse 4 outage, wake/);
 });
 
 /** A backlog that counts how often the limiter looks at any of its calls. */

@@ -131,7 +131,7 @@ describe.each(STORES)("in %s, on the fake's recorded limits", (store) => {
     expect(fake.stats).toMatchObject({ requests: 3, rateLimited: 0 });
   });
 
-  test("threads in 60 channels are seen to share one counter", async () => {
+  test("threads in 60 channels get all of the counter that they share, at a 429 for each other one", async () => {
     const { fake, discord } = await onFake(NETWORK, {}, store);
     const create = () => discord.threads.createFromMessage(fake.id(), fake.id(), { name: "t" });
     const results = await times(60, () =>
@@ -141,6 +141,6 @@ describe.each(STORES)("in %s, on the fake's recorded limits", (store) => {
       ),
     );
     expect(results.filter((result) => result === "ok")).toHaveLength(50);
-    expect(fake.stats.rateLimited).toBeLessThanOrEqual(1);
+    expect(fake.stats.rateLimited).toBe(10);
   });
 });

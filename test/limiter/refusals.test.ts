@@ -117,21 +117,54 @@ describe("maxWaitMs", () => {
 });
 
 describe("the invalid-request budget", () => {
-  test("warns once, then refuses waiting and new calls, then slides open", () => {
+  /** Has calls draw 401s or 403s until they are refused, and returns how many did. */
+  function spend(s, on, nowMs = 0) {
+    let count = 0;
+    for (; s.submit(nowMs, 1, on(count)) === "send 1"; count++) s.settle(nowMs, 1, FORBIDDEN);
+    return count;
+  }
+  const user = (n) => route({ identity: `user ${n}`, bearer: true, key: `GET /${n % 3}` });
+  const limits = { invalidBudget: 100, globalPerSecond: Infinity };
+
+  test("warns once, then refuses waiting and new calls of that kind, then slides open", () => {
     const s = script({ invalidBudget: 10 });
-    const outputs = Array.from({ length: 9 }, (_, index) => {
+    for (let index = 0; index < 8; index++) {
       s.submit(index * 10_000, 1);
-      return s.settle(index * 10_000, 1, FORBIDDEN);
-    });
-    expect(outputs.filter(Boolean)).toEqual(["invalid_budget_low 1"]);
+      expect(s.settle(index * 10_000, 1, FORBIDDEN)).toBe("");
+    }
     s.burst(90_000, 1, 2);
-    expect(s.settle(90_000, 1, FORBIDDEN)).toBe("refuse 2 invalid_budget_spent");
-    expect(s.submit(599_999, 3, route({ identity: "other" }))).toBe(
-      "refuse 3 invalid_budget_spent",
+    expect(s.settle(90_000, 1, FORBIDDEN)).toBe(
+      "invalid_budget_low 1, refuse 2 invalid_budget_spent",
     );
+    expect(s.submit(599_999, 3, route({ major: "2" }))).toBe("refuse 3 invalid_budget_spent");
     expect(s.submit(600_000, 4)).toBe("send 4");
     s.settle(600_000, 4, FORBIDDEN);
     expect(s.submit(600_000, 5)).toBe("refuse 5 invalid_budget_spent");
+  });
+
+  test.each([
+    ["users' tokens", user],
+    ["one route of the bot's", () => route({ key: "PUT /forbidden" })],
+    ["webhooks", () => route({ identity: "anonymous" })],
+  ])("keeps a reserve for other calls when %s spend it", (_, on) => {
+    const s = script(limits);
+    expect(spend(s, on)).toBe(90);
+    expect(s.submit(0, 2)).toBe("send 2");
+  });
+
+  test("keeps the reserve though a burst overshot it", () => {
+    const s = script(limits);
+    for (const ticket of s.burst(0, 1, 120, user)) s.settle(0, ticket, UNAUTHORIZED);
+    expect([s.submit(0, 1, user(0)), s.submit(0, 2)]).toEqual([
+      "refuse 1 invalid_budget_spent",
+      "send 2",
+    ]);
+  });
+
+  test("is never overspent by one kind after another, and then refuses all", () => {
+    const s = script(limits);
+    const spent = ["a", "b", "c", "d"].map((key) => spend(s, () => route({ key })));
+    expect(spent).toEqual([90, 9, 1, 0]);
   });
 });
 

@@ -101,10 +101,60 @@ const PAIRS = [
     ],
   ],
   [
-    "at once",
+    "in order",
     "channels.update",
     (d, a) => [d.channels.update(a, { name: "closed" }), d.channels.delete(a)],
   ],
+  [
+    "in order",
+    "channels.update",
+    (d, a) => [d.channels.update(a, { name: "a" }), d.channels.update(a, { nsfw: true })],
+  ],
+  [
+    "in order",
+    "channels.setOverwrite",
+    (d, a, b, c) => [d.channels.setOverwrite(a, b, { type: 0 }), d.channels.deleteOverwrite(a, c)],
+  ],
+  [
+    "in order",
+    "members.update",
+    (d, a, b) => [d.members.update(a, b, { nick: "a" }), d.members.update(a, b, { roles: [] })],
+  ],
+  [
+    "in order",
+    "members.update",
+    (d, a, b) => [d.members.update(a, b, { nick: "a" }), d.members.kick(a, b)],
+  ],
+  [
+    "in order",
+    "a reply",
+    (d, a, b) => [
+      d.messages.create(a, { ...hi, message_reference: { message_id: b } }),
+      d.messages.bulkDelete(a, { messages: [b, a] }),
+    ],
+  ],
+  [
+    "in order",
+    "a forward",
+    (d, a, b, c) => [
+      d.messages.create(c, { message_reference: { type: 1, channel_id: a, message_id: b } }),
+      d.messages.delete(a, b),
+    ],
+  ],
+  [
+    "at once",
+    "a reply to another message",
+    (d, a, b, c) => [
+      d.messages.create(a, { ...hi, message_reference: { message_id: c } }),
+      d.messages.delete(a, b),
+    ],
+  ],
+  [
+    "at once",
+    "members.update",
+    (d, a, b) => [d.members.update(a, b, { roles: [] }), d.members.kick(a, b)],
+  ],
+  ["at once", "messages.create", (d, a) => [d.messages.create(a, hi), d.channels.delete(a)]],
   [
     "at once",
     "messages.create",

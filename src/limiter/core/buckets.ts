@@ -1,7 +1,7 @@
 import { createCounter } from "./counter.ts";
-import { assumedCounter, majorOf } from "./majors.ts";
+import { assumedCounter } from "./majors.ts";
 import type { LimitedRoute } from "./protocol.ts";
-import { Bucket, type Group, Identity, type Limiter, type RouteState } from "./state.ts";
+import { Bucket, Group, Identity, type Limiter, RouteState } from "./state.ts";
 
 /** Far above Discord's few hundred routes; only made-up paths reach it. */
 const MAX_IDLE_ROUTES = 4_096;
@@ -18,43 +18,12 @@ export function identityOf(limiter: Limiter, name = ""): Identity {
   return identity;
 }
 
-export function createGroup(name: string): Group {
-  return {
-    name,
-    hash: undefined,
-    limit: undefined,
-    renamedAtMs: -1,
-    buckets: new Map(),
-    jobs: new Map(),
-    servedPlace: 0,
-    lastStartPlace: 0,
-    agreed: undefined,
-    trustsNewMajors: true,
-    countdown: undefined,
-    mergedFor: undefined,
-  };
-}
-
-export function routeStateOf(limiter: Limiter, route: LimitedRoute): RouteState {
-  let state = limiter.routes.get(route.key);
-  if (state) return state;
+export function routeStateOf(limiter: Limiter, { key, family, model }: LimitedRoute): RouteState {
+  const known = limiter.routes.get(key);
+  if (known) return known;
   if (limiter.routes.size >= MAX_IDLE_ROUTES + limiter.forgetRoutesAt) forgetIdleRoutes(limiter);
-  const name = route.family ?? route.key;
-  const group = limiter.groupsByName.get(name) ?? createGroup(name);
-  limiter.groupsByName.set(name, group);
-  state = {
-    group,
-    hash: undefined,
-    calls: 0,
-    staysUntilMs: 0,
-    unmetered: route.model === "global_only",
-    speculative: true,
-    generous: undefined,
-    model: "unknown",
-    limit: undefined,
-  };
-  limiter.routes.set(route.key, state);
-  return state;
+  const group = limiter.groupsByName.getOrInsertComputed(family ?? key, (name) => new Group(name));
+  return limiter.routes.getOrInsert(key, new RouteState(group, model === "global_only"));
 }
 
 /** Keeps the oldest, which are the real ones, and any whose own bucket is still counting. */
@@ -83,7 +52,7 @@ export function bucketsOf(group: Group): Bucket[] {
 }
 
 export function findBucket(group: Group, identity: Identity, major: string): Bucket | undefined {
-  return group.buckets.get(identity)?.get(majorOf(group, identity, major));
+  return group.buckets.get(identity)?.get(major);
 }
 
 /** The caller must mark it dirty, or it would never be freed. */
@@ -96,9 +65,8 @@ export function bucketOf(
   let bucket = findBucket(group, identity, major);
   if (!bucket) {
     const counter = unmetered ? UNMETERED : (assumedCounter(group, identity) ?? UNPROBED);
-    bucket = new Bucket(identity, group, majorOf(group, identity, major), counter);
-    const byMajor = group.buckets.get(identity) ?? new Map<string, Bucket>();
-    group.buckets.set(identity, byMajor.set(bucket.major, bucket));
+    bucket = new Bucket(identity, group, major, counter);
+    group.buckets.getOrInsertComputed(identity, () => new Map()).set(major, bucket);
     limiter.activeGroups.add(group);
     identity.users++;
     limiter.bucketCount++;

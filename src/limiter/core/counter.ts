@@ -14,22 +14,18 @@ export interface Counter {
   /** No probe is needed: the route has no limit of its own. */
   readonly unmetered: boolean;
   readonly inFlight: number;
-  /** Calls that may have been counted, but whose answer did not say so. */
-  readonly lost: number;
-  /** They had all reached Discord by this instant, if they ever did. */
-  readonly lostByMs: number;
   /** Only a 429 sets these two. */
   readonly pausedUntilMs: number;
   readonly refusedAtMs: number;
+  /** A 429 showed this limit, though successes show more. After a second, it is the `limit`. */
+  readonly tightLimit?: number | undefined;
 }
-
-export const NO_ANSWER: Outcome = { type: "opaque" };
 
 /** Headers can overstate the allowance; this bounds the 429s that it costs. */
 export const MAX_IN_FLIGHT = 20;
-/** How long a request that got no answer may still be on its way. */
-const TRANSIT_MS = 500;
 const ROUNDING_MS = 2;
+/** Discord's windows are multiples of this, and a 429 shows only what is left of one. */
+const WINDOW_UNIT_MS = 250;
 
 export function createCounter(unmetered = false): Counter {
   return {
@@ -41,10 +37,9 @@ export function createCounter(unmetered = false): Counter {
     refill: UNKNOWN_REFILL,
     unmetered,
     inFlight: 0,
-    lost: 0,
-    lostByMs: 0,
     pausedUntilMs: 0,
     refusedAtMs: -1,
+    tightLimit: undefined,
   };
 }
 
@@ -67,6 +62,8 @@ export function pause(counter: Counter, untilMs: number): Counter {
 /**
  * Applies one answer, and frees the slot that its call claimed. Leave out `sentAtMs` when calls go
  * one at a time; leave out `nowMs` too, and `waitMs` takes the time since this answer.
+ *
+ * A failure with no count spends nothing: that may cost a 429, where the other guess costs a window.
  */
 export function update(counter: Counter, outcome: Outcome, nowMs = 0, sentAtMs?: number): Counter {
   const next: Draft = { ...counter };
@@ -75,43 +72,67 @@ export function update(counter: Counter, outcome: Outcome, nowMs = 0, sentAtMs?:
     if (outcome.scope !== "global") throttle(next, outcome, nowMs);
   } else if (sentAtMs !== undefined && sentAtMs < next.refusedAtMs) {
     // A success that a 429 overtook describes a bucket that no longer is.
+  } else if (isTight(next) && overstates(outcome, next.limit!)) {
+    countOne(next, nowMs);
   } else if (outcome.type !== "opaque" && outcome.counters) {
     learn(next, outcome.counters, nowMs, sentAtMs);
-  } else if (outcome.type === "opaque" && outcome.unmetered && isUncounted(next)) {
-    next.unmetered = true;
-    next.remaining = undefined;
-    next.lost = 0;
-  } else {
-    lose(next, nowMs, arrivedByMs(outcome, nowMs, sentAtMs ?? -Infinity));
+  } else if (outcome.type === "opaque" && outcome.unmetered) {
+    // A count runs down before the route is taken to have none.
+    if (next.remaining) countOne(next, nowMs);
+    else [next.unmetered, next.remaining] = [true, undefined];
   }
   return next;
 }
 
-/** There is no count, or a whole allowance has gone by since an answer last gave one. */
-function isUncounted({ limit, remaining, lost }: Counter): boolean {
-  return remaining === undefined || lost >= Math.max(1, limit ?? remaining);
+/** Counts a request that Discord has surely counted, where no answer gives the new count. */
+export function spend(counter: Counter, nowMs: number): Counter {
+  const next: Draft = { ...counter };
+  countOne(next, nowMs);
+  return next;
 }
 
-/** When a call had reached Discord, if it ever did. One with no answer may still be on its way. */
-export function arrivedByMs(outcome: Outcome, nowMs: number, sentAtMs: number): number {
-  const unanswered = outcome.type === "opaque" && !outcome.unmetered;
-  return unanswered ? Math.max(nowMs, sentAtMs + TRANSIT_MS) : nowMs;
+function countOne(counter: Draft, nowMs: number): void {
+  const { remaining, limit = remaining, resetAtMs, refill } = counter;
+  if (remaining === undefined) return;
+  const isFull = nowMs >= resetAtMs;
+  counter.remaining = Math.max(0, (isFull ? limit! : remaining) - 1);
+  if (isFull || refill.model === "token_bucket")
+    counter.resetAtMs = Math.max(nowMs, resetAtMs) + refill.stepMs;
 }
 
 function throttle(counter: Draft, outcome: Throttled, nowMs: number): void {
-  counter.pausedUntilMs = Math.max(counter.pausedUntilMs, nowMs + outcome.retryAfterMs);
-  if (outcome.scope === "shared" || outcome.counters?.remaining) return lose(counter, nowMs, nowMs);
+  const { scope, narrow, retryAfterMs } = outcome;
+  const { limit, remaining, resetAfterMs } = outcome.counters ?? {};
+  const isEmpty = scope === "user" && (narrow ? remaining === 0 : !remaining);
+  const forMs = narrow ? Math.min(retryAfterMs, resetAfterMs ?? Infinity) : retryAfterMs;
+  if (isEmpty || !narrow) counter.pausedUntilMs = Math.max(counter.pausedUntilMs, nowMs + forMs);
+  if (!isEmpty) return countOne(counter, nowMs);
   // Our count was wrong, and the wait only promises room for one call.
   counter.remaining = undefined;
   counter.unmetered = false;
-  counter.lost = 0;
   counter.refusedAtMs = nowMs;
+  if (limit && resetAfterMs && !narrow) learnTightLimit(counter, limit, resetAfterMs, nowMs);
 }
 
-function lose(counter: Draft, nowMs: number, byMs: number): void {
-  if (counter.remaining === undefined) return;
-  counter.lost = stillLost(counter, nowMs) + 1;
-  counter.lostByMs = Math.max(counter.lostByMs, byMs);
+function learnTightLimit(counter: Draft, limit: number, resetAfterMs: number, nowMs: number): void {
+  if (limit === counter.tightLimit) {
+    const windowMs = Math.ceil(resetAfterMs / WINDOW_UNIT_MS) * WINDOW_UNIT_MS;
+    const stepMs = Math.max(windowMs, isTight(counter) ? counter.refill.stepMs : 0);
+    counter.refill = { model: "fixed_window", stepMs, exact: false };
+    counter.limit = limit;
+    counter.remaining = 0;
+    counter.resetAtMs = counter.earliestResetAtMs = nowMs + resetAfterMs;
+  } else if (limit < (counter.limit ?? Infinity)) {
+    counter.tightLimit = limit;
+  }
+}
+
+function isTight({ limit, tightLimit }: Counter): boolean {
+  return tightLimit !== undefined && limit === tightLimit;
+}
+
+function overstates(outcome: Exclude<Outcome, Throttled>, limit: number): boolean {
+  return outcome.type === "opaque" ? !!outcome.unmetered : (outcome.counters?.limit ?? 0) > limit;
 }
 
 function learn(counter: Draft, said: Counters, nowMs: number, sentAtMs: number | undefined): void {
@@ -119,9 +140,10 @@ function learn(counter: Draft, said: Counters, nowMs: number, sentAtMs: number |
   const sameLimit = limit === counter.limit;
   const count = limit === 0 ? 0 : said.remaining;
   counter.limit = limit;
+  if (limit! <= counter.tightLimit!) counter.tightLimit = undefined;
   if (count === undefined) {
     if (resetAfterMs !== undefined) counter.resetAtMs = nowMs + resetAfterMs;
-    if (sentAtMs !== undefined) lose(counter, nowMs, nowMs);
+    if (sentAtMs !== undefined) countOne(counter, nowMs);
     return;
   }
 
@@ -152,19 +174,6 @@ function learn(counter: Draft, said: Counters, nowMs: number, sentAtMs: number |
   }
   counter.heardAtMs = nowMs;
   counter.unmetered = false;
-  // A count taken after the lost calls arrived includes them.
-  if ((sentAtMs ?? nowMs) >= counter.lostByMs) counter.lost = 0;
-}
-
-/** When the bucket is full again even if every lost call was counted. */
-export function fullAtMs(counter: Counter): number {
-  const { lost, resetAtMs } = counter;
-  return lost ? Math.max(resetAtMs, counter.lostByMs) + lost * counter.refill.stepMs : resetAtMs;
-}
-
-function stillLost(counter: Counter, nowMs: number): number {
-  const leftMs = fullAtMs(counter) - nowMs;
-  return leftMs > 0 ? Math.min(counter.lost, Math.ceil(leftMs / counter.refill.stepMs)) : 0;
 }
 
 /**
@@ -172,15 +181,15 @@ function stillLost(counter: Counter, nowMs: number): number {
  * answer can tell. `speculative` counts on tokens that return before the bucket is full.
  */
 export function roomAtMs(counter: Counter, calls: number, speculative: boolean): number {
-  const { remaining, lost, refill } = counter;
+  const { remaining, refill } = counter;
   if (remaining === undefined) return counter.unmetered || calls <= 1 ? -Infinity : Infinity;
-  if (calls + lost <= remaining) return -Infinity;
+  if (calls <= remaining) return -Infinity;
   const spare = Math.max(1, counter.limit ?? remaining) - calls;
-  if (spare < 0) return Infinity;
-  if (lost > spare) return fullAtMs(counter) - spare * refill.stepMs;
+  // The length of a window that only 429s show is a guess, so one call tries each new window.
+  if (spare < 0 || (calls > 1 && isTight(counter))) return Infinity;
   if (!speculative || refill.model !== "token_bucket") return counter.resetAtMs;
   // Reset-After is rounded up, so the true step can be a millisecond shorter.
-  return counter.resetAtMs - (spare - lost) * Math.max(0, refill.stepMs - 1);
+  return counter.resetAtMs - spare * Math.max(0, refill.stepMs - 1);
 }
 
 /**

@@ -1,9 +1,7 @@
 import { forgetIdleRoutes, holdsTooManyRoutes } from "./buckets.ts";
-import { fullAtMs } from "./counter.ts";
 import { holdMs } from "./global-window.ts";
 import { OTHER_TRAFFIC_MS } from "./jobs.ts";
-import { forgetMerge } from "./majors.ts";
-import { Bucket, Evidence, type Identity, type Limiter, Pause } from "./state.ts";
+import { Brake, Bucket, Evidence, Identity, type Limiter, ScopedPause } from "./state.ts";
 
 /** A few full buckets are remembered for a while, so that the next burst needs no probe. */
 const LINGER = { buckets: 4_096, ms: 30_000 };
@@ -11,13 +9,13 @@ const LINGER = { buckets: 4_096, ms: 30_000 };
 export const MEMORY_MS = 60_000;
 
 /** Frees what no call uses, once nothing that it knows can still hold a call back. */
-export function expireLater(limiter: Limiter, idle: Bucket | Pause | Identity): void {
+export function expireLater(limiter: Limiter, idle: Bucket | ScopedPause | Brake | Identity): void {
   let atMs: number;
   if (idle instanceof Bucket) {
     const { counter, serial } = idle;
     const lingerMs = limiter.bucketCount <= LINGER.buckets && counter.limit ? LINGER.ms : 0;
-    atMs = Math.max(fullAtMs(counter), counter.pausedUntilMs, serial?.untilMs ?? 0) + lingerMs;
-  } else if (idle instanceof Pause) {
+    atMs = Math.max(counter.resetAtMs, counter.pausedUntilMs, serial?.untilMs ?? 0) + lingerMs;
+  } else if (!(idle instanceof Identity)) {
     atMs = idle.untilMs + MEMORY_MS;
   } else {
     const lastAtMs = idle.window.arrivedByMs.at(-1) ?? limiter.nowMs;
@@ -30,7 +28,8 @@ export function expireLater(limiter: Limiter, idle: Bucket | Pause | Identity): 
 export function freeExpired(limiter: Limiter): void {
   for (let idle; (idle = limiter.expiries.takeDue(limiter.nowMs));) {
     if (idle instanceof Bucket) freeBucket(limiter, idle);
-    else if (idle instanceof Pause) limiter.pauses.delete(idle.key!);
+    else if (idle instanceof ScopedPause) limiter.pauses.delete(idle.key);
+    else if (idle instanceof Brake) limiter.brakes.delete(idle.key);
     else if (idle instanceof Evidence) limiter.evidence.delete(idle.key);
     else if (idle.users === 0) limiter.identities.delete(idle.name);
   }
@@ -43,7 +42,6 @@ function freeBucket(limiter: Limiter, bucket: Bucket): void {
   byMajor.delete(bucket.major);
   if (!byMajor.size) group.buckets.delete(identity);
   if (!group.buckets.size) limiter.activeGroups.delete(group);
-  forgetMerge(bucket);
   limiter.bucketCount--;
   if (--identity.users === 0) expireLater(limiter, identity);
 }

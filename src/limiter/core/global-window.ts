@@ -3,23 +3,21 @@
  * it has surely reached Discord, so no jitter, cold connection or blocked event loop can crowd more
  * than the limit into one second there.
  */
-export interface GlobalWindow {
+export class GlobalWindow {
   /** Calls that may not have arrived yet. */
-  inFlight: number;
+  inFlight = 0;
   /** For those of them that are wholly written: when each will have arrived, in that order. */
-  readonly written: Map<SlotHolder, number>;
+  readonly written = new Map<SlotHolder, number>();
   /** When each other call had surely arrived, ascending from `first`. */
-  arrivedByMs: number[];
-  first: number;
+  arrivedByMs: number[] = [];
+  first = 0;
 }
 
 export const GLOBAL_WINDOW_MS = 1_000;
 /** A request that is wholly written has arrived this much later, however slow its answer is. */
 const DELIVERY_MS = 1_000;
-
-export function createGlobalWindow(): GlobalWindow {
-  return { inFlight: 0, written: new Map(), arrivedByMs: [], first: 0 };
-}
+/** How long a request that got no answer may still be on its way. */
+export const TRANSIT_MS = 500;
 
 /** A limit below one a second is one slot, held for longer. A share of zero frees none. */
 export function holdMs(perSecond: number): number {

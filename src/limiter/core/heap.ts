@@ -70,12 +70,3 @@ function mergeSiblings<Item extends HeapItem>(
   }
   return top;
 }
-
-/** Every item, in no order. */
-export function itemsOf<Item extends HeapItem>(top: Item | undefined): Item[] {
-  const items = top ? [top] : [];
-  for (const item of items) {
-    for (let child = item.child; child; child = child.next) items.push(child);
-  }
-  return items;
-}

@@ -2,8 +2,8 @@ import { bucketsOf, findBucket } from "./buckets.ts";
 import { type Counter, MAX_IN_FLIGHT, roomAtMs } from "./counter.ts";
 import { GLOBAL_WINDOW_MS, occupied } from "./global-window.ts";
 import { countInvalid } from "./invalid-budget.ts";
-import { laneSize, leadersAhead, leadersOf } from "./lanes.ts";
-import { pauseAhead } from "./max-wait.ts";
+import { laneSize, leadersOf } from "./lanes.ts";
+import { pauseAhead } from "./pause-ahead.ts";
 import type { BucketSnapshot, LimitedRoute, PauseAhead, Snapshot } from "./protocol.ts";
 import { type Bucket, Identity, type Limiter } from "./state.ts";
 import type { Usage } from "./store-protocol.ts";
@@ -12,7 +12,7 @@ import type { Usage } from "./store-protocol.ts";
 export function estimateWaitMs(limiter: Limiter, nowMs: number, route: LimitedRoute): number {
   if (nowMs > limiter.nowMs) limiter.nowMs = nowMs;
   const identity = limiter.identities.get(route.identity ?? "") ?? new Identity("", limiter.limits);
-  let waitMs = pauseAhead(limiter, identity, route, leadersAhead(limiter, identity, route)).ms;
+  let waitMs = pauseAhead(limiter, identity, route, []).ms;
 
   const state = limiter.routes.get(route.key);
   const bucket = state && findBucket(state.group, identity, route.major);
@@ -52,9 +52,8 @@ export function inspect(limiter: Limiter, nowMs: number): Snapshot {
   const buckets = [...limiter.activeGroups].flatMap(bucketsOf);
   // Calls behind another in their lane are in no queue yet.
   const followers = new Map<Bucket | undefined, number>();
-  for (const { queue, route, identity } of limiter.calls.values()) {
-    const group = queue ? undefined : limiter.routes.get(route.key)?.group;
-    const bucket = group && findBucket(group, identity, route.major);
+  for (const { queue, route, state, identity } of limiter.calls.values()) {
+    const bucket = queue ? undefined : findBucket(state.group, identity, route.major);
     followers.set(bucket, (followers.get(bucket) ?? 0) + 1);
   }
   return {

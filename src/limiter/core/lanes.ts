@@ -1,7 +1,8 @@
 import { lentPlace } from "./jobs.ts";
 import type { LaneUse, LimitedRoute } from "./protocol.ts";
-import { dequeue, enqueue, maxWaitOf, watchFollower } from "./queues.ts";
-import { Call, type Identity, type Lane, type LaneEntry, type Limiter } from "./state.ts";
+import { dequeue, enqueue } from "./queues.ts";
+import { Call, type Identity, Lane, type LaneEntry, type Limiter } from "./state.ts";
+import { unschedule } from "./timeline.ts";
 
 /** Puts a new call in its lanes, and in its queue unless one of them holds it back. */
 export function joinLanes(limiter: Limiter, call: Call): void {
@@ -13,39 +14,44 @@ export function joinLanes(limiter: Limiter, call: Call): void {
   else lendRank(limiter, call);
 }
 
-/** Takes a call that is over out of its lanes, and lets those up that waited for it. */
+/** Takes a call out of its lanes, and lets those up that waited for it. */
 export function leaveLanes(limiter: Limiter, call: Call): void {
   const { route, identity } = call;
   if (identity.lanes.get(route.lane!) === call) identity.lanes.delete(route.lane!);
-  for (let entry = call.lanes; entry; entry = entry.next) {
-    const { lane, ahead, behind } = entry;
-    link(lane, ahead, behind);
-    if (--lane.size === 0) {
-      const { lanes } = limiter.lanes.get(lane.name) === lane ? limiter : call.identity;
-      lanes.delete(lane.name);
-    }
-    for (let next = behind; next && !next.clear && mayGo(next); next = next.behind) {
-      next.clear = true;
-      if (isClear(next.call)) enqueue(limiter, next.call);
-    }
-  }
-  call.lanes = undefined;
+  while (call.lanes) leaveLane(limiter, call.lanes);
 }
 
-/** The calls at the front of the lanes that hold this call back. */
+export function leaveLane(limiter: Limiter, entry: LaneEntry): void {
+  const { call, lane, ahead, behind } = entry;
+  let previous = call.lanes!;
+  while (previous !== entry && previous.next !== entry) previous = previous.next!;
+  if (previous === entry) call.lanes = entry.next;
+  else previous.next = entry.next;
+  link(lane, ahead, behind);
+  if (--lane.size === 0)
+    (limiter.lanes.get(lane.name) === lane ? limiter : call.identity).lanes.delete(lane.name);
+  for (let next = behind; next && !next.clear && mayGo(next); next = next.behind) {
+    next.clear = true;
+    if (isClear(next.call)) enqueue(limiter, next.call);
+  }
+  watchLane(limiter, lane);
+}
+
+/** Has the step see whether the lane's first call should still hold the others back. */
+function watchLane(limiter: Limiter, lane: Lane): void {
+  if (lane.first?.holds && !lane.last!.clear) limiter.deadlines.add(lane, limiter.nowMs);
+  else unschedule(lane);
+}
+
+export function watchLanes(limiter: Limiter, call: Call): void {
+  for (let entry = call.lanes; entry; entry = entry.next) watchLane(limiter, entry.lane);
+}
+
+/** The calls at the front of the lanes that hold this call back, for however long they must wait. */
 export function leadersOf(call: Call): Call[] {
-  return entriesOf(call).flatMap(({ clear, lane }) => (clear ? [] : lane.first!.call));
-}
-
-/** The same for a call that is yet to be submitted. */
-export function leadersAhead(limiter: Limiter, identity: Identity, route: LimitedRoute): Call[] {
   const leaders = [];
-  for (const { name, shared, everyIdentity } of laneUses(route)) {
-    const lane = (everyIdentity ? limiter : identity).lanes.get(name);
-    if (lane instanceof Call) leaders.push(lane);
-    else if (lane && !(shared && lane.last!.shared && lane.last!.clear))
-      leaders.push(lane.first!.call);
-  }
+  for (let entry = call.lanes; entry; entry = entry.next)
+    if (!entry.clear && !entry.lane.first!.holds) leaders.push(entry.lane.first!.call);
   return leaders;
 }
 
@@ -56,12 +62,6 @@ export function laneSize(identity: Identity, name: string | undefined): number {
 
 export function laneUses({ lane, moreLanes = [] }: LimitedRoute): readonly LaneUse[] {
   return lane === undefined ? moreLanes : [{ name: lane }, ...moreLanes];
-}
-
-export function entriesOf(call: Call): LaneEntry[] {
-  const entries = [];
-  for (let entry = call.lanes; entry; entry = entry.next) entries.push(entry);
-  return entries;
 }
 
 function isClear(call: Call): boolean {
@@ -84,22 +84,29 @@ function link(lane: Lane, ahead: LaneEntry | undefined, behind: LaneEntry | unde
 function join(
   limiter: Limiter,
   call: Call,
-  { name, shared = false, everyIdentity }: LaneUse,
+  { name, shared = false, everyIdentity, holds }: LaneUse,
 ): void {
   const { lanes } = everyIdentity ? limiter : call.identity;
-  const leastMaxWaitMs = maxWaitOf(call);
   let lane = lanes.get(name);
   if (!lane || lane instanceof Call) {
     const alone = lane;
-    lane = { name, first: undefined, last: undefined, size: 0, leastMaxWaitMs };
-    lanes.set(name, lane);
+    lanes.set(name, (lane = new Lane(name)));
     if (alone) join(limiter, alone, { name });
   }
   // A call that is in one lane twice would wait for itself.
   if (lane.last?.call === call) return;
   const behind = call.route.moreLanes ? undefined : firstYounger(lane, call);
   const ahead = behind ? behind.ahead : lane.last;
-  const entry: LaneEntry = { call, lane, shared, clear: false, ahead, behind, next: call.lanes };
+  const entry: LaneEntry = {
+    call,
+    lane,
+    shared,
+    holds,
+    clear: false,
+    ahead,
+    behind,
+    next: call.lanes,
+  };
   link(lane, ahead, entry);
   link(lane, entry, behind);
   entry.clear = mayGo(entry);
@@ -109,9 +116,7 @@ function join(
     behind.clear = false;
     dequeue(limiter, behind.call);
   }
-  lane.leastMaxWaitMs = Math.min(lane.leastMaxWaitMs, leastMaxWaitMs);
-  const { queue } = lane.first!.call;
-  if (queue) watchFollower(limiter, queue, call);
+  watchLane(limiter, lane);
 }
 
 /** Only a retry is older than calls already in a lane. It cannot pass one that may be out. */

@@ -1,158 +1,77 @@
-import { findBucket } from "./buckets.ts";
+// A call's `maxWaitMs` is checked when it starts to wait, and again whenever a longer wait is met.
 import { isWaiting, reject, waitingCalls } from "./calls.ts";
-import { sureWaitMs } from "./counter.ts";
-import { holdMs } from "./global-window.ts";
-import { itemsOf } from "./heap.ts";
-import { entriesOf, leadersOf } from "./lanes.ts";
-import { type Candidates, MaxWaitIndex } from "./max-wait-index.ts";
-import { isOutage } from "./pause-scopes.ts";
-import type { LimitedRoute, PauseAhead } from "./protocol.ts";
-import { lowerMaxWait, maxWaitOf, overdueAtMs, pausesOn } from "./queues.ts";
-import { globalWaitMs } from "./route-queues.ts";
-import { type Call, type Identity, type Limiter, Pause, type WaitQueue } from "./state.ts";
+import { leadersOf, watchLanes } from "./lanes.ts";
+import { leastWaitOf, MaxWaitIndex } from "./max-wait-index.ts";
+import { pauseAhead } from "./pause-ahead.ts";
+import { leaveFamily, sharesByGuess } from "./rekey.ts";
+import { maxOutageOf } from "./rescue.ts";
+import type { Call, Limiter } from "./state.ts";
 
-const OVERDUE_SEARCH_MS = 250;
-/** So many calls are quicker to search than to index. */
-const FEW_CALLS = 16;
+/** The longest wait for a bucket that only the index says the route shares. */
+const LONGEST_GUESSED_MS = 60_000;
+/** A search that looks at many calls in vain earns a rest, which bounds its share of the CPU. */
+const REST_MS = { checked: 0.02, seen: 0.001, free: 2 };
 
-/** The rate-limit pause that calls of this identity are sure to sit through. */
-function identityPauseMs(limiter: Limiter, identity: Identity, global: boolean): number {
-  const pausedMs = identity.pausedUntilMs - limiter.nowMs;
-  // A store's share can grow at any moment.
-  if (!global || identity.share !== undefined) return pausedMs;
-  const waitMs = globalWaitMs(limiter, identity);
-  return waitMs < Infinity ? waitMs : Math.max(pausedMs, holdMs(identity.limits.globalPerSecond));
+/** Returns the pause that a call must sit through, or undefined if it was too long for it. */
+export function enforceMaxWait(limiter: Limiter, call: Call): number | undefined {
+  const leaders = leadersOf(call);
+  const { maxWaitMs = Infinity } = call.route;
+  const { ms, kind } = pauseAhead(limiter, call.identity, call.route, leaders);
+  if (kind === "bucket" && ms > Math.min(maxWaitMs, LONGEST_GUESSED_MS)) {
+    const guessed = [call, ...leaders].find(sharesByGuess);
+    if (guessed) {
+      leaveFamily(limiter, guessed);
+      return enforceMaxWait(limiter, call);
+    }
+  }
+  if (ms <= maxWaitMs) return ms;
+  reject(limiter, call, "wait_too_long", ms);
+  return undefined;
 }
 
-/** The rate-limit pause that the first call of this queue is sure to sit through. */
-function queuePauseMs(limiter: Limiter, queue: WaitQueue, route: LimitedRoute): number {
-  if (queue instanceof Pause)
-    return queue.scope && !isOutage(queue.scope) ? queue.untilMs - limiter.nowMs : 0;
-  const speculative = limiter.routes.get(route.key)?.speculative ?? true;
-  return sureWaitMs(queue.counter, limiter.nowMs, speculative);
-}
-
-/** The longest pause that a call on this route is sure to meet, itself or through its lanes' `leaders`. */
-export function pauseAhead(
-  limiter: Limiter,
-  identity: Identity,
-  route: LimitedRoute,
-  leaders: readonly Call[],
-): PauseAhead {
-  const group =
-    limiter.routes.get(route.key)?.group ?? limiter.groupsByName.get(route.family ?? route.key);
-  const bucket = group && findBucket(group, identity, route.major);
-  let ms = Math.max(0, identityPauseMs(limiter, identity, route.global));
-  let kind: PauseAhead["kind"] = "global";
-  const consider = (queue: WaitQueue | undefined, on: LimitedRoute): void => {
-    const queueMs = queue ? queuePauseMs(limiter, queue, on) : 0;
-    if (queueMs > ms) [ms, kind] = [queueMs, queue instanceof Pause ? "hidden" : "bucket"];
-  };
-  consider(bucket, route);
-  for (const pause of pausesOn(limiter, route)) consider(pause, route);
-  for (const leader of leaders) if (!leader.attempt) consider(leader.queue, leader.route);
-  return { ms, kind, limit: bucket?.counter.limit };
-}
-
-/**
- * Rejects the calls in a queue, and behind them in their lanes, that will not sit through its
- * pause. Returns false if there can be none.
- */
-export function enforceQueueMaxWait(limiter: Limiter, queue: WaitQueue): boolean {
-  const pauseMs = queuePauseMs(limiter, queue, queue.first!.route);
-  if (pauseMs <= (queue.leastMaxWaitMs ?? Infinity)) return false;
-  const candidates = lookUp(limiter, pauseMs, queue.size) ?? search(queue);
-  // A call that moves up behind a rejected one lowers it again.
-  queue.leastMaxWaitMs = undefined;
-  const leastMs = rejectHasty(limiter, candidates, pauseMs, (call) => waitsOn(queue, call));
-  lowerMaxWait(queue, leastMs);
+/** For the first call of a queue that must wait. False if the queue has changed instead. */
+export function waitsFirst(limiter: Limiter, call: Call): boolean {
+  const { queue } = call;
+  const waitMs = enforceMaxWait(limiter, call);
+  if (waitMs === undefined || queue!.first !== call) return false;
+  meetWait(limiter, waitMs);
+  if (waitMs > 0) watchLanes(limiter, call);
   return true;
 }
 
-/** Rejects the identity's calls that will not sit through its wait for a slot, or its pause. */
-export function enforceIdentityMaxWait(
-  limiter: Limiter,
-  identity: Identity,
-  global: boolean,
-): void {
-  const pauseMs = identityPauseMs(limiter, identity, global);
-  if (pauseMs <= identity.leastMaxWaitMs) return;
-  const meets = (call: Call): boolean =>
-    call.identity === identity && (call.route.global || !global);
-  identity.leastMaxWaitMs = rejectHasty(limiter, anywhere(limiter, pauseMs), pauseMs, meets);
+/** Has this step check the waiting calls that a wait of this length may be too long for. */
+export function meetWait(limiter: Limiter, waitMs: number): void {
+  if (waitMs <= 0 || limiter.waiting === 0) return;
+  const index = (limiter.byMaxWait ??= new MaxWaitIndex(waitingCalls(limiter)));
+  index.waitMs = Math.max(index.waitMs, waitMs);
 }
 
-/** Rejects the calls that will not sit through a block of the host, wherever they wait. */
-export function enforceHostMaxWait(limiter: Limiter, pauseMs: number): void {
-  const hasty = [...limiter.identities.values()].filter((it) => it.leastMaxWaitMs < pauseMs);
-  if (hasty.length === 0) return;
-  const leastMs = rejectHasty(limiter, anywhere(limiter, pauseMs), pauseMs, () => true);
-  for (const identity of hasty) identity.leastMaxWaitMs = leastMs;
-}
-
-/** Nobody knows how long an outage lasts, so a call is rejected once it has waited its `maxWaitMs`. */
-export function enforceOutageMaxWait(limiter: Limiter, outage: Pause): void {
-  const { nowMs } = limiter;
-  if (nowMs < outage.overdueAtMs || nowMs < outage.nextSearchAtMs) return;
-  const { calls, othersMs } =
-    lookUp(limiter, nowMs - outage.sinceMs, outage.size) ?? search(outage);
-  outage.overdueAtMs = outage.sinceMs + othersMs;
-  outage.nextSearchAtMs = nowMs + OVERDUE_SEARCH_MS;
-  for (const call of oldestFirst(calls)) {
-    if (!isWaiting(limiter, call) || !waitsOn(outage, call)) continue;
-    const atMs = overdueAtMs(call, outage);
-    if (atMs <= nowMs) reject(limiter, call, "outage");
-    else outage.overdueAtMs = Math.min(outage.overdueAtMs, atMs);
+/** Returns whether it changed anything. */
+export function checkHastyCalls(limiter: Limiter): boolean {
+  const { byMaxWait: index, nowMs } = limiter;
+  if (!index?.waitMs) return false;
+  if (nowMs < index.restsUntilMs) {
+    limiter.deadlines.add(index, index.restsUntilMs);
+    return false;
   }
+  const candidates = index.candidates();
+  const calls = candidates.filter(({ route }) => leastWaitOf(route) <= index.waitMs);
+  calls.sort((a, b) => a.sequence - b.sequence);
+  index.waitMs = 0;
+  const before = limiter.waiting;
+  // Found first, since the calls behind a kept one are given up with it.
+  for (const call of calls.filter((it) => isOverdue(nowMs, it))) reject(limiter, call, "outage");
+  for (const call of calls) if (isWaiting(limiter, call)) enforceMaxWait(limiter, call);
+  const spared = calls.length - (before - limiter.waiting);
+  const unchecked = candidates.length - calls.length;
+  index.restsUntilMs = nowMs + spared * REST_MS.checked + unchecked * REST_MS.seen - REST_MS.free;
+  return limiter.dirtyQueues.length > 0 || before > limiter.waiting;
 }
 
-/** Returns a `maxWaitMs` that no call left is below. */
-function rejectHasty(
-  limiter: Limiter,
-  { calls, othersMs }: Candidates<Call>,
-  pauseMs: number,
-  meets: (call: Call) => boolean,
-): number {
-  let leastMs = othersMs;
-  for (const call of oldestFirst(calls)) {
-    if (!isWaiting(limiter, call) || !meets(call)) continue;
-    if (maxWaitOf(call) < pauseMs) reject(limiter, call, "wait_too_long", pauseMs);
-    else leastMs = Math.min(leastMs, maxWaitOf(call));
-  }
-  return leastMs;
-}
-
-/** Whoever moves up behind a rejected call may wait elsewhere, so is judged after it. */
-function oldestFirst(calls: Call[]): Call[] {
-  return calls.sort((a, b) => a.sequence - b.sequence);
-}
-
-/** The call is in the queue, or in a lane behind one that is. */
-function waitsOn(queue: WaitQueue, call: Call): boolean {
-  return [call, ...leadersOf(call)].some((it) => it.queue === queue && !it.attempt);
-}
-
-/** Undefined where it is as quick to search `size` calls. */
-function lookUp(limiter: Limiter, waitMs: number, size: number): Candidates<Call> | undefined {
-  if (limiter.waiting <= FEW_CALLS) return undefined;
-  limiter.byMaxWait ??= new MaxWaitIndex(waitingCalls(limiter));
-  return limiter.byMaxWait.candidates(waitMs, Math.max(size, FEW_CALLS));
-}
-
-function anywhere(limiter: Limiter, waitMs: number): Candidates<Call> {
-  return lookUp(limiter, waitMs, Infinity) ?? { calls: waitingCalls(limiter), othersMs: Infinity };
-}
-
-/** A queue's calls, and all others in their lanes. */
-function search(queue: WaitQueue): Candidates<Call> {
-  const calls = new Set(itemsOf(queue.first));
-  for (const lane of new Set([...calls].flatMap(entriesOf).map((entry) => entry.lane))) {
-    // A hasty call that has left its lane must not cause one search after another.
-    lane.leastMaxWaitMs = Infinity;
-    for (let entry = lane.first; entry; entry = entry.behind) {
-      calls.add(entry.call);
-      lane.leastMaxWaitMs = Math.min(lane.leastMaxWaitMs, maxWaitOf(entry.call));
-    }
-  }
-  return { calls: [...calls], othersMs: Infinity };
+/** The call is kept, or waits behind one that is, on a route that has been failing for too long. */
+function isOverdue(nowMs: number, call: Call): boolean {
+  return [call, ...leadersOf(call)].some(
+    ({ keptAt, state: { rescue } }) =>
+      keptAt > 0 && !!rescue && rescue.sinceMs + maxOutageOf(call) <= nowMs,
+  );
 }

@@ -1,55 +1,49 @@
 // One answer is evidence about one thing. A pause starts as narrow as its evidence, widens when
 // another answer agrees with no success between, and ends when a probe succeeds.
-import { tellStore } from "./calls.ts";
-import { type Fault, proofOf } from "./faults.ts";
-import { onFailure, onUnreachable } from "./outages.ts";
+import { isHiddenLimit, refusesCredential } from "./faults.ts";
+import { tellStore } from "./outputs.ts";
 import { type PauseScope, SCOPES_ENDED_BY, subjectOf } from "./pause-scopes.ts";
 import {
   addEvidence,
   countEvidence,
   dropEvidence,
-  endPause,
   findPause,
+  removePause,
   serialWindowMs,
   startPause,
   type Witness,
 } from "./pauses.ts";
-import { candidacyOf, pausesOn } from "./queues.ts";
+import type { Outcome, Throttled } from "./protocol.ts";
+import { pausesOn } from "./queues.ts";
 import { CREDENTIAL_PAUSE_MS } from "./store-protocol.ts";
 
 const BLOCKED_CALLBACKS = 3;
 const MAX_BLOCK_DOUBLINGS = 7;
 
-/** `waitMs` is the wait that the answer named. */
-const RULES: Record<Fault, (witness: Witness, waitMs: number) => void> = {
-  unreachable: onUnreachable,
-  failed: onFailure,
-  blocked: (witness, waitMs) => onBlock(witness, () => waitMs),
-  blocked_untimed: (witness, waitMs) =>
-    onBlock(witness, (scope) => doubled(witness, scope, waitMs)),
-  global_limit: (witness, waitMs) => startPause(witness, "identity", waitMs),
-  hidden_limit: onHiddenLimit,
-  bucket_limit: (witness, waitMs) => startPause(witness, "bucket", waitMs),
-  unauthorized: onUnauthorized,
-  dead_webhook: (witness) => startPause(witness, "credential", CREDENTIAL_PAUSE_MS),
-};
+/** Ends the pauses that an answer speaks against, and starts those that it calls for. */
+export function applyPauseRules(witness: Witness, outcome: Outcome): void {
+  const { route, refused } = witness.call;
+  if (refused) staySerial(witness);
+  if (outcome.type === "throttled" && outcome.cloudflare) return onBlock(witness, outcome);
+  const isRefusal = outcome.type === "throttled" || refusesCredential(route, outcome);
+  endPauses(witness, SCOPES_ENDED_BY[isRefusal ? "not_blocked" : "success"]);
+  if (!isRefusal) return;
+  if (outcome.type !== "throttled") onUnauthorized(witness);
+  else if (isHiddenLimit(route, outcome)) onHiddenLimit(witness, outcome.retryAfterMs);
+  else
+    startPause(witness, outcome.scope === "global" ? "identity" : "bucket", outcome.retryAfterMs);
+}
 
-/** Ends the pauses that an attempt's result speaks against, and starts those that it calls for. */
-export function applyPauseRules(witness: Witness, fault: Fault | undefined, waitMs = 0): void {
+function endPauses(witness: Witness, scopes: readonly PauseScope[]): void {
   const { limiter, call } = witness;
-  if (call.candidacy?.refused) staySerial(witness);
-  const proof = proofOf(fault);
-  const cleared = proof ? SCOPES_ENDED_BY[proof] : [];
-  if (limiter.shared) tellStore(limiter, { type: "cleared", scopes: cleared, route: call.route });
-  if (limiter.pauses.size || limiter.evidence.size) {
-    for (const scope of cleared) dropEvidence(witness, scope);
-    for (const pause of pausesOn(limiter, call.route)) {
-      // Any success proves a token good. Against other pauses, one that was sent earlier says nothing.
-      const counts = call.attempt!.probes.includes(pause) || (pause.rejects && !call.route.webhook);
-      if (counts && cleared.includes(pause.scope!)) endPause(witness, pause);
-    }
+  if (limiter.shared) tellStore(limiter, { type: "cleared", scopes, route: call.route });
+  if (limiter.evidence.size) for (const scope of scopes) dropEvidence(witness, scope);
+  for (const pause of pausesOn(limiter, call.route)) {
+    // Any success proves a token good. Against other pauses, one that was sent earlier says nothing.
+    const isProven = pause.kind === "refusal" && !call.route.webhook;
+    if ((isProven || call.attempt!.probes.includes(pause)) && scopes.includes(pause.scope))
+      removePause(limiter, pause);
   }
-  if (fault) RULES[fault](witness, waitMs);
 }
 
 /**
@@ -79,14 +73,17 @@ function onUnauthorized(witness: Witness): void {
   const { limiter, call } = witness;
   const { route } = call;
   const [scope, forMs] = ["credential_route", CREDENTIAL_PAUSE_MS] as const;
+  if (route.webhook) return startPause(witness, "credential", forMs);
   const isSecond = !!findPause(witness, scope);
   startPause(witness, scope, isSecond ? forMs : 0);
   if (!isSecond) tellStore(limiter, { type: "evidence", scope, route, needed: 2, forMs });
   if (!route.bearer) widen(witness, "credential", route.key, forMs);
 }
 
-function onBlock(witness: Witness, waitMs: (scope: PauseScope) => number): void {
+function onBlock(witness: Witness, { cloudflare, retryAfterMs }: Throttled): void {
   const { route } = witness.call;
+  const waitMs = (scope: PauseScope): number =>
+    cloudflare === "timed" ? retryAfterMs : doubled(witness, scope, retryAfterMs);
   const pause = (scope: PauseScope): void => startPause(witness, scope, waitMs(scope));
   if (route.callback) {
     // Each callback has a bucket of its own.
@@ -108,7 +105,7 @@ function doubled(witness: Witness, scope: PauseScope, waitMs: number): number {
 function onHiddenLimit(witness: Witness, waitMs: number): void {
   const { limiter, call, bucket } = witness;
   const resource = subjectOf("resource", call.route);
-  candidacyOf(call).refused = true;
+  call.refused = true;
   if (resource === undefined) return startPause(witness, "bucket", waitMs);
   startPause(witness, "resource", waitMs);
   if (call.route.sublimit !== undefined) return;

@@ -1,7 +1,7 @@
 import type { LimitedRoute } from "./protocol.ts";
 
-/** What shows that a pause may end, from the least that an attempt can show to the most. */
-export type Proof = "reachable" | "not_blocked" | "success";
+/** What shows that a pause may end: any answer from Discord itself, or only a success. */
+type Proof = "not_blocked" | "success";
 
 interface Scope {
   /** Calls with the same subject are paused together. Undefined where it cannot cover this call. */
@@ -40,11 +40,6 @@ const SCOPES = {
   },
   callbacks: { subject: ({ callback }) => (callback ? "" : undefined), endsAt: "not_blocked" },
   host: { subject: () => "", endsAt: "not_blocked" },
-  route_outage: {
-    subject: ({ key, callback }) => (callback ? undefined : key),
-    endsAt: "reachable",
-  },
-  host_outage: { subject: ({ callback }) => (callback ? undefined : ""), endsAt: "reachable" },
 } satisfies Record<string, Scope>;
 
 export type PauseScope = keyof typeof SCOPES;
@@ -57,14 +52,9 @@ function scopesWhere(matches: (scope: Scope) => boolean): readonly PauseScope[] 
 export const QUEUEING_SCOPES = scopesWhere(({ inPlace }) => !inPlace);
 
 export const SCOPES_ENDED_BY: Record<Proof, readonly PauseScope[]> = {
-  reachable: scopesWhere(({ endsAt }) => endsAt === "reachable"),
-  not_blocked: scopesWhere(({ endsAt }) => endsAt === "reachable" || endsAt === "not_blocked"),
+  not_blocked: scopesWhere(({ endsAt }) => endsAt === "not_blocked"),
   success: scopesWhere(({ endsAt }) => endsAt !== undefined),
 };
-
-export function isOutage(scope: PauseScope | undefined): boolean {
-  return scope === "route_outage" || scope === "host_outage";
-}
 
 export function subjectOf(scope: PauseScope, route: LimitedRoute): string | undefined {
   return SCOPES[scope].subject(route);

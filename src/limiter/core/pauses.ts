@@ -1,11 +1,11 @@
-import { note, tellStore } from "./calls.ts";
 import { pause as pauseCounter } from "./counter.ts";
 import { MEMORY_MS } from "./expiry.ts";
-import { enforceHostMaxWait, enforceIdentityMaxWait } from "./max-wait.ts";
-import { isOutage, pauseKey, type PauseScope } from "./pause-scopes.ts";
+import { meetWait } from "./max-wait.ts";
+import { note, tellStore } from "./outputs.ts";
+import { pauseKey, type PauseScope } from "./pause-scopes.ts";
 import { markDirty } from "./queues.ts";
 import { markIdentityDirty } from "./route-queues.ts";
-import { type Bucket, type Call, Evidence, type Limiter, Pause } from "./state.ts";
+import { type Bucket, type Call, Evidence, type Limiter, ScopedPause } from "./state.ts";
 import { unschedule } from "./timeline.ts";
 
 /** The bounds on how long a bucket must go without a 429 before it sends in parallel again. */
@@ -18,7 +18,7 @@ export interface Witness {
   readonly bucket: Bucket;
 }
 
-export function findPause({ limiter, call }: Witness, scope: PauseScope): Pause | undefined {
+export function findPause({ limiter, call }: Witness, scope: PauseScope): ScopedPause | undefined {
   return limiter.pauses.get(pauseKey(scope, call.route)!);
 }
 
@@ -27,32 +27,27 @@ export function startPause(witness: Witness, scope: PauseScope, forMs: number): 
   const { limiter, call, bucket } = witness;
   applyPause(witness, scope, forMs);
   const serialMs = scope === "bucket" ? serialWindowMs(limiter, bucket) : 0;
-  // An outage may be this machine's alone.
-  if (forMs + serialMs <= 0 || isOutage(scope)) return;
-  const { major } = bucket;
-  tellStore(limiter, { type: "paused", scope, forMs, serialMs, route: call.route, major });
+  if (forMs + serialMs > 0)
+    tellStore(limiter, { type: "paused", scope, forMs, serialMs, route: call.route });
 }
 
 /** Pauses a scope in this process. A pause never shortens, and covers the witness or nothing. */
 export function applyPause(witness: Witness, scope: PauseScope, forMs: number): void {
+  meetWait(witness.limiter, forMs);
   if (scope === "bucket") return pauseBucket(witness, forMs);
   if (scope === "identity") return pauseIdentity(witness, forMs);
   const { limiter, call } = witness;
   const { nowMs } = limiter;
   const key = pauseKey(scope, call.route);
   if (key === undefined) return;
-  const pause = limiter.pauses.get(key) ?? new Pause(scope, key, nowMs);
-  limiter.pauses.set(key, pause);
+  const pause = limiter.pauses.getOrInsert(key, new ScopedPause(scope, key, nowMs));
   markDirty(limiter, pause);
   markIdentityDirty(limiter, call.identity);
   const begins = pause.untilMs <= nowMs;
   pause.untilMs = Math.max(pause.untilMs, nowMs + forMs);
-  pause.rejects = scope === "credential" || scope === "credential_route";
-  if (scope === "host") enforceHostMaxWait(limiter, forMs);
   if (!begins) return;
-  if (pause.rejects && forMs > 0) note(limiter, { type: "credential_paused", forMs });
+  if (pause.kind === "refusal" && forMs > 0) note(limiter, { type: "credential_paused", forMs });
   if (scope === "host") note(limiter, { type: "globally_frozen", forMs });
-  if (isOutage(scope) && pause.strikes === 0) noteOutage(witness, pause, "outage_began");
   pause.strikes++;
 }
 
@@ -81,23 +76,12 @@ function pauseIdentity({ limiter, call: { identity } }: Witness, forMs: number):
   identity.pausedUntilMs = limiter.nowMs + forMs;
   note(limiter, { type: "globally_frozen", forMs });
   markIdentityDirty(limiter, identity);
-  enforceIdentityMaxWait(limiter, identity, false);
 }
 
-export function endPause(witness: Witness, pause: Pause): void {
-  removePause(witness.limiter, pause);
-  if (isOutage(pause.scope)) noteOutage(witness, pause, "outage_ended");
-}
-
-export function removePause(limiter: Limiter, pause: Pause): void {
+export function removePause(limiter: Limiter, pause: ScopedPause): void {
   pause.ended = true;
-  limiter.pauses.delete(pause.key!);
+  limiter.pauses.delete(pause.key);
   markDirty(limiter, pause);
-}
-
-function noteOutage(witness: Witness, pause: Pause, type: "outage_began" | "outage_ended"): void {
-  const routeKey = pause.scope === "route_outage" ? witness.call.route.key : undefined;
-  note(witness.limiter, { type, routeKey });
 }
 
 /** Records one more thing that speaks for pausing a scope, and returns all that does. */
@@ -108,8 +92,7 @@ export function addEvidence(
 ): Evidence {
   const { limiter, call } = witness;
   const key = pauseKey(scope, call.route)!;
-  const evidence = limiter.evidence.get(key) ?? new Evidence(key);
-  limiter.evidence.set(key, evidence);
+  const evidence = limiter.evidence.getOrInsert(key, new Evidence(key));
   limiter.expiries.add(evidence, limiter.nowMs + MEMORY_MS);
   evidence.subjects.add(subject);
   return evidence;

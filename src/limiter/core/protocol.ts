@@ -36,9 +36,9 @@ export interface LimitedRoute {
   readonly resource?: string | undefined;
   /** Names a limit that only a 429 reveals. That 429 pauses only calls that name it. */
   readonly sublimit?: string | undefined;
-  /** An interaction's first answer. It has three seconds, so it never waits out an outage or block. */
+  /** An interaction's first answer. It has three seconds, so it is never kept or paused. */
   readonly callback?: boolean | undefined;
-  /** A second copy does no harm, which makes the call a good probe in an outage. */
+  /** False where an attempt that fails loses the call. Such calls slow down after failures. */
   readonly repeatable?: boolean | undefined;
   /** Calls of one lane and identity go one at a time, in the order submitted. */
   readonly lane?: string | undefined;
@@ -46,9 +46,9 @@ export interface LimitedRoute {
   readonly moreLanes?: readonly LaneUse[] | undefined;
   /** Higher goes first. Default 0. */
   readonly priority?: number | undefined;
-  /** The longest single rate-limit pause, or outage, that the call sits through. Default: any. */
+  /** The longest single rate-limit pause that the call sits through. Default: any. */
   readonly maxWaitMs?: number | undefined;
-  /** Replaces `maxWaitMs` in an outage. */
+  /** How long its route may have been failing while the call is kept. Default: `maxWaitMs`. */
   readonly maxOutageMs?: number | undefined;
   /** Replaces the limiter's own limits for this call's identity. */
   readonly limits?: Limits | undefined;
@@ -60,6 +60,11 @@ export interface LaneUse {
   readonly shared?: boolean | undefined;
   /** The lane is the same one for all identities. */
   readonly everyIdentity?: boolean | undefined;
+  /**
+   * When the call stops holding later ones back. `briefly`: once it has waited 3 s, or is sure to.
+   * `unless_paused`: once it waits out a hidden limit. Default: when it ends.
+   */
+  readonly holds?: "briefly" | "unless_paused" | undefined;
 }
 
 /** What one response said of its bucket. A counter that did not arrive keeps its value. */
@@ -85,6 +90,8 @@ export interface Throttled {
    * must not be retried automatically.
    */
   readonly cloudflare?: "timed" | "untimed" | undefined;
+  /** The wait is for one resource or sublimit, and not for the rest of the bucket. */
+  readonly narrow?: true;
 }
 
 /**
@@ -109,41 +116,45 @@ export type Outcome =
       readonly failed?: true;
     };
 
+export interface Submit {
+  readonly type: "submit" | "retry";
+  readonly ticket: number;
+  readonly route: LimitedRoute;
+  /** Calls with one number are one job, and jobs take turns. Default 0. */
+  readonly job?: number | undefined;
+  /** Anything of the caller's. It comes back on the call's `send` and `refuse`. */
+  readonly owner?: unknown;
+}
+
+interface AttemptEnded {
+  readonly ticket: number;
+  /** Retries in the same step, after this backoff, so that no later write slips ahead. */
+  readonly retryInMs?: number | undefined;
+  /** It has spent its retries, so while its route is failing it takes turns with other such calls. */
+  readonly kept?: boolean | undefined;
+}
+
 export type Input =
-  | {
-      readonly type: "submit" | "retry";
-      readonly ticket: number;
-      readonly route: LimitedRoute;
-      /** Calls with one number are one job, and jobs take turns. Default 0. */
-      readonly job?: number | undefined;
-      /** Anything of the caller's. It comes back on the call's `send` and `refuse`. */
-      readonly owner?: unknown;
-    }
+  | Submit
   /** The request is wholly written, so a slow answer need not hold its global slot. */
   | { readonly type: "written"; readonly ticket: number }
   /** A second copy of the request has left, and counts against the limits too. */
   | { readonly type: "copied"; readonly ticket: number }
-  /** Later writes need no longer wait for this call. */
-  | { readonly type: "unordered"; readonly ticket: number }
-  | {
+  /** Other calls need no longer wait for this one, though its answer may still come. */
+  | { readonly type: "unawaited"; readonly ticket: number }
+  | (AttemptEnded & {
       readonly type: "settled";
-      readonly ticket: number;
       readonly outcome: Outcome;
       /** From the write on a connected socket to the answer's headers, where that was timed. */
       readonly roundTripMs?: number | undefined;
-      /** Retries in the same step, after this backoff, so that no later write slips ahead. */
-      readonly retryInMs?: number | undefined;
-    }
-  | {
+    })
+  | (AttemptEnded & {
       readonly type: "abandoned";
-      readonly ticket: number;
       /** The request provably never left, so what it claimed is given back. */
       readonly unsent?: boolean | undefined;
-      /** The network or a timeout ended it, not its caller. Several of these are an outage. */
+      /** The network or a timeout ended it, not its caller. */
       readonly failed?: boolean | undefined;
-      /** As on `settled`. */
-      readonly retryInMs?: number | undefined;
-    }
+    })
   | { readonly type: "tick" };
 
 export type Refusal =
@@ -169,19 +180,13 @@ export type Notice =
   | { readonly type: "invalid_budget_low"; readonly remaining: number }
   | { readonly type: "shared_throttle"; readonly bucket: string; readonly forMs: number }
   | { readonly type: "credential_paused"; readonly forMs: number }
-  | { readonly type: "outage_began" | "outage_ended"; readonly routeKey: string | undefined }
+  | { readonly type: "outage_began" | "outage_ended"; readonly routeKey: string }
   | { readonly type: "store_unavailable"; readonly reason: string }
   | { readonly type: "store_restored" };
 
 /** In order: what the input caused, then sends (oldest first), then at most one wake. */
 export type Output =
-  /** `probe`: the attempt tests an outage for other calls too, so its failure should cost no retry. */
-  | {
-      readonly type: "send";
-      readonly ticket: number;
-      readonly probe?: true;
-      readonly owner?: unknown;
-    }
+  | { readonly type: "send"; readonly ticket: number; readonly owner?: unknown }
   | Refuse
   | { readonly type: "note"; readonly notice: Notice }
   | { readonly type: "wake"; readonly inMs: number };

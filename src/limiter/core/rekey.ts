@@ -1,11 +1,11 @@
-import { bucketOf, bucketsOf, createGroup } from "./buckets.ts";
-import { note, tellStore } from "./calls.ts";
+import { bucketOf, bucketsOf } from "./buckets.ts";
 import { claim, pause } from "./counter.ts";
 import { hashToLearn, regrouping } from "./hashes.ts";
+import { note, tellStore } from "./outputs.ts";
 import type { Outcome } from "./protocol.ts";
-import { dequeue, enqueue, markDirty } from "./queues.ts";
+import { markDirty, requeue } from "./queues.ts";
 import { isBoundless } from "./refill.ts";
-import { Bucket, type Call, type Group, type Limiter, type RouteState } from "./state.ts";
+import { Bucket, type Call, Group, type Limiter } from "./state.ts";
 
 /** A move visits every call, so a hash that flaps is followed less often the more there are. */
 const STAY_MS_PER_CALL = 0.05;
@@ -16,10 +16,10 @@ const GENEROUS_RESOURCES = 3;
  * One route can have two buckets: a bot reading its own member has no limit, and reading any other
  * has five a second. True for an answer from such a roomier bucket, which must teach nothing.
  */
-export function isFromRoomierBucket(call: Call, state: RouteState, outcome: Outcome): boolean {
+export function isFromRoomierBucket(call: Call, outcome: Outcome): boolean {
   if (outcome.type === "throttled" || outcome.type === "opaque" || !outcome.counters) return false;
   const { bucket, limit = 0, remaining = 0, resetAfterMs = Infinity } = outcome.counters;
-  const { route } = call;
+  const { route, state } = call;
   const { group } = state;
   const indexHasLimit = route.model && route.model !== "unknown" && route.model !== "global_only";
   const isRoomier =
@@ -37,10 +37,10 @@ export function isFromRoomierBucket(call: Call, state: RouteState, outcome: Outc
 }
 
 /** Files a route under the bucket that an answer names. */
-export function rekey(limiter: Limiter, call: Call, state: RouteState, outcome: Outcome): void {
-  const { route } = call;
+export function rekey(limiter: Limiter, call: Call, outcome: Outcome): void {
+  const { route, state } = call;
   const { group, hash: before } = state;
-  const hash = hashToLearn(outcome, group.hash);
+  const hash = hashToLearn(outcome, before);
   if (hash === undefined) return;
   if (hash !== group.hash && group.hash !== undefined) {
     // A slow answer can name a hash that has since been replaced.
@@ -53,22 +53,33 @@ export function rekey(limiter: Limiter, call: Call, state: RouteState, outcome: 
 
   const other = limiter.groupsByHash.get(hash);
   const change = regrouping(before, group.hash, !!other);
-  const to = change === "rename" ? group : (other ?? createGroup(hash));
+  const to = change === "rename" ? group : (other ?? new Group(hash));
   if (change === "rename" && group.hash !== undefined) {
     limiter.groupsByHash.delete(group.hash);
     group.renamedAtMs = limiter.nowMs;
   }
   to.hash = hash;
   limiter.groupsByHash.set(hash, to);
-  if (to !== group) moveRoute(limiter, call, state, to);
+  if (to !== group) moveRoute(limiter, call, to, before !== undefined || group.name === route.key);
 }
 
-function moveRoute(limiter: Limiter, call: Call, state: RouteState, to: Group): void {
+/** Only the index says that this call's route shares the counters that other routes have shown. */
+export function sharesByGuess({ state: { hash, group }, route }: Call): boolean {
+  return hash === undefined && group.hash !== undefined && group.name !== route.key;
+}
+
+/** Counts a route apart until its first answer. If the index was right, that costs one 429. */
+export function leaveFamily(limiter: Limiter, call: Call): void {
+  moveRoute(limiter, call, new Group(call.route.key), false);
+}
+
+function moveRoute(limiter: Limiter, call: Call, to: Group, keepsPauses: boolean): void {
+  const { state } = call;
   const from = state.group;
   state.group = to;
   state.staysUntilMs = limiter.nowMs + limiter.calls.size * STAY_MS_PER_CALL;
   to.servedPlace = Math.max(to.servedPlace, from.servedPlace);
-  for (const { identity, major, counter } of bucketsOf(from)) {
+  for (const { identity, major, counter } of keepsPauses ? bucketsOf(from) : []) {
     if (counter.pausedUntilMs <= limiter.nowMs) continue;
     const bucket = bucketOf(limiter, state, identity, major);
     markDirty(limiter, bucket);
@@ -82,31 +93,12 @@ function moveRoute(limiter: Limiter, call: Call, state: RouteState, to: Group): 
   }
 }
 
-/** Counts all of an identity's majors in one bucket, which starts from this one's count. */
-export function mergeMajors(limiter: Limiter, state: RouteState, from: Bucket): void {
-  const { group, identity, counter } = from;
-  const remaining = Math.min(...group.countdown!.counts);
-  group.countdown = undefined;
-  group.mergedFor = identity;
-  const merged = bucketOf(limiter, state, identity, from.major);
-  markDirty(limiter, merged);
-  merged.counter = { ...counter, remaining, inFlight: merged.counter.inFlight };
-  for (const call of limiter.calls.values()) {
-    const { queue } = call;
-    if (queue instanceof Bucket && queue.group === group && queue.identity === identity)
-      moveCall(limiter, call);
-  }
-}
-
 /** Moves a call, waiting or out, to the bucket that it now belongs to. */
 function moveCall(limiter: Limiter, call: Call): void {
   const { queue: old, route, identity } = call;
   if (!(old instanceof Bucket)) return;
-  if (!call.attempt) {
-    dequeue(limiter, call);
-    return enqueue(limiter, call);
-  }
-  const bucket = bucketOf(limiter, limiter.routes.get(route.key)!, identity, route.major);
+  if (!call.attempt) return requeue(limiter, call);
+  const bucket = bucketOf(limiter, call.state, identity, route.major);
   markDirty(limiter, old);
   markDirty(limiter, bucket);
   old.counter = claim(old.counter, -1);

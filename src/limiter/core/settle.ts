@@ -1,109 +1,116 @@
-import { routeStateOf } from "./buckets.ts";
-import { note, setInvalid, tellStore } from "./calls.ts";
-import { arrivedByMs, claim, NO_ANSWER, update } from "./counter.ts";
-import { recordArrival } from "./global-window.ts";
-import { recordInvalid } from "./invalid-budget.ts";
+import { recordForBrake } from "./brake.ts";
+import { claim, spend, update } from "./counter.ts";
+import { isHiddenLimit } from "./faults.ts";
+import { recordArrival, TRANSIT_MS } from "./global-window.ts";
+import { countInvalid, type InvalidLog, kindOf, recordInvalid } from "./invalid-budget.ts";
 import { recordTrip } from "./jobs.ts";
+import { leaveLanes } from "./lanes.ts";
 import { learnFromFirstAnswer } from "./majors.ts";
-import { faultOf, namedWaitMs } from "./faults.ts";
+import { note, tellStore } from "./outputs.ts";
 import { applyPauseRules } from "./pause-rules.ts";
-import type { LimitedRoute, Outcome, Throttled } from "./protocol.ts";
+import type { Outcome, Throttled } from "./protocol.ts";
 import { markDirty } from "./queues.ts";
-import { isFromRoomierBucket, mergeMajors, rekey } from "./rekey.ts";
+import { isFromRoomierBucket, rekey } from "./rekey.ts";
+import { recordForRescue } from "./rescue.ts";
 import { markIdentityDirty } from "./route-queues.ts";
 import type { Bucket, Call, Limiter, RouteState } from "./state.ts";
 
+const LOW_BUDGET = 0.1;
+const NO_ANSWER: Outcome = { type: "opaque" };
+
 /** Learns all that an answer teaches, and takes its call off the bucket. */
 export function settle(limiter: Limiter, call: Call, outcome: Outcome): void {
-  const { nowMs } = limiter;
-  const { route, identity } = call;
-  const state = routeStateOf(limiter, route);
-  const teaches = !isFromRoomierBucket(call, state, outcome);
-  if (teaches) rekey(limiter, call, state, outcome);
+  const { route, state, identity } = call;
+  const teaches = !isFromRoomierBucket(call, outcome);
+  if (teaches) rekey(limiter, call, outcome);
+  const isNarrow =
+    isHiddenLimit(route, outcome) && (route.sublimit ?? route.resource) !== undefined;
+  if (isNarrow && outcome.type === "throttled") outcome = { ...outcome, narrow: true };
 
   const { heardAtMs, inFlight } = (call.queue as Bucket).counter;
-  const counted = teaches ? forBucket(route, outcome) : undefined;
-  const bucket = leaveBucket(limiter, call, { outcome, counted });
-  recordTrip(identity, nowMs - call.attempt!.sentAtMs);
+  const bucket = leaveBucket(limiter, call, outcome, teaches);
+  recordTrip(identity, limiter.nowMs - call.attempt!.sentAtMs);
+  const failed = "failed" in outcome && !!outcome.failed;
   if (outcome.type === "throttled") {
-    loseTrust(limiter, call, state, outcome);
-  } else if (teaches && (outcome.type !== "opaque" || outcome.unmetered)) {
-    rememberLimit(state, bucket);
-    const isFirst = heardAtMs < 0 && inFlight === 1;
-    if (isFirst && learnFromFirstAnswer(bucket)) mergeMajors(limiter, state, bucket);
+    loseTrust(limiter, call, outcome);
+  } else {
+    recordForRescue(limiter, call, failed);
+    recordForBrake(limiter, call, failed);
+    if (teaches && (outcome.type !== "opaque" || outcome.unmetered)) {
+      rememberLimit(state, bucket);
+      if (heardAtMs < 0 && inFlight === 1) learnFromFirstAnswer(bucket);
+    }
   }
-
-  applyPauseRules({ limiter, call, bucket }, faultOf(route, outcome), namedWaitMs(outcome));
+  if (!failed) applyPauseRules({ limiter, call, bucket }, outcome);
   // Discord does not count a shared 429 towards a ban.
-  if (outcome.type === "rejected" || (outcome.type === "throttled" && outcome.scope !== "shared")) {
-    tellStore(limiter, { type: "invalid_request" });
-    setInvalid(limiter, recordInvalid(limiter.invalid, nowMs), identity.limits.invalidBudget);
-  }
+  if (outcome.type === "rejected" || (outcome.type === "throttled" && outcome.scope !== "shared"))
+    spendBudget(limiter, call);
 }
 
 /** Takes a call that got no answer off its bucket. One that never left gives back what it claimed. */
 export function abandon(limiter: Limiter, call: Call, unsent: boolean, failed: boolean): Bucket {
-  const outcome = unsent ? undefined : NO_ANSWER;
-  const bucket = leaveBucket(limiter, call, { outcome, counted: outcome });
-  if (failed) applyPauseRules({ limiter, call, bucket }, unsent ? "unreachable" : "failed");
-  return bucket;
+  if (failed) recordForRescue(limiter, call, true);
+  if (failed && !unsent) recordForBrake(limiter, call, true);
+  return leaveBucket(limiter, call, unsent ? undefined : NO_ANSWER, true);
 }
 
-/** Counts a second copy of a call that is out, as a request whose answer never comes. */
-export function countCopy(limiter: Limiter, call: Call | undefined): void {
-  if (!call?.attempt) return;
+/** Counts a second copy of a call that is out. */
+export function countCopy(limiter: Limiter, call: Call): void {
   const { nowMs } = limiter;
   const { window } = call.identity;
   const bucket = call.queue as Bucket;
   markDirty(limiter, bucket);
-  bucket.counter = update(claim(bucket.counter), NO_ANSWER, nowMs, nowMs);
+  bucket.counter = spend(bucket.counter, nowMs);
   if (!call.route.global) return;
   window.inFlight++;
-  recordArrival(window, { holdsSlot: true }, arrivedByMs(NO_ANSWER, nowMs, nowMs));
+  recordArrival(window, { holdsSlot: true }, nowMs + TRANSIT_MS);
 }
 
-interface Ending {
-  /** None if the request never left. */
-  readonly outcome: Outcome | undefined;
-  /** What the bucket learns. None if the call did not draw on it. */
-  readonly counted: Outcome | undefined;
+export function stopAwaiting(limiter: Limiter, call: Call): void {
+  call.attempt!.unawaited = true;
+  leaveLanes(limiter, call);
+  release(limiter, call, undefined);
+  call.attempt!.probes = [];
 }
 
-function leaveBucket(limiter: Limiter, call: Call, { outcome, counted }: Ending): Bucket {
+/** Lets the calls go on that waited for this attempt: at its bucket, in pauses, and in other processes. */
+function release(limiter: Limiter, call: Call, outcome: Outcome | undefined): void {
+  const { ticket, route } = call;
+  const { probes, sentAtMs } = call.attempt!;
+  markDirty(limiter, call.queue!);
+  for (const pause of probes) {
+    pause.probe = undefined;
+    pause.nextCandidateAtMs = 0;
+    markDirty(limiter, pause);
+  }
+  tellStore(limiter, { type: "release", ticket, route, outcome, sentAtMs });
+}
+
+/** There is no `outcome` if the request never left. `drewOnIt` is false if another bucket counted it. */
+function leaveBucket(
+  limiter: Limiter,
+  call: Call,
+  outcome: Outcome | undefined,
+  drewOnIt: boolean,
+): Bucket {
+  const counted = drewOnIt ? outcome : undefined;
   const { nowMs } = limiter;
-  const { ticket, route, identity } = call;
+  const { route, identity } = call;
   const attempt = call.attempt!;
   const { sentAtMs } = attempt;
   const bucket = call.queue as Bucket;
-  markDirty(limiter, bucket);
+  release(limiter, call, counted);
   call.queue = undefined;
   identity.inFlight--;
   bucket.counter = counted
     ? update(bucket.counter, counted, nowMs, sentAtMs)
     : claim(bucket.counter, -1);
   if (route.global) {
-    recordArrival(identity.window, attempt, outcome && arrivedByMs(outcome, nowMs, sentAtMs));
+    const byMs = outcome === NO_ANSWER ? Math.max(nowMs, sentAtMs + TRANSIT_MS) : nowMs;
+    recordArrival(identity.window, attempt, outcome && byMs);
     markIdentityDirty(limiter, identity);
   }
-  for (const pause of attempt.probes) {
-    pause.probe = undefined;
-    pause.nextCandidateAtMs = 0;
-    markDirty(limiter, pause);
-  }
-  const { major } = bucket;
-  tellStore(limiter, { type: "release", ticket, route, major, outcome: counted, sentAtMs });
   return bucket;
-}
-
-/** What an outcome means for the call's bucket: one resource's wait is not the bucket's. */
-function forBucket(route: LimitedRoute, outcome: Outcome): Outcome {
-  if (outcome.type !== "throttled" || faultOf(route, outcome) !== "hidden_limit") return outcome;
-  if ((route.sublimit ?? route.resource) === undefined) return outcome;
-  const { counters, retryAfterMs, scope } = outcome;
-  // A counter takes a shared 429 for one call spent, and for no sign that its count was wrong.
-  if (scope === "shared" || counters?.remaining !== 0)
-    return { ...outcome, scope: "shared", retryAfterMs: 0 };
-  return { ...outcome, retryAfterMs: Math.min(retryAfterMs, counters.resetAfterMs ?? Infinity) };
 }
 
 function rememberLimit(state: RouteState, { counter, group }: Bucket): void {
@@ -115,8 +122,8 @@ function rememberLimit(state: RouteState, { counter, group }: Bucket): void {
 }
 
 /** Whatever the limiter guessed at may have caused a 429, so it stops guessing. */
-function loseTrust(limiter: Limiter, call: Call, state: RouteState, outcome: Throttled): void {
-  const { route } = call;
+function loseTrust(limiter: Limiter, call: Call, outcome: Throttled): void {
+  const { route, state } = call;
   const { retryAfterMs: forMs, scope } = outcome;
   if (scope === "shared")
     note(limiter, { type: "shared_throttle", bucket: state.group.hash ?? route.key, forMs });
@@ -129,4 +136,27 @@ function loseTrust(limiter: Limiter, call: Call, state: RouteState, outcome: Thr
     state.speculative = false;
     tellStore(limiter, { type: "speculation_failed", route });
   }
+}
+
+function spendBudget(limiter: Limiter, { route, identity }: Call): void {
+  const { nowMs, invalidByKind } = limiter;
+  const kind = kindOf(route);
+  const own = recordInvalid(invalidByKind.get(kind) ?? [], nowMs);
+  // Set anew, so that the kinds stand in the order in which they expire.
+  invalidByKind.delete(kind);
+  invalidByKind.set(kind, own);
+  for (const [oldest, log] of invalidByKind) {
+    if (countInvalid(log, nowMs) > 0) break;
+    invalidByKind.delete(oldest);
+  }
+  tellStore(limiter, { type: "invalid_request" });
+  setInvalid(limiter, recordInvalid(limiter.invalid, nowMs), identity.limits.invalidBudget);
+}
+
+export function setInvalid(limiter: Limiter, log: InvalidLog, budget: number): void {
+  const before = budget - countInvalid(limiter.invalid, limiter.nowMs);
+  const remaining = budget - countInvalid(log, limiter.nowMs);
+  limiter.invalid = log;
+  const low = budget * LOW_BUDGET;
+  if (before > low && remaining <= low) note(limiter, { type: "invalid_budget_low", remaining });
 }

@@ -1,11 +1,10 @@
-import type { Backlog } from "./backlog.ts";
 import type { Counter } from "./counter.ts";
-import { createGlobalWindow, type GlobalWindow, type SlotHolder } from "./global-window.ts";
+import { GlobalWindow, type SlotHolder } from "./global-window.ts";
 import { HeapItem } from "./heap.ts";
 import type { InvalidLog } from "./invalid-budget.ts";
 import type { MaxWaitIndex } from "./max-wait-index.ts";
 import type { PauseScope } from "./pause-scopes.ts";
-import type { LimitedRoute, Limits, Model, Output } from "./protocol.ts";
+import type { LaneUse, LimitedRoute, Limits, Model, Output, Submit } from "./protocol.ts";
 import { RoundTrips } from "./round-trips.ts";
 import type { StoreOutput } from "./store-protocol.ts";
 import { Timed, Timeline } from "./timeline.ts";
@@ -23,7 +22,7 @@ export class Limiter {
   waiting = 0;
   /** By `maxPending`, so that one client's low limit costs no other client a call. */
   readonly pools = new Map<number, Pool>();
-  /** Kept only from the first search for a hasty call until the backlog is gone. */
+  /** Kept only from the first wait for a limit until the backlog is gone. */
   byMaxWait: MaxWaitIndex<Call> | undefined = undefined;
 
   readonly identities = new Map<string, Identity>();
@@ -38,15 +37,18 @@ export class Limiter {
   forgetRoutesAt = 0;
   bucketCount = 0;
   /** Both by `pauseKey`. */
-  readonly pauses = new Map<string, Pause>();
+  readonly pauses = new Map<string, ScopedPause>();
   readonly evidence = new Map<string, Evidence>();
+  readonly brakes = new Map<string, Brake>();
   invalid: InvalidLog = [];
+  /** This process's part of them, by the kind of call. */
+  readonly invalidByKind = new Map<string, InvalidLog>();
   readonly roundTrips = new RoundTrips();
 
   /** What calls wait for. Only these cause a wake. */
-  readonly deadlines = new Timeline<WaitQueue | Identity>();
+  readonly deadlines = new Timeline<WaitQueue | Identity | Lane | MaxWaitIndex<Call>>();
   /** When idle state can be freed. */
-  readonly expiries = new Timeline<WaitQueue | Identity | Evidence>();
+  readonly expiries = new Timeline<Bucket | ScopedPause | Brake | Identity | Evidence>();
 
   // The work of the step under way.
   readonly dirtyQueues: WaitQueue[] = [];
@@ -63,12 +65,13 @@ export class Limiter {
 export class Call extends HeapItem {
   readonly ticket: number;
   readonly route: LimitedRoute;
+  readonly state: RouteState;
   readonly identity: Identity;
   readonly job: Job;
   /** Its age: lower is older. */
-  readonly sequence: number;
+  sequence: number;
   readonly queuedAtMs: number;
-  owner: unknown = undefined;
+  readonly owner: unknown;
   /** These three rank it. A call that waits for this one can improve each. */
   priority: number;
   place = 0;
@@ -79,24 +82,27 @@ export class Call extends HeapItem {
   attempt: Attempt | undefined = undefined;
   /** The first of its entries in lanes. */
   lanes: LaneEntry | undefined = undefined;
-  /** Set once it has met a pause or failed. */
-  candidacy: Candidacy | undefined = undefined;
+  /** A pause has given it a turn. */
+  chosen = false;
+  /** A hidden limit has refused it. */
+  refused = false;
+  /** Its place among the calls that are kept, or 0 while it has retries of its own. */
+  keptAt = 0;
 
   constructor(
-    ticket: number,
-    route: LimitedRoute,
-    identity: Identity,
-    job: Job,
-    sequence: number,
-    nowMs: number,
+    limiter: Limiter,
+    { ticket, route, owner }: Submit,
+    on: Pick<Call, "state" | "identity" | "job">,
   ) {
     super();
     this.ticket = ticket;
     this.route = route;
-    this.identity = identity;
-    this.job = job;
-    this.sequence = sequence;
-    this.queuedAtMs = Math.floor(nowMs);
+    this.owner = owner;
+    this.state = on.state;
+    this.identity = on.identity;
+    this.job = on.job;
+    this.sequence = ++limiter.sequence;
+    this.queuedAtMs = Math.floor(limiter.nowMs);
     this.priority = route.priority || 0;
   }
 }
@@ -107,27 +113,18 @@ export interface Attempt extends SlotHolder {
   speculative: boolean;
   /** The store has yet to grant it. */
   claiming: boolean;
+  /** No other call waits for its answer. */
+  unawaited: boolean;
   /** The pauses that it tests. */
-  readonly probes: readonly Pause[];
-}
-
-/** A call's standing as a probe. */
-export interface Candidacy {
-  failures: number;
-  /** A hidden limit has refused it. */
-  refused: boolean;
-  /** Among paused calls, the lowest probes first. */
-  rank: number;
-  /** A pause has let it go, to probe. */
-  chosen: boolean;
+  probes: readonly ScopedPause[];
 }
 
 /** The waiting calls that count against one `maxPending`. */
 export interface Pool {
   readonly maxPending: number;
   waiting: number;
-  /** Kept only while it is nearly full. */
-  backlog: Backlog<Call> | undefined;
+  /** Its longest line when it was last full, oldest first. */
+  longest: { calls: Call[]; keyOf: (call: Call) => string; usesLeft: number } | undefined;
 }
 
 /** The calls of one job to one group. */
@@ -143,25 +140,29 @@ export interface Job {
 }
 
 /** Calls that keep their order, as a linked list. A call that is alone in its one lane needs none. */
-export interface Lane {
+export class Lane extends Timed {
   readonly name: string;
-  first: LaneEntry | undefined;
-  last: LaneEntry | undefined;
-  size: number;
-  /** No call in it has a lower `maxWaitMs`. */
-  leastMaxWaitMs: number;
+  first: LaneEntry | undefined = undefined;
+  last: LaneEntry | undefined = undefined;
+  size = 0;
+
+  constructor(name: string) {
+    super();
+    this.name = name;
+  }
 }
 
 export interface LaneEntry {
   readonly call: Call;
   readonly lane: Lane;
   readonly shared: boolean;
+  readonly holds: LaneUse["holds"];
   /** Nothing in this lane holds the call back. */
   clear: boolean;
   ahead: LaneEntry | undefined;
   behind: LaneEntry | undefined;
   /** The same call's entry in its next lane. */
-  readonly next: LaneEntry | undefined;
+  next: LaneEntry | undefined;
 }
 
 /** Somewhere that calls wait. */
@@ -170,8 +171,6 @@ export type WaitQueue = Bucket | Pause;
 abstract class CallHeap extends Timed {
   first: Call | undefined = undefined;
   size = 0;
-  /** No call in it, or behind one in a lane, has a lower `maxWaitMs`. */
-  leastMaxWaitMs: number | undefined = undefined;
   dirty = false;
 }
 
@@ -185,6 +184,8 @@ export class Bucket extends CallHeap {
   deferredUntilMs = 0;
   /** After a 429 its headers are not believed, and it sends one call at a time. */
   serial: { readonly untilMs: number; readonly windowMs: number } | undefined = undefined;
+  /** If it has a limit: its calls that are out, or in their backoff. */
+  active: Call[] | undefined = undefined;
   /** Set while nothing but a global slot holds its first call back. */
   routeQueue: RouteQueue | undefined = undefined;
 
@@ -197,30 +198,62 @@ export class Bucket extends CallHeap {
   }
 }
 
-/** Holds calls back until an instant, and after that until one of them, the probe, has succeeded. */
-export class Pause extends CallHeap {
-  /** Both are undefined for one call's backoff, which needs no probe. */
-  readonly scope: PauseScope | undefined;
-  readonly key: string | undefined;
+/** Holds calls back before they reach their buckets. */
+export type Pause = Backoff | ScopedPause | Rescue | Brake;
+
+abstract class TimedHeap extends CallHeap {
   readonly sinceMs: number;
+  /** No call leaves it before then, unless it ends. */
   untilMs: number;
-  /** Until then its calls are rejected, where they would otherwise wait. */
-  rejects = false;
+  ended = false;
+
+  constructor(nowMs: number, forMs = 0) {
+    super();
+    this.sinceMs = nowMs;
+    this.untilMs = nowMs + forMs;
+  }
+}
+
+/** One call's wait before its next attempt. */
+export class Backoff extends TimedHeap {
+  readonly kind = "backoff";
+}
+
+/** A failing route's calls that have spent their retries. */
+export class Rescue extends TimedHeap {
+  readonly kind = "rescue";
+}
+
+/** One job's or one bucket's writes that cannot be repeated. */
+export class Brake extends TimedHeap {
+  readonly kind = "brake";
+  readonly key: string;
+  failures = 0;
+  isOn = false;
+  gapMs = 250;
+
+  constructor(key: string, nowMs: number) {
+    super(nowMs);
+    this.key = key;
+  }
+}
+
+/** What a refusal of Discord's was about. When its time is up, it lasts until a probe has succeeded. */
+export class ScopedPause extends TimedHeap {
+  /** Whether its calls wait until its time is up, or are refused until then. */
+  readonly kind: "wait" | "refusal";
+  readonly scope: PauseScope;
+  readonly key: string;
   /** How often it has begun or been renewed. */
   strikes = 0;
   probe: Call | undefined = undefined;
   nextCandidateAtMs = 0;
-  /** In an outage: no call in it, or behind one in a lane, has waited its `maxWaitMs` before then. */
-  overdueAtMs = Infinity;
-  /** Finding overdue calls can take a search, so it is not done again until then. */
-  nextSearchAtMs = 0;
-  ended = false;
 
-  constructor(scope: PauseScope | undefined, key: string | undefined, nowMs: number) {
-    super();
+  constructor(scope: PauseScope, key: string, nowMs: number) {
+    super(nowMs);
+    this.kind = scope === "credential" || scope === "credential_route" ? "refusal" : "wait";
     this.scope = scope;
     this.key = key;
-    this.sinceMs = this.untilMs = nowMs;
   }
 }
 
@@ -243,28 +276,18 @@ export class Identity extends Timed {
   limits: Limits;
   /** This process's part of the global limit, when a store shares it out. */
   share: number | undefined;
-  readonly window: GlobalWindow = createGlobalWindow();
+  readonly window = new GlobalWindow();
   pausedUntilMs = 0;
   readonly lanes = new Map<string, Lane | Call>();
   /** Routes that wait for a global slot: with calls of bulk jobs, and with other calls. */
   readonly bulk: Rotation = { queues: new Map(), next: undefined };
   readonly others: Rotation = { queues: new Map(), next: undefined };
   readyBuckets = 0;
-  readonly pace: Pace = {
-    nextAtMs: 0,
-    bulkByMs: 0,
-    tripMs: 0,
-    job: -1,
-    jobAtMs: -Infinity,
-    otherAtMs: -Infinity,
-    forOtherProcesses: false,
-  };
+  readonly pace = new Pace();
   waiting = 0;
   inFlight = 0;
   /** Calls and buckets that refer to it. */
   users = 0;
-  /** No waiting call of this identity has a lower `maxWaitMs`. */
-  leastMaxWaitMs = Infinity;
   dirty = false;
 
   constructor(name: string, limits: Limits, share?: number) {
@@ -298,58 +321,68 @@ export class RouteQueue extends HeapItem {
 }
 
 /** What it takes to spread a bulk job's sends evenly. */
-export interface Pace {
-  nextAtMs: number;
+class Pace {
+  nextAtMs = 0;
   /** However many other calls have gone, the next bulk call may go then. */
-  bulkByMs: number;
+  bulkByMs = 0;
   /** A running mean of the time from a send to its answer. */
-  tripMs: number;
+  tripMs = 0;
   /** The job that sent last and when, and when any other job did. */
-  job: number;
-  jobAtMs: number;
-  otherAtMs: number;
+  job = -1;
+  jobAtMs = -Infinity;
+  otherAtMs = -Infinity;
   /** The store has seen other traffic. */
-  forOtherProcesses: boolean;
+  forOtherProcesses = false;
 }
 
 /** Routes that share counters. */
-export interface Group {
+export class Group {
   readonly name: string;
-  hash: string | undefined;
+  hash: string | undefined = undefined;
   /** The limit that came with that hash. */
-  limit: number | undefined;
-  renamedAtMs: number;
+  limit: number | undefined = undefined;
+  renamedAtMs = -1;
   /** By identity, then by major value. */
-  readonly buckets: Map<Identity, Map<string, Bucket>>;
-  readonly jobs: Map<number, Job>;
+  readonly buckets = new Map<Identity, Map<string, Bucket>>();
+  readonly jobs = new Map<number, Job>();
   /** The furthest place that a call has been sent from. */
-  servedPlace: number;
+  servedPlace = 0;
   /** The place at which the newest job started. */
-  lastStartPlace: number;
+  lastStartPlace = 0;
   /** What the first answers of new majors have had in common. */
   agreed: { readonly identity: string; readonly counter: Counter; majors: number } | undefined;
   /** False for good after a 429: each new major is probed. */
-  trustsNewMajors: boolean;
-  /** Recent first answers of different majors that look like one counter running down. */
-  countdown: { readonly resetAtMs: number; readonly counts: Set<number> } | undefined;
-  /** The identity whose majors all draw on one bucket, for as long as that bucket lives. */
-  mergedFor: Identity | undefined;
+  trustsNewMajors = true;
+
+  constructor(name: string) {
+    this.name = name;
+  }
 }
 
 /** What has been learnt of a route, whatever its major or identity. */
-export interface RouteState {
+export class RouteState {
   group: Group;
-  hash: string | undefined;
+  hash: string | undefined = undefined;
   /** Its calls that have not ended. */
-  calls: number;
+  calls = 0;
   /** Until then it stays in its group, whatever hash it is answered with. */
-  staysUntilMs: number;
+  staysUntilMs = 0;
   /** It has no limit of its own, so a new bucket needs no probe. */
   unmetered: boolean;
   /** False for good once a send on an inferred token was refused. */
-  speculative: boolean;
+  speculative = true;
   /** The resources whose answers, one after another, allowed more than the known limit. */
-  generous: Set<string | number> | undefined;
-  model: Model;
-  limit: number | undefined;
+  generous: Set<string | number> | undefined = undefined;
+  model: Model = "unknown";
+  limit: number | undefined = undefined;
+  /** Its last attempts, while any of them has failed: for each of those, the call's `sequence`. */
+  recent: (number | undefined)[] | undefined = undefined;
+  /** Set while it is failing. */
+  rescue: Rescue | undefined = undefined;
+  recoveredAtMs = 0;
+
+  constructor(group: Group, unmetered: boolean) {
+    this.group = group;
+    this.unmetered = unmetered;
+  }
 }

@@ -1,14 +1,13 @@
-import { admit, enforceMaxPending, waitAgain } from "./admit.ts";
-import { routeStateOf } from "./buckets.ts";
+import { admit, waitAgain } from "./admit.ts";
 import { finish } from "./calls.ts";
 import { dispatch } from "./dispatch.ts";
 import { freeExpired } from "./expiry.ts";
 import { recordWritten } from "./global-window.ts";
-import { leaveLanes } from "./lanes.ts";
 import { DEFAULT_LIMITS, explicitLimits } from "./limits.ts";
+import { enforceMaxPending } from "./max-pending.ts";
 import type { Input, Limits, Output } from "./protocol.ts";
 import { markIdentityDirty } from "./route-queues.ts";
-import { abandon, countCopy, settle } from "./settle.ts";
+import { abandon, countCopy, settle, stopAwaiting } from "./settle.ts";
 import { type Call, Limiter } from "./state.ts";
 import { applyStoreInput, claimOf } from "./store-inputs.ts";
 import type { StoreInput, StoreOutput } from "./store-protocol.ts";
@@ -68,12 +67,10 @@ function apply(limiter: Limiter, input: Input | StoreInput): void {
     case "retry":
       return admit(limiter, input);
     case "written":
-      return markWritten(limiter, limiter.calls.get(input.ticket));
     case "copied":
-      return countCopy(limiter, limiter.calls.get(input.ticket));
-    case "unordered": {
+    case "unawaited": {
       const call = limiter.calls.get(input.ticket);
-      return call?.attempt && leaveLanes(limiter, call);
+      return call?.attempt && WHILE_OUT[input.type](limiter, call);
     }
     case "settled":
     case "abandoned":
@@ -83,9 +80,10 @@ function apply(limiter: Limiter, input: Input | StoreInput): void {
   }
 }
 
-function markWritten(limiter: Limiter, call: Call | undefined): void {
-  if (!call?.attempt) return;
-  recordWritten(call.identity.window, call.attempt, limiter.nowMs);
+const WHILE_OUT = { written: markWritten, copied: countCopy, unawaited: stopAwaiting };
+
+function markWritten(limiter: Limiter, call: Call): void {
+  recordWritten(call.identity.window, call.attempt!, limiter.nowMs);
   markIdentityDirty(limiter, call.identity);
 }
 
@@ -102,20 +100,13 @@ function endAttempt(limiter: Limiter, input: Input & { type: "settled" | "abando
       limiter.roundTrips.record(input.roundTripMs, limiter.nowMs);
     settle(limiter, call, input.outcome);
   }
-  if (call.candidacy) call.candidacy.chosen = false;
+  call.chosen = false;
   if (input.retryInMs === undefined) finish(limiter, call);
-  else waitAgain(limiter, call, input.retryInMs);
+  else waitAgain(limiter, call, input.retryInMs, input.kept);
 }
 
 function permitFor(limiter: Limiter, call: Call): Output | StoreOutput {
-  const { ticket, route, attempt, owner } = call;
+  const { ticket, attempt, owner } = call;
   if (attempt!.claiming) return claimOf(limiter, call);
-  const probesForOthers = attempt!.probes.some(
-    ({ scope }) =>
-      (scope === "host_outage" && limiter.calls.size > 1) ||
-      (scope === "route_outage" && routeStateOf(limiter, route).calls > 1),
-  );
-  const send: Output =
-    owner === undefined ? { type: "send", ticket } : { type: "send", ticket, owner };
-  return probesForOthers ? { ...send, probe: true } : send;
+  return owner === undefined ? { type: "send", ticket } : { type: "send", ticket, owner };
 }

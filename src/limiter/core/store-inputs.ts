@@ -1,24 +1,21 @@
-import { routeStateOf } from "./buckets.ts";
-import { setInvalid } from "./calls.ts";
 import { pause } from "./counter.ts";
 import { countInvalid, type InvalidLog } from "./invalid-budget.ts";
 import { assumedCounter } from "./majors.ts";
 import { pauseKey } from "./pause-scopes.ts";
 import { applyPause, removeEvidence, removePause, serialWindowMs } from "./pauses.ts";
 import { markIdentityDirty } from "./route-queues.ts";
-import { abandon } from "./settle.ts";
-import type { Bucket, Call, Limiter } from "./state.ts";
+import { abandon, setInvalid } from "./settle.ts";
+import type { Call, Limiter } from "./state.ts";
 import type { Claim, StoreInput } from "./store-protocol.ts";
 import { waitAgain } from "./admit.ts";
 
 export function claimOf(limiter: Limiter, call: Call): Claim {
   const { ticket, route, identity } = call;
-  const { unmetered, speculative, group } = routeStateOf(limiter, route);
+  const { unmetered, speculative, group } = call.state;
   return {
     type: "claim",
     ticket,
     route,
-    major: (call.queue as Bucket).major,
     metered: !unmetered,
     speculative,
     creditMs: limiter.roundTrips.creditMs(limiter.nowMs),
@@ -62,7 +59,7 @@ function defer(limiter: Limiter, call: Call, input: StoreInput & { type: "deferr
   }
   const witness = { limiter, call, bucket };
   // Time that went to other processes' calls is no clean window for one that was refused here.
-  if (call.candidacy?.refused && serialWindowMs(limiter, bucket)) applyPause(witness, "bucket", 0);
+  if (call.refused && serialWindowMs(limiter, bucket)) applyPause(witness, "bucket", 0);
   if (input.pause) applyPause(witness, input.pause.scope, input.pause.forMs);
   waitAgain(limiter, call, 0);
 }

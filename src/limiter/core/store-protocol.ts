@@ -6,16 +6,11 @@ import type { LimitedRoute, Outcome } from "./protocol.ts";
 /** How long calls are rejected once their token is taken for dead. */
 export const CREDENTIAL_PAUSE_MS = 30_000;
 
-/** One call's bucket. `major` differs from the route's where majors share a counter. */
-export interface BucketAddress {
-  readonly route: LimitedRoute;
-  readonly major: string;
-}
-
 /** The limiter would send this call. The store answers with `granted` or `deferred`. */
-export interface Claim extends BucketAddress {
+export interface Claim {
   readonly type: "claim";
   readonly ticket: number;
+  readonly route: LimitedRoute;
   /** False where the route has no limit of its own, so that there is no count to share. */
   readonly metered: boolean;
   /** Whether it may use tokens that are only inferred, and the network time that it can count on. */
@@ -41,19 +36,21 @@ export interface SharedEvidence {
 export type StoreOutput =
   | Claim
   /** A claimed call is no longer out. With no outcome, Discord did not count it. */
-  | (BucketAddress & {
+  | {
       readonly type: "release";
+      readonly route: LimitedRoute;
       readonly ticket: number;
       readonly outcome: Outcome | undefined;
       readonly sentAtMs: number;
-    })
-  | (BucketAddress & {
+    }
+  | {
       readonly type: "paused";
+      readonly route: LimitedRoute;
       readonly scope: PauseScope;
       readonly forMs: number;
       /** For a bucket: how long it sends one call at a time after that. */
       readonly serialMs: number;
-    })
+    }
   | SharedEvidence
   /** An answer on this route speaks against pausing these scopes. */
   | {

@@ -1,5 +1,8 @@
 import { HeapItem, insert, remove } from "./heap.ts";
 
+/** Below a timer's precision, and above the rounding of sums of instants. */
+export const NO_WAIT_MS = 1e-3;
+
 /** Something that is due at an instant, on at most one timeline. */
 export class Timed extends HeapItem {
   dueAtMs: number | undefined = undefined;

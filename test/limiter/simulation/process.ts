@@ -1,5 +1,6 @@
 // One process: a limiter, the client's rules for retries, and a network that delays and loses.
 import { createLimiter, readOutcome, step } from "routecord/limiter";
+import { wouldKeep } from "../../../src/limiter/core/rescue.ts";
 import { NO_ATTEMPTS, nextStep, remember } from "../../../src/client/retry.ts";
 
 const TIMEOUT_MS = 15_000;
@@ -26,7 +27,7 @@ export function createProcess(world, name) {
     for (const refusal of refusals) end(callOf(refusal), refusal.why);
     for (const output of outputs) {
       if (output.type === "send") {
-        send(callOf(output), !!output.probe);
+        send(callOf(output));
       } else if (output.type === "wake") {
         tell("sleeps", process, output.inMs);
         // Timers fire early and late.
@@ -64,10 +65,10 @@ export function createProcess(world, name) {
     open.delete(call.ticket);
   }
 
-  function send(call, isProbe) {
+  function send(call) {
     if (call.ended || call.attempt) fault(`${call.ticket} was sent while ${call.ended ?? "out"}`);
     const slowMs = random.chance(scenario.slowOdds) ? random.between(0, 12_000) : 0;
-    const attempt = (call.attempt = { call, isProbe, sentAtMs: clock.nowMs, slowMs });
+    const attempt = (call.attempt = { call, sentAtMs: clock.nowMs, slowMs });
     tell("sent", attempt, process);
     const later = (delayMs, run) => clock.after(delayMs, () => call.attempt === attempt && run());
     if (discord.refusesConnection(call))
@@ -96,14 +97,15 @@ export function createProcess(world, name) {
   /** Does with an attempt's result what the client's `send` does. */
   function conclude(call, answer) {
     const { ticket, route, job } = call;
-    const { sentAtMs, isProbe } = call.attempt;
+    const { sentAtMs } = call.attempt;
     const { kind, status, headers, body } = answer;
     const outcome = status && readOutcome(status, headers, body);
     const reach = kind === "refused" ? "unsent" : "sent";
     const result = { reach, sentAtMs, outcome, response: status && { status }, why: "network" };
     const repeat = route.repeatable ? "always" : "never";
     const rules = { compiled: COMPILED, route, repeat, retries: scenario.retries };
-    const next = nextStep(rules, call.history, result, isProbe, random.between(0, 1));
+    const wouldBeKept = () => wouldKeep(clock.nowMs, limiter.calls.get(ticket));
+    const next = nextStep(rules, call.history, result, { wouldBeKept }, random.between(0, 1));
     call.history = remember(call.history, result, next);
     endAttempt(call, answer);
     if (next.type !== "retry") end(call, next.type === "done" ? "done" : kind);
@@ -112,11 +114,12 @@ export function createProcess(world, name) {
     const resubmits = next.why === "rate_limit" && call.resubmits;
     if (resubmits) call.leftLanes = true;
     const retryInMs = resubmits ? undefined : next.why === "rate_limit" ? 0 : next.inMs;
+    const kept = next.isKept;
     const roundTripMs = scenario.timesTrips ? clock.nowMs - sentAtMs : undefined;
     feed(
       outcome
-        ? { type: "settled", ticket, outcome, roundTripMs, retryInMs }
-        : { type: "abandoned", ticket, unsent: reach === "unsent", failed: true, retryInMs },
+        ? { type: "settled", ticket, outcome, roundTripMs, retryInMs, kept }
+        : { type: "abandoned", ticket, unsent: reach === "unsent", failed: true, retryInMs, kept },
     );
     if (resubmits) feed({ type: "retry", ticket, route, job });
   }

@@ -21,7 +21,7 @@ export function createStore(world) {
   const callOf = (ticket) => scenario.calls[ticket - 1];
   /** The real store learns which routes share a bucket from their hashes. This one is told. */
   const bucketOf = (route) => scenario.calls.find((call) => call.route === route).bucket;
-  const nameOf = ({ route, major }) => `${route.identity}:${bucketOf(route).name}:${major}`;
+  const nameOf = ({ route }) => `${route.identity}:${bucketOf(route).name}:${route.major}`;
 
   function visitRecord(process, name, fields) {
     const { nowMs } = clock;
