@@ -1,3 +1,4 @@
+import { holdMs } from "../limiter/core/global-window.ts";
 import type { Usage } from "../limiter/core/store-protocol.ts";
 import { Flusher } from "./flusher.ts";
 import type { RedisSession } from "./session.ts";
@@ -7,7 +8,16 @@ import { isReserveKept, type LeaseEntry, reserveOf, shareOf } from "./shares.ts"
 /** Renewals come sooner while there is a reserve to refill, and while slots change hands. */
 const RENEW_MS = { usual: 250, reserve: 100, handover: 25 };
 const USABLE_MS = 1_000;
-const EXPIRES_MS = 3_000;
+/** A call that leaves as the lease runs out may take a second to arrive, and counts for one more. */
+const LAST_CALL_MS = 2_000;
+/**
+ * Of the renewals that overlap, only one gets through. So on a distant Redis they come this many
+ * round trips apart for each process, and a lease lasts for four of them.
+ */
+const TRIPS_PER_PROCESS = 2;
+const BACKLOG_CALLS = 10;
+/** A process that is leaving hands back its slots in batches, this far apart. */
+const BATCH_MS = 100;
 /** Others keep a reserve for a process for this long after its last call. */
 const RECENT_MS = 10_000;
 /** Calls waiting at a bucket that still count as demand, so that a slot is there when it opens. */
@@ -20,6 +30,8 @@ const REJOIN_MS = 1_500;
 export interface LeaseHolder {
   /** Undefined once the limiter has forgotten the identity. */
   usage(): Usage | undefined;
+  /** A call has its slot, but has yet to get room in its bucket from Redis. */
+  isClaiming(): boolean;
   setShare(perSecond: number, paced: boolean): void;
   onFailure(): void;
   onEnd(): void;
@@ -37,6 +49,8 @@ export class Lease {
   /** The last renewal gave all that was asked, so that asking for more may work. */
   #canGrow = true;
   #processes = 1;
+  /** Steady traffic has none, and would otherwise give up its share after every call. */
+  #hadBacklog = false;
   #closing = false;
   #ended = false;
   #timer: NodeJS.Timeout | undefined;
@@ -78,11 +92,14 @@ export class Lease {
     this.applyShare();
     const usage = this.#holder.usage();
     if (!usage) return;
+    if (usage.waiting > BACKLOG_CALLS) this.#hadBacklog = true;
+    else if (usage.waiting && !usage.share) this.#hadBacklog = false;
     // Only a waiting call may hold the process open.
     if (usage.waiting) this.#timer?.ref();
     else this.#timer?.unref();
     if (this.#flusher.busy) return;
-    if (!this.#timer || this.#isShort(usage)) this.#flusher.request();
+    if (!this.#timer || this.#isShort(usage) || (usage.share > 0 && this.#hasEndedJob(usage)))
+      this.#flusher.request();
   }
 
   /** Gives up all but the slots that are still occupied. */
@@ -97,20 +114,25 @@ export class Lease {
     return readyBuckets > 0 && this.#canGrow && slotsInUse >= share;
   }
 
+  /** The process may exit now, and others would then wait for the whole of its lease to expire. */
+  #hasEndedJob({ waiting, slotsInUse, perSecond }: Usage): boolean {
+    const isLarge = this.#hadBacklog && slotsInUse > perSecond / 2;
+    return isLarge && !waiting && this.#processes > 1 && !this.#holder.isClaiming();
+  }
+
   async #renew(): Promise<void> {
     if (this.#ended) return;
     const closing = this.#closing;
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    const startedAtMs = performance.now();
     let renewMs = RENEW_MS.usual;
     try {
-      const { share, demand, renewInMs } = await this.#record.change((entries) =>
+      const { share, demand, renewInMs, usableUntilMs } = await this.#record.change((entries) =>
         this.#decide(entries),
       );
       renewMs = renewInMs;
       this.#share = share;
-      this.#usableUntilMs = startedAtMs + USABLE_MS;
+      this.#usableUntilMs = usableUntilMs;
       this.#canGrow = share >= demand;
     } catch {
       this.#canGrow = false;
@@ -142,10 +164,11 @@ export class Lease {
     const slots = Math.max(1, Math.floor(perSecond));
     const others = entries.filter(([name, , , expiresAtMs]) => name !== id && expiresAtMs > nowMs);
     const hasReserve = isReserveKept(inUse, others, slots);
-    const demand = usage && !this.#closing ? demandOf(usage, hasReserve) : 0;
+    this.#processes = new Set(others.map(([name]) => name)).size + 1;
+    const isLeaving = this.#closing || (usage && this.#hasEndedJob(usage));
+    const demand = usage && !isLeaving ? demandOf(usage, hasReserve) : 0;
     const reserve = reserveOf(demand, others, slots);
     const share = shareOf(id, demand, others, slots - reserve, nowMs);
-    this.#processes = others.length + 1;
     this.#reserving = share < demand && reserve > 0;
     // A process that gives up slots stops using them before it tells Redis. One that asks for more
     // waits for Redis to agree. So two processes never use the same slot.
@@ -154,19 +177,41 @@ export class Lease {
 
     const held = Math.max(share, inUse);
     const isIdle = !held && !demand;
-    const leaseMs = Math.max(this.#closing ? USABLE_MS : EXPIRES_MS, USABLE_MS / perSecond);
-    const own = [id, held, demand, clock.latest() + (isIdle ? RECENT_MS : leaseMs)] as const;
-    const value = isIdle && this.#closing ? others : [...others, own];
-    const ttlMs = Math.max(EXPIRES_MS, ...value.map(([, , , atMs]) => atMs - nowMs));
+    const apartMs = TRIPS_PER_PROCESS * this.#processes * this.#session.roundTripMs;
+    const usableMs = Math.max(USABLE_MS, 4 * apartMs);
+    const leaseMs = isIdle ? RECENT_MS : Math.max(usableMs + LAST_CALL_MS, holdMs(perSecond));
+    const own = isLeaving ? slotsByLifetime(usage) : new Map([[leaseMs, held]]);
+    const value = [...others];
+    for (const [forMs, count] of own) value.push([id, count, demand, clock.latest() + forMs]);
+    const ttlMs = Math.max(0, ...value.map(([, , , atMs]) => atMs - nowMs));
     const isGiving = this.#reserving && held > share;
     const isOwed = share < demand && demand < slots / this.#processes;
-    let renewInMs = this.#reserving || (hasReserve && held) ? RENEW_MS.reserve : RENEW_MS.usual;
+    let renewInMs =
+      this.#reserving || (hasReserve && (held || usage?.waiting))
+        ? RENEW_MS.reserve
+        : RENEW_MS.usual;
     if (isGiving || isOwed) renewInMs = RENEW_MS.handover;
+    renewInMs = Math.max(renewInMs, apartMs);
     return {
-      result: { share, demand, renewInMs },
+      result: { share, demand, renewInMs, usableUntilMs: performance.now() + usableMs },
       write: { value, ttlMs },
     };
   }
+}
+
+/** The slots in use, counted by how soon they come free if no more calls are made. */
+function slotsByLifetime(usage: Usage | undefined): Map<number, number> {
+  const counts = new Map<number, number>();
+  if (!usage?.slotsInUse) return counts;
+  const { arrivedByMs, perSecond, slotsInUse } = usage;
+  const nowMs = performance.now();
+  const leftMs = arrivedByMs.map((atMs) => atMs + holdMs(perSecond) - nowMs).filter((ms) => ms > 0);
+  while (leftMs.length < slotsInUse) leftMs.push(Math.max(LAST_CALL_MS, holdMs(perSecond)));
+  for (const ms of leftMs) {
+    const batchMs = Math.ceil(ms / BATCH_MS) * BATCH_MS;
+    counts.set(batchMs, (counts.get(batchMs) ?? 0) + 1);
+  }
+  return counts;
 }
 
 /** Where there is a reserve to draw on, a process asks only for what it can use now. */

@@ -280,6 +280,7 @@ export class RedisLimits implements SharedLimits {
     if (lease) return lease;
     lease = new Lease(this.#session, `${this.#prefix}:global:${name}`, {
       usage: () => this.#local.usage(name),
+      isClaiming: () => this.#pending.size > 0,
       setShare: (perSecond, paced) =>
         this.#local.feed({ type: "share", identity: name, perSecond, paced }),
       onEnd: () => this.#leases.delete(name),

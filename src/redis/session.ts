@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import { RedisClock } from "./clock.ts";
 import { CONNECT_TIMEOUT_MS, type RedisConnection } from "./connection.ts";
 import { StoreError } from "./store-error.ts";
@@ -16,11 +16,16 @@ if type(current) ~= 'string' or string.find(current, '[^0-9a-z]') ~= 17 then cur
 if string.sub(current, 1, 16) ~= ARGV[1] then return {time[1], time[2], current} end
 if ARGV[2] then redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3]) end
 return {time[1], time[2]}`;
-const SCRIPT_SHA = createHash("sha1").update(SCRIPT).digest("hex");
+const SCRIPT_SHA = hash("sha1", SCRIPT);
 export const CHECKSUM_LENGTH = 16;
 
 /** Redis counts as stalled once a command has taken this long. */
 const STALL_MS = 500;
+/**
+ * Each call waits for Redis at least once, and holds its global slot meanwhile. Once every answer
+ * has taken longer than this for `STALL_MS`, calls do better under local limits.
+ */
+const SLOW_MS = 200;
 const RETRY_MS = 250;
 /** The errors of a Redis that is set up rightly, but takes no writes for now. */
 const NOT_WRITABLE = /\b(?:READONLY|OOM|MISCONF|NOREPLICAS)\b/;
@@ -37,6 +42,9 @@ export class RedisSession {
   /** Why the last command failed, with no password. */
   failure: StoreError | undefined;
   restoredAtMs = -Infinity;
+  /** Close to the shortest of the recent ones, since a blocked event loop lengthens a few. */
+  roundTripMs = 0;
+  #slowSinceMs = Infinity;
   readonly #connection: RedisConnection;
   readonly #probeKey: string;
   readonly #listeners: (() => void)[] = [];
@@ -125,12 +133,19 @@ export class RedisSession {
       });
     this.#unopened = false;
     const [seconds, microseconds, current] = reply as [string, string, string?];
-    this.clock.sample(
-      Number(seconds) * 1_000 + Number(microseconds) / 1_000,
-      askedAtMs,
-      performance.now(),
-    );
+    const answeredAtMs = performance.now();
+    const redisMs = Number(seconds) * 1_000 + Number(microseconds) / 1_000;
+    this.clock.sample(redisMs, askedAtMs, answeredAtMs);
+    this.#timeAnswer(askedAtMs, answeredAtMs);
     return current;
+  }
+
+  #timeAnswer(askedAtMs: number, answeredAtMs: number): void {
+    const tripMs = answeredAtMs - askedAtMs;
+    this.roundTripMs = Math.min(tripMs, this.roundTripMs + (tripMs - this.roundTripMs) / 4);
+    this.#slowSinceMs = tripMs > SLOW_MS ? Math.min(this.#slowSinceMs, answeredAtMs) : Infinity;
+    if (this.state === "up" && askedAtMs - this.#slowSinceMs > STALL_MS)
+      this.#fail(new Error(`its answers take more than ${SLOW_MS} ms`));
   }
 
   #fail(error: unknown): StoreError {
@@ -155,7 +170,7 @@ export class RedisSession {
       const askedAtMs = performance.now();
       const conclude = (answered: boolean): void => {
         if (this.#retryTimer !== timer) return;
-        if (!answered || performance.now() - askedAtMs > STALL_MS) return this.#retryLater();
+        if (!answered || performance.now() - askedAtMs > SLOW_MS) return this.#retryLater();
         this.restoredAtMs = performance.now();
         this.#become("up");
       };
@@ -174,12 +189,11 @@ export class RedisSession {
 }
 
 function within<Result>(limitMs: number, work: Promise<Result>): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    // After a blocked event loop, timers run before the socket is read; the reply may be there.
-    const timer = setTimeout(
-      () => setImmediate(() => reject(new Error(`no answer in ${limitMs} ms`))),
-      limitMs,
-    );
-    void work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
+  const { promise: late, reject } = Promise.withResolvers<never>();
+  // After a blocked event loop, timers run before the socket is read; the reply may be there.
+  const timer = setTimeout(
+    () => setImmediate(reject, new Error(`no answer in ${limitMs} ms`)),
+    limitMs,
+  );
+  return Promise.race([work, late]).finally(() => clearTimeout(timer));
 }

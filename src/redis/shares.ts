@@ -1,6 +1,7 @@
 /**
  * One process's part of an identity's global limit. An entry that holds and wants nothing says
- * that the process has made a call lately.
+ * that the process has made a call lately. A process that is leaving has one for each time at which
+ * some of its slots come free.
  */
 export type LeaseEntry = readonly [
   process: string,

@@ -35,6 +35,7 @@ const CORE_FOR_REDIS = [
   "protocol",
   "store-protocol",
   "counter",
+  "global-window",
   "invalid-budget",
   "hashes",
   "pause-scopes",

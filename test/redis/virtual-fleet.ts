@@ -13,6 +13,8 @@ export interface Setting {
   seed: number;
   /** How long Redis takes to answer, give or take a fifth. It may change during a run. */
   redisMs: number;
+  /** Counts up. */
+  commands?: number;
 }
 
 /** After `exit`, Redis hears no more of it. */
@@ -44,6 +46,7 @@ export async function virtualFleet<Result>(
   const records = new Map<string, { value: string; expiresAtMs: number }>();
   /** What the store's script does. */
   async function compareAndSet(_sha, _keys, key, checksum, value, ttlMs) {
+    setting.commands = (setting.commands ?? 0) + 1;
     const legMs = () => (setting.redisMs / 2) * random.between(0.8, 1.2);
     await sleep(legMs());
     const nowMs = EPOCH_MS + performance.now();

@@ -103,5 +103,6 @@ export function usageOf(limiter: Limiter, nowMs: number, name: string): Usage | 
   const perSecond = identity.limits.globalPerSecond;
   const slotsInUse = occupied(window, nowMs, perSecond);
   const paced = identity.pace.forOtherProcesses;
-  return { perSecond, share, paced, slotsInUse, inFlight, waiting, readyBuckets };
+  const { arrivedByMs } = window;
+  return { perSecond, share, paced, slotsInUse, arrivedByMs, inFlight, waiting, readyBuckets };
 }

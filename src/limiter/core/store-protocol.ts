@@ -94,6 +94,8 @@ export interface Usage {
   readonly share: number;
   readonly paced: boolean;
   readonly slotsInUse: number;
+  /** When the calls that have left had reached Discord, where that is known. Some may be long past. */
+  readonly arrivedByMs: readonly number[];
   readonly inFlight: number;
   readonly waiting: number;
   /** Buckets whose first call waits for nothing but a global slot. */
