@@ -4,8 +4,9 @@ import { SLACK_MS, type Made } from "./history.ts";
 import { bucketOf } from "./routes.ts";
 
 export const CAUSES = {
-  outOfTurn: "discord.js gave it an earlier call's token, and routecord served the earlier call",
-  overtaken: "routecord gave its token to a later call, which discord.js made wait",
+  outOfTurn:
+    "Full bucket: discord.js gave it an earlier call's token, and routecord served the earlier call",
+  overtaken: "Full bucket: routecord gave its token to a later call, which discord.js made wait",
   spared: "discord.js was still holding it for a rate limit when the outage ended",
   follows: "The bot awaited a call with one of those faults",
   other: "Anything else",
@@ -25,8 +26,17 @@ export function causeOf(made: Made, facts: Case, faults: Map<Made, Cause>): Caus
     const isNear = other.endedAtMs < made.endedAtMs && other.endedAtMs > theirs.madeAtMs - 5000;
     return gained && isNear && bucket(other) === bucket(made);
   });
-  if (winners.some(({ place }) => place < made.place)) return "outOfTurn";
-  if (winners.length > 0) return "overtaken";
+  const wasFull = subject.calls
+    .values()
+    .filter((other) => bucket(other) === bucket(made))
+    .flatMap(({ requests }) => requests)
+    .some(
+      ({ sentAtMs, limit }) =>
+        sentAtMs < made.endedAtMs && limit && limit.untilMs > theirs.endedAtMs,
+    );
+  if (wasFull && winners.length > 0) {
+    return winners.some(({ place }) => place < made.place) ? "outOfTurn" : "overtaken";
+  }
 
   const faultEndsAtMs = weather.outage?.untilMs ?? weather.badGuild?.untilMs ?? Infinity;
   const wasLimited = reference.calls

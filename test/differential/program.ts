@@ -1,7 +1,7 @@
 // What a bot does in one seed, and the luck of each of its calls.
 import { createRandom } from "../limiter/simulation/random.ts";
 import type { RouteName } from "./routes.ts";
-import { SCRIPTS } from "./scripts.ts";
+import { SCRIPTS, useEveryRoute } from "./scripts.ts";
 import { createWeather, type Weather } from "./weather.ts";
 
 export type Random = ReturnType<typeof createRandom>;
@@ -78,15 +78,24 @@ export interface Writer {
 /** Half an hour before the runs begin, so that no message is new or old to Discord. */
 const FIRST_ID = BigInt(Date.UTC(2026, 11, 31, 23, 30) - Date.UTC(2015, 0, 1)) << 22n;
 
+/**
+ * Most bots have long been running, and have learnt each route's bucket. Until discord.js has, its
+ * queues race each other for a bucket's room.
+ */
+export const isColdStart = (seed: number) => seed % 4 === 0;
+const WARM_UP_MS = 10_000;
+
 export function createProgram(seed: number): Program {
   const random = createRandom(seed);
-  const weather = createWeather(seed, random);
+  const startMs = isColdStart(seed) ? 0 : WARM_UP_MS;
+  const weather = createWeather(seed, random, startMs);
   let made = 0;
   const id = () => String(FIRST_ID + BigInt(++made));
-  const guilds = random.times(3, 8, (): Guild => {
+  const createGuild = (): Guild => {
     const [channels, roles] = [random.times(2, 3, id), random.times(3, 3, id)];
     return { id: id(), channels, roles, webhook: [id(), `hook${made}`], members: [], messages: [] };
-  });
+  };
+  const guilds = random.times(3, 8, createGuild);
 
   const calls: Call[] = [];
   const lucks = new Map<string, Luck>();
@@ -113,7 +122,7 @@ export function createProgram(seed: number): Program {
   };
 
   // Events come in clusters, with lulls in which connections idle.
-  let atMs = 0;
+  let atMs = startMs;
   const names = Object.entries(SCRIPTS).flatMap(([name, { weight }]) => Array(weight).fill(name));
   const scripts = random.times(14, 26, (): Script => {
     atMs += random.whole(0, random.pick([300, 1500, 1500, 4000, 14_000]));
@@ -121,5 +130,10 @@ export function createProgram(seed: number): Program {
     const guild: Guild = random.pick(random.chance(0.6) ? guilds.slice(0, 3) : guilds);
     return { name, atMs, channel: id(), steps: SCRIPTS[name].write(writer, guild) };
   });
+  if (!isColdStart(seed)) {
+    const guild = createGuild();
+    guilds.push(guild);
+    scripts.push({ name: "warm-up", atMs: 0, channel: id(), steps: useEveryRoute(writer, guild) });
+  }
   return { seed, weather, guilds, scripts, calls };
 }

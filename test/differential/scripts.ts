@@ -1,5 +1,6 @@
 // The things that bots do, each as the steps of one event handler.
 import type { Call, Guild, Step, Writer } from "./program.ts";
+import type { RouteName } from "./routes.ts";
 
 interface Kind {
   weight: number;
@@ -216,3 +217,36 @@ export const SCRIPTS: Record<string, Kind> = {
     },
   },
 };
+
+/** One call to each route that has buckets by channel, guild or webhook. */
+export function useEveryRoute(writer: Writer, guild: Guild): Step[] {
+  const { call, text, member, message } = writer;
+  const [channel, other] = guild.channels;
+  const [role] = guild.roles;
+  const aMessage = () => [channel, message(guild, channel)];
+  const aMember = () => [guild.id, member(guild)];
+  const calls: [RouteName, string[], Call["body"]?][] = [
+    ["bans.create", aMember(), {}],
+    ["channels.create", [guild.id], { name: text("name") }],
+    ["channels.get", [channel]],
+    ["channels.setOverwrite", [channel, role], { type: 0, allow: "0", deny: "0" }],
+    ["channels.triggerTyping", [other]],
+    ["channels.update", [other], { nsfw: true }],
+    ["guilds.get", [guild.id]],
+    ["members.addRole", [...aMember(), role]],
+    ["members.get", aMember()],
+    ["members.kick", aMember()],
+    ["members.removeRole", [...aMember(), role]],
+    ["members.update", aMember(), { nick: text("nick") }],
+    ["messages.crosspost", aMessage()],
+    ["messages.delete", aMessage()],
+    ["messages.get", aMessage()],
+    ["messages.update", aMessage(), { content: text("edit") }],
+    ["pins.add", aMessage()],
+    ["reactions.add", [...aMessage(), "👍"]],
+    ["roles.list", [guild.id]],
+    ["threads.create", [other], { name: text("name"), type: 11 }],
+  ];
+  const all = calls.map((each) => call(guild, ...each));
+  return together(...all, post(writer, guild, channel), log(writer, guild));
+}

@@ -17,7 +17,7 @@ export interface Finding {
 }
 
 export interface Verdict {
-  /** How many calls discord.js finished. */
+  /** How many calls discord.js finished, after any warm-up. */
   finished: number;
   /** How many that it did not finish, the client did. */
   saved: number;
@@ -88,7 +88,12 @@ export function judge(
   const saved = subject.calls
     .values()
     .filter(({ ok, call }) => ok && !reference.calls.get(call)?.ok);
-  return { finished: finished.length, saved: [...saved].length, compared: states.length, findings };
+  return {
+    finished: finished.filter(({ script }) => script.name !== "warm-up").length,
+    saved: [...saved].length,
+    compared: states.length,
+    findings,
+  };
 }
 
 /** What the call took with discord.js, from the point that a hold brings it to. */

@@ -15,8 +15,8 @@ export interface Weather {
   hidden?: [Target, HiddenLimit][];
 }
 
-const outage = (fault: 503 | "refused") => (random: Random) => {
-  const fromMs = random.whole(2000, 30_000);
+const outage = (fault: 503 | "refused") => (random: Random, startMs: number) => {
+  const fromMs = startMs + random.whole(2000, 30_000);
   const forMs = random.pick([500, 1500, 3000, 8000, 20_000, 20_000, 45_000, 75_000]);
   return { outage: { fromMs, untilMs: fromMs + forMs + random.whole(0, 500), fault } };
 };
@@ -29,8 +29,8 @@ const idle = (fate: "reset" | "silent") => (random: Random) => ({
 const WEATHERS = {
   calm: () => ({}),
   "some 503s": (random) => ({ unlucky: random.pick([0.05, 0.1, 0.2, 0.3]) }),
-  "a guild of 500s": (random) => {
-    const untilMs = random.pick([Infinity, Infinity, random.whole(10_000, 50_000)]);
+  "a guild of 500s": (random, startMs) => {
+    const untilMs = startMs + random.pick([Infinity, Infinity, random.whole(10_000, 50_000)]);
     return { badGuild: { index: random.whole(0, 2), fault: 500, untilMs } };
   },
   "a stalled guild": (random) => ({
@@ -59,7 +59,7 @@ const WEATHERS = {
     ];
     return { hidden: all.filter(() => random.chance(0.6)), jitterMs: { out: 0, back: 15 } };
   },
-} satisfies Record<string, (random: Random) => Partial<Omit<Weather, "name">>>;
+} satisfies Record<string, (random: Random, startMs: number) => Partial<Omit<Weather, "name">>>;
 
 export type WeatherName = string;
 export const WEATHER_NAMES = Object.keys(WEATHERS);
@@ -69,8 +69,8 @@ export function weatherNameOf(seed: number): WeatherName {
   return WEATHER_NAMES[seed % WEATHER_NAMES.length];
 }
 
-export function createWeather(seed: number, random: Random): Weather {
+export function createWeather(seed: number, random: Random, startMs: number): Weather {
   const name = weatherNameOf(seed);
   const roundTripMs = random.pick([40, 80, 80, 160]);
-  return { name, roundTripMs, jitterMs: { out: 15, back: 15 }, ...WEATHERS[name](random) };
+  return { name, roundTripMs, jitterMs: { out: 15, back: 15 }, ...WEATHERS[name](random, startMs) };
 }
