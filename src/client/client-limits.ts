@@ -1,5 +1,5 @@
 import { snowflakeAt } from "../helpers/snowflake.ts";
-import type { Snapshot } from "../limiter/core/protocol.ts";
+import type { LimitedRoute, Snapshot } from "../limiter/core/protocol.ts";
 import { compile } from "../routing/compile.ts";
 import type { Endpoint } from "../routing/endpoint.ts";
 import { limitedRoute } from "../routing/limited-route.ts";
@@ -9,12 +9,12 @@ import { type ClientContext, ownCredentials } from "./build-request.ts";
 /** A message of this age is deleted from the usual bucket, neither the new nor the old one. */
 const USUAL_AGE_MS = 3_600_000;
 
-/** About how long a call would wait now. `given` is its major alone, or its first parameters. */
-export function estimateWaitMs(
+/** A call to ask the limiter about. `given` is its major alone, or its first parameters. */
+export function sampleRoute(
   client: ClientContext,
   endpoint: Endpoint,
   given: readonly unknown[],
-): number {
+): LimitedRoute {
   const compiled = compile(endpoint);
   const { names, majors } = compiled;
   const isMajorAlone = given.length === majors.length;
@@ -23,12 +23,10 @@ export function estimateWaitMs(
     const value = given[isMajorAlone ? majors.indexOf(at) : at];
     return majors.includes(at) ? value : (value ?? anyId);
   });
-  const { scheduler, limits } = client.membership;
+  const { limits } = client.membership;
   const credentials = ownCredentials(client, compiled);
   const queueing = { limits, maxWaitMs: Infinity };
-  return scheduler.waitMs(
-    limitedRoute(resolvePath(endpoint, params), undefined, credentials, queueing),
-  );
+  return limitedRoute(resolvePath(endpoint, params), undefined, credentials, queueing);
 }
 
 /** The limiter as one client sees it: its own calls, and the buckets of those that it calls as. */

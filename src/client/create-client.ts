@@ -10,7 +10,7 @@ import type { Endpoint, Method, Route } from "../routing/endpoint.ts";
 import { ArgumentError } from "../errors/errors.ts";
 import { OpenCalls } from "./open-calls.ts";
 import { send } from "./send.ts";
-import { estimateWaitMs, inspectOwn } from "./client-limits.ts";
+import { inspectOwn, sampleRoute } from "./client-limits.ts";
 import { type SendFunction, withMiddleware } from "./middleware.ts";
 import { addParams } from "./params.ts";
 import { inferEndpoint } from "../routing/infer.ts";
@@ -47,6 +47,8 @@ export interface BaseClient {
   readonly limits: {
     /** About how long a call of this function would wait now. Of its path parameters, the major is enough. */
     waitMs(this: void, fn: { readonly route: Route }, ...pathParams: Params): number;
+    /** How long to leave before the next such call, so that a series is even and never uses up the bucket. */
+    paceMs(this: void, fn: { readonly route: Route }, ...pathParams: Params): number;
     /** This client's calls and buckets, and what the limiter that it shares knows of routes. */
     inspect(this: void): Snapshot;
   };
@@ -172,16 +174,26 @@ export function restOn(
     await new Promise<void>(afterMicrotasks);
   }
 
-  function waitMs({ route }: { readonly route: Route }, ...params: Params): number {
-    const endpoint = endpoints.find((known) => known.route === route) ?? inferEndpoint(route);
-    return estimateWaitMs(client, endpoint, params);
+  function estimate(what: "waitMs" | "paceMs"): BaseClient["limits"]["waitMs"] {
+    return ({ route }, ...params) => {
+      const endpoint = endpoints.find((known) => known.route === route) ?? inferEndpoint(route);
+      return client.membership.scheduler[what](sampleRoute(client, endpoint, params));
+    };
   }
 
   return {
     call,
     // The options are copied now, though the walk begins when its first item is wanted.
     pages: (endpoint, params, options) => pages(endpoint, params, copyOptions(options)),
-    base: { request, close, limits: { waitMs, inspect: () => inspectOwn(client) } },
+    base: {
+      request,
+      close,
+      limits: {
+        waitMs: estimate("waitMs"),
+        paceMs: estimate("paceMs"),
+        inspect: () => inspectOwn(client),
+      },
+    },
   };
 }
 

@@ -29,6 +29,7 @@ function resettable(baseUrl: string, create: () => Scheduler): Scheduler {
   }
   return {
     enqueue: (route, onOrphaned) => current().enqueue(route, onOrphaned),
+    paceMs: (route) => current().paceMs(route),
     waitMs: (route) => current().waitMs(route),
     inspect: () => current().inspect(),
   };

@@ -1,4 +1,4 @@
-import { estimateWaitMs, inspect, pauseOf, usageOf } from "./core/inspect.ts";
+import { estimatePaceMs, estimateWaitMs, inspect, pauseOf, usageOf } from "./core/inspect.ts";
 import type { Input, Output } from "./core/protocol.ts";
 import { wouldKeep } from "./core/rescue.ts";
 import { createLimiter, step, wakeAfter } from "./core/step.ts";
@@ -117,6 +117,7 @@ export function createScheduler({ share, polling }: SchedulerOptions = {}): Loca
     tick,
     withdraw,
     submit,
+    paceMs: (route) => estimatePaceMs(limiter, performance.now(), route),
     waitMs: (route) => estimateWaitMs(limiter, performance.now(), route),
     inspect: () => inspect(limiter, performance.now()),
   };

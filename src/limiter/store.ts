@@ -7,6 +7,8 @@ export interface Scheduler {
   enqueue(route: LimitedRoute, onOrphaned?: (ticket: Ticket) => void): Ticket;
   /** About how long a call submitted now would wait. */
   waitMs(route: LimitedRoute): number;
+  /** How long to leave before the next call, so that a series never uses up its bucket. */
+  paceMs(route: LimitedRoute): number;
   inspect(): Snapshot;
 }
 

@@ -84,7 +84,7 @@ export async function streamMessage(
 
 /**
  * Makes one call at a time, each with the latest text, and finishes a message before it starts the
- * next. So the limiter never holds two edits, and the last word waits for at most one.
+ * next. Edits are spread over the rate limit, so that there is room for the last word at once.
  */
 async function writeAll(
   writer: Writer,
@@ -95,7 +95,7 @@ async function writeAll(
   let context = START;
   /** The message that holds the start of the buffer, and how much of the buffer it holds. */
   let open: { message: MessageResponse; content: string; length: number } | undefined;
-  let isHeld = false;
+  let nextEditAtMs = 0;
   const isFinal = (): boolean => !!buffer.end || buffer.text.length >= maxLength + LOOKAHEAD;
 
   try {
@@ -107,15 +107,15 @@ async function writeAll(
 
       // Text that a cut takes off a message would show nowhere until that cut is final.
       if (content && content !== open?.content && (final || length >= (open?.length ?? 0))) {
-        if (open && !final && !isHeld) {
-          isHeld = true;
-          await hold(buffer, writer.editWaitMs(), isFinal);
+        if (open && !final && nextEditAtMs > performance.now()) {
+          await hold(buffer, nextEditAtMs - performance.now(), isFinal);
+          nextEditAtMs = 0;
           continue;
         }
-        isHeld = false;
         try {
           const message = await (open ? writer.edit(open.message, content) : writer.post(content));
           open = { message, content, length };
+          nextEditAtMs = performance.now() + Math.min(writer.paceMs(message), MAX_HOLD_MS);
         } catch (error) {
           if (!open || final || !mayPass(error)) throw error;
           // The next edit mends it. Until then, what the message holds is unknown.
@@ -146,9 +146,8 @@ async function writeAll(
 
 /** Waits here for the rate limit, since an edit that waits in the limiter grows stale there. */
 async function hold(buffer: TextBuffer, waitMs: number, isOver: () => boolean): Promise<void> {
-  if (waitMs === 0) return;
   const due = Promise.withResolvers<true>();
-  const timer = setTimeout(due.resolve, Math.min(waitMs, MAX_HOLD_MS), true);
+  const timer = setTimeout(due.resolve, waitMs, true);
   while (!isOver() && !(await Promise.race([due.promise, buffer.changed()])));
   clearTimeout(timer);
 }

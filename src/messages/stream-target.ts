@@ -41,8 +41,8 @@ export interface Writer {
   readonly ready?: Promise<unknown>;
   post(content: string): Promise<MessageResponse>;
   edit(message: MessageResponse, content: string): Promise<MessageResponse>;
-  /** About how long an edit would wait for the rate limit now. */
-  editWaitMs(): number;
+  /** How long to leave before the next edit of that message. */
+  paceMs(message: MessageResponse): number;
 }
 
 type Call = { signal: AbortSignal };
@@ -92,7 +92,7 @@ function toChannel(
       return messages.create(channelId, body, call);
     },
     edit: ({ id }, content) => messages.update(channelId, id, { content, allowed_mentions }, call),
-    editWaitMs: () => limits.waitMs(messages.update, channelId),
+    paceMs: () => limits.paceMs(messages.update, channelId),
   };
 }
 
@@ -118,7 +118,7 @@ function toWebhook(
         { content, allowed_mentions },
         { ...call, thread_id },
       ),
-    editWaitMs: () => limits.waitMs(webhooks.updateMessage, id, token),
+    paceMs: () => limits.paceMs(webhooks.updateMessage, id, token),
   };
 }
 
@@ -179,6 +179,9 @@ function toInteraction(
         ? interactions.updateOriginal(applicationId, token, body, call)
         : interactions.updateFollowup(applicationId, token, message.id, body, call);
     },
-    editWaitMs: () => limits.waitMs(interactions.updateFollowup, applicationId, token),
+    paceMs(message) {
+      const edit = interactions[message.id === originalId ? "updateOriginal" : "updateFollowup"];
+      return limits.paceMs(edit, applicationId, token);
+    },
   };
 }

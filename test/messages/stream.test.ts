@@ -72,7 +72,7 @@ test("however its text is chunked, a stream ends as the parts of the whole", asy
       create: (_, body) => save(stored.length, body),
       update: (_, id, body) => save(id, body),
     },
-    limits: { waitMs: () => 0 },
+    limits: { paceMs: () => 0 },
   };
   const sizes = [fc.integer({ min: 1, max: 40 }), fc.integer({ min: 60, max: 500 })];
   const property = fc.asyncProperty(answers, ...sizes, async (text, size, maxLength) => {
@@ -117,6 +117,22 @@ test("an edit that waits for the limit goes with the text that came meanwhile", 
   await streaming;
   expect(fake.callsTo("messages.update").map(({ body }) => body.content)).toEqual(["ab", "abcde"]);
 }, 30_000);
+
+test.each(["token_bucket", "fixed_window"])(
+  "edits leave a %s room for the last word",
+  async (model) => {
+    const { fake, discord, channelId } = await start({ limits: true });
+    fake.setLimit("messages.update", { model, limit: 5, perMs: 5000 });
+    let waitMs;
+    async function* chunks() {
+      for (let count = 0; count < 100; count++) yield await sleep(10, "word ");
+      waitMs = discord.limits.waitMs(discord.messages.update, channelId);
+    }
+    await streamMessage(discord, channelId, chunks());
+    expect(waitMs).toBe(0);
+    expect(fake.callsTo("messages.update").length).toBeGreaterThan(1);
+  },
+);
 
 test.each([
   ["a string", () => "größe 🎲"],

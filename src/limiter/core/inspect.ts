@@ -70,6 +70,16 @@ export function inspect(limiter: Limiter, nowMs: number): Snapshot {
   };
 }
 
+/** How far apart a route's calls can go, and leave its bucket room for one more at any time. */
+export function estimatePaceMs(limiter: Limiter, nowMs: number, route: LimitedRoute): number {
+  const identity = limiter.identities.get(route.identity ?? "");
+  const group = limiter.routes.get(route.key)?.group;
+  const bucket = identity && group && findBucket(group, identity, route.major);
+  if (!bucket) return 0;
+  const { remaining = Infinity, inFlight, resetAtMs } = bucket.counter;
+  return Math.ceil(Math.max(0, resetAtMs - nowMs) / Math.max(1, remaining - inFlight));
+}
+
 function describe(bucket: Bucket, followers: number, nowMs: number): BucketSnapshot {
   const { counter, group } = bucket;
   const { inFlight } = counter;
