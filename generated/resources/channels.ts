@@ -419,7 +419,7 @@ export const channelsTable = {
     kinds: ["snowflake"],
     idempotent: true,
     owesResult: false,
-    wire: { idempotent: true, lane: false },
+    wire: { idempotent: true, merge: "typing", lane: false },
     call(channelId: ChannelId, options?: CallOptions): Promise<void> {
       return this.send([channelId], undefined, options);
     },
@@ -502,6 +502,8 @@ export const channelsTable = {
     wire: {
       body: "object",
       idempotent: true,
+      merge: "edit",
+      mergeFields: ["name", "topic"],
       order: [
         { lane: "/channels/{0} {each}", each: "fields" },
         { lane: "/channels/{0} thread state", when: ["archived", "locked"] },

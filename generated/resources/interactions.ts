@@ -285,6 +285,7 @@ export const interactionsTable = {
       message: true,
       upload: "attachments",
       idempotent: true,
+      merge: "edit",
       order: [
         { lane: "/webhooks/{0}/messages/{2}" },
         { lane: "/webhooks/{0}", shared: true, everyIdentity: true },
@@ -327,7 +328,7 @@ export const interactionsTable = {
     idempotent: true,
     owesResult: true,
     interaction: "followup",
-    wire: { body: "object", message: true, upload: "attachments", idempotent: true },
+    wire: { body: "object", message: true, upload: "attachments", idempotent: true, merge: "edit" },
     call<const T>(
       applicationId: ApplicationId,
       interactionToken: string,

@@ -105,6 +105,7 @@ export const messagesTable = {
       message: true,
       upload: "attachments",
       nonce: true,
+      merge: "post",
       order: [
         { lane: "own" },
         {
@@ -353,6 +354,7 @@ export const messagesTable = {
       message: true,
       upload: "attachments",
       idempotent: true,
+      merge: "edit",
       order: [{ lane: "own" }, { lane: "/channels/{0} thread state", shared: true }],
     },
     call<const T>(

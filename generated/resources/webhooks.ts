@@ -564,6 +564,7 @@ export const webhooksTable = {
       message: true,
       upload: "attachments",
       idempotent: true,
+      merge: "edit",
       order: [
         { lane: "/webhooks/{0}/messages/{2}" },
         { lane: "/webhooks/{0}", shared: true, everyIdentity: true },
@@ -602,7 +603,7 @@ export const webhooksTable = {
     kinds: ["snowflake", "token"],
     idempotent: true,
     owesResult: true,
-    wire: { body: "object", message: true, upload: "attachments", idempotent: true },
+    wire: { body: "object", message: true, upload: "attachments", idempotent: true, merge: "edit" },
     call<const T>(
       webhookId: WebhookId,
       webhookToken: string,

@@ -29,6 +29,7 @@ Options:
   --max-queue-ms N       So is a longer wait in the queue. Default: ${DEFAULTS.maxQueueMs}, or a larger --max-wait-ms
   --timeout-ms N         For one attempt, and for a stalled caller. Default: ${DEFAULTS.timeoutMs}
   --retries N            After a network error or 5xx, where that is safe. Default: ${DEFAULTS.retries}
+  --no-merge             Forward every request, even identical reads and edits that later ones replace
   --max-body-mb N        A larger body gets a 413. Default: ${DEFAULTS.maxBodyBytes / MIB}
   --max-buffered-mb N    For all bodies and answers. Default: ${DEFAULTS.maxBufferedBytes / MIB}
   --drain-ms N           How long SIGTERM waits for open requests. Default: ${DRAIN_MS}
@@ -91,13 +92,14 @@ export function readFlags(args: string[]): Flags {
       "max-queue-ms": text,
       "timeout-ms": text,
       retries: text,
+      "no-merge": { type: "boolean" },
       "max-body-mb": text,
       "max-buffered-mb": text,
       "drain-ms": text,
     },
   });
   // An unset shell variable must not turn --host into every interface.
-  const empty = Object.entries(values).find(([, value]) => value.trim() === "");
+  const empty = Object.entries(values).find(([, value]) => String(value).trim() === "");
   if (empty) throw new UsageError(`--${empty[0]} needs a value`);
 
   function whole(
@@ -127,6 +129,7 @@ export function readFlags(args: string[]): Flags {
     maxWaitMs,
     maxQueueMs: whole("max-queue-ms", 1) ?? Math.max(DEFAULTS.maxQueueMs, maxWaitMs),
     timeoutMs: whole("timeout-ms", 1) ?? DEFAULTS.timeoutMs,
+    merge: !values["no-merge"],
     retries: whole("retries", 0) ?? DEFAULTS.retries,
     maxBodyBytes: (bodyMb ?? Math.min(DEFAULTS.maxBodyBytes / MIB, bufferedMb)) * MIB,
     maxBufferedBytes: bufferedMb * MIB,

@@ -7,6 +7,8 @@ interface Ended {
   readonly handedBack?: "queue" | "outage";
   /** Two copies of the request were out, so the other may have been applied. */
   readonly wasCopied?: boolean | undefined;
+  /** It was another call's attempt, which served this one too. */
+  readonly isShared?: true;
   /** On `performance.now()`. */
   readonly sentAtMs: number;
   readonly durationMs: number;

@@ -25,6 +25,7 @@ export interface ClientContext extends SendContext {
   readonly jsonHeaders: PreparedRequest["headers"];
   readonly retries: number;
   readonly repeatWrites: boolean;
+  readonly merge: boolean;
   readonly timeoutMs: number;
   readonly maxWaitMs: number;
   readonly allowedMentions: DefaultMentions | undefined;
@@ -63,6 +64,10 @@ export function buildRequest(
     repeatable: false,
   };
   const repeatWrites = booleanOption("repeatWrites", options.repeatWrites, client.repeatWrites);
+  const merge = booleanOption("merge", options.merge, client.merge);
+  const maxAgeMs = numberOption("maxAgeMs", options.maxAgeMs, 0, 0);
+  if (maxAgeMs && compiled.route.method !== "GET")
+    throw new ArgumentError("maxAgeMs", "is only for reads", compiled.key);
   const auditReason = reason ? encodeReason(compiled, reason) : undefined;
   const extraHeaders = options.headers && callHeaders(compiled.key, options.headers);
   const body = plainOf(given);
@@ -97,9 +102,17 @@ export function buildRequest(
     parse: parseResponse,
   };
   // Most calls have none of these, and each field adds to the size of a queued call.
-  if (!signal && !buffering && !auth && !repeatWrites) return request;
+  if (!signal && !buffering && !auth && !repeatWrites && merge && !maxAgeMs) return request;
   const { bearer, pendingIdentity } = caller;
-  return Object.assign(request, { signal, buffering, bearer, pendingIdentity, repeatWrites });
+  return Object.assign(request, {
+    signal,
+    buffering,
+    bearer,
+    pendingIdentity,
+    repeatWrites,
+    merge,
+    maxAgeMs,
+  });
 }
 
 /** A call that meant to be a user's must never go out as the bot's. */

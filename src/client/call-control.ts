@@ -1,7 +1,9 @@
 import type { Attempt } from "../http/transport.ts";
+import type { Merge } from "../limiter/core/protocol.ts";
 import { MAX_TIMER_MS } from "../limiter/timers.ts";
 import type { Ticket } from "../limiter/ticket.ts";
 import type { CallEvents } from "./events.ts";
+import type { AgedRead } from "./recent-answers.ts";
 
 /** What `wait` rejects with when its time is up. */
 export const TIMED_OUT = Symbol("timed out");
@@ -13,6 +15,8 @@ const MAX_GRACES = 3;
 /** What one call holds at the moment, so that a signal or `close` can end it from outside. */
 export class CallControl {
   ticket: Ticket | undefined;
+  merge: Merge | undefined;
+  agedRead: AgedRead | undefined;
   /** The attempt that is out, until the limiter is told how it ended. */
   attempt: Attempt | undefined;
   /** That attempt's request has left whole. */

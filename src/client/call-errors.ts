@@ -15,7 +15,7 @@ import type { History } from "./retry.ts";
 /** The error for a call that the limiter gave no turn. */
 export function deniedError(
   { compiled: { key } }: PreparedRequest,
-  denial: Denial,
+  denial: Exclude<Denial, { type: "merged" }>,
   { lastFailure }: History,
 ): Error {
   if (denial.type === "store_failed") return denial.error;

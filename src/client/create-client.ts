@@ -210,6 +210,7 @@ export function configure(transport: Transport, options: ClientOptions): ClientC
   const timeoutMs = numberOption("timeoutMs", options.timeoutMs, 1, DEFAULT_TIMEOUT_MS);
   const retries = numberOption("retries", options.retries, 0, DEFAULT_RETRIES);
   const maxWaitMs = numberOption("maxWaitMs", options.maxWaitMs, 0, DEFAULT_MAX_WAIT_MS);
+  const merge = booleanOption("merge", options.merge, true);
   const repeatWrites = booleanOption("repeatWrites", options.repeatWrites, false);
   // Joined last, so that a bad option leaves no membership behind.
   const store = options.store ?? defaultStore();
@@ -228,6 +229,7 @@ export function configure(transport: Transport, options: ClientOptions): ClientC
     proxy: DEFAULT_BASE_URL.startsWith(`${origin}/`) ? undefined : { isKnown: false },
     retries,
     repeatWrites,
+    merge,
     onEvent: options.onEvent,
     membership,
     own,

@@ -21,6 +21,8 @@ export type EventDetail =
     }
   /** Another attempt will follow, `inMs` from now at the earliest. */
   | { readonly type: "retried"; readonly why: RetryCause; readonly inMs: number }
+  /** A later call has served an edit or typing, or an identical read has served a read. */
+  | { readonly type: "replaced" | "joined" }
   /** The call rejected with an error of this name. */
   | { readonly type: "failed"; readonly error: string }
   | { readonly type: "notice"; readonly notice: Notice };
@@ -74,6 +76,10 @@ export class CallEvents {
       }
     }
     if (next.type === "retry") this.#emit({ type: "retried", why: next.why, inMs: next.inMs });
+  }
+
+  merged(isRead: boolean): void {
+    this.#emit({ type: isRead ? "joined" : "replaced" });
   }
 
   noticed(notices: readonly Notice[]): void {

@@ -4,19 +4,25 @@ import type { Scheduler } from "../limiter/store.ts";
 import type { Ticket } from "../limiter/ticket.ts";
 import type { CallControl } from "./call-control.ts";
 import { countAwaited } from "./keep-alive.ts";
+import type { RecentAnswers } from "./recent-answers.ts";
 import { unwatchSignal, watchSignal } from "./signals.ts";
 import { UsedIdentities } from "./used-identities.ts";
 
 /** The reason with which `close` cancels calls. Each turns it into an error of its own. */
 export const CLOSED = Symbol("closed");
 
+let lastId = 0;
+
 /** The calls of one client, or of one proxy, that have not ended. */
 export class OpenCalls {
+  readonly id = ++lastId;
   readonly scheduler: Scheduler;
   readonly identities: UsedIdentities;
   readonly #calls = new Set<CallControl>();
   /** Aborted calls whose requests run on. Only `close` has to do with them. */
   readonly aborted = new Set<CallControl>();
+  /** Made by the first read with `maxAgeMs`. */
+  recent: RecentAnswers | undefined;
   /** How many calls are inside middleware. */
   #held = 0;
   #closed = false;
@@ -49,7 +55,7 @@ export class OpenCalls {
   enqueue(call: CallControl, route: LimitedRoute): Ticket {
     this.throwIfEnded(call);
     this.identities.add(route.identity ?? "");
-    return (call.ticket = this.scheduler.enqueue(route, this.#onOrphaned));
+    return (call.ticket = this.scheduler.enqueue(route, call.merge, this.#onOrphaned));
   }
 
   /** Also catches an orphan that went on, which `close` could not reach. */

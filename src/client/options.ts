@@ -18,6 +18,8 @@ export interface ClientOptions {
   retries?: number | undefined;
   /** Also retries a write that may have been applied, which can double it. Default false. */
   repeatWrites?: boolean | undefined;
+  /** Lets one request serve identical reads, or edits that a limit holds back. Default true. */
+  merge?: boolean | undefined;
   /** The longest single rate-limit pause that a call sits through. Default 60,000. */
   maxWaitMs?: number | undefined;
   /** Where limits are kept. Default: one store for the whole process. */
@@ -70,6 +72,10 @@ export interface CallOptions {
   ordered?: boolean | undefined;
   /** True retries a write that may have been applied, which can double it. Default: the client's. */
   repeatWrites?: boolean | undefined;
+  /** False sends this call whatever other calls there are. Default: the client's. */
+  merge?: boolean | undefined;
+  /** For a read: an answer that was asked for at most this long ago will do. Default 0. */
+  maxAgeMs?: number | undefined;
   /** Calls as a user instead of as the bot. */
   auth?: BearerAuth | undefined;
   /** More request headers, as in `{ "X-GitHub-Event": "push" }`. None can replace the token. */

@@ -18,6 +18,8 @@ export interface SendContext {
   readonly origin: string;
   /** Goes before each request's path. */
   readonly basePath: string;
+  /** The very object that most of a client's reads are sent with. */
+  readonly headers?: PreparedRequest["headers"];
   /** Where the origin may be `routecord proxy`: whether an answer has shown that it is. */
   readonly proxy?: { isKnown: boolean } | undefined;
   readonly onEvent?: EventListener | undefined;
@@ -34,6 +36,9 @@ export interface PreparedRequest<Result = unknown> {
   readonly repeat: Repeat;
   /** It is sent again even where `repeat` says that this can double it. */
   readonly repeatWrites?: boolean | undefined;
+  /** False sends it whatever other calls there are. */
+  readonly merge?: boolean | undefined;
+  readonly maxAgeMs?: number | undefined;
   readonly retries: number;
   readonly rateLimitRetries?: number | undefined;
   readonly timeoutMs: number;

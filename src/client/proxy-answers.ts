@@ -6,6 +6,8 @@ import type { PreparedRequest } from "./prepared-request.ts";
 
 /** How long the proxy may queue a request before it hands it back. The proxy echoes it. */
 export const MAX_QUEUE_HEADER = "routecord-max-queue-ms";
+/** With the value `false`, the proxy merges the request with no other. */
+export const MERGE_HEADER = "routecord-merge";
 /** On each answer that the proxy made itself: the cause, in one word. */
 export const PROXY_ERROR_HEADER = "routecord-proxy-error";
 

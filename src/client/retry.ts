@@ -63,7 +63,7 @@ const MAX_BACKOFF_MS = 2000;
 const MAX_NOT_READY_MS = 5000;
 const UNKNOWN_WEBHOOK = 10015;
 
-const DONE: Step = { type: "done" };
+export const DONE: Step = { type: "done" };
 export const FAIL: Step = { type: "fail" };
 
 /** From what the route allows, and what this request's body holds. */

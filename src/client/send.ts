@@ -12,6 +12,7 @@ import { enqueueByToken } from "./bearer.ts";
 import { CallControl } from "./call-control.ts";
 import { deniedError, responseError } from "./call-errors.ts";
 import { CallEvents } from "./events.ts";
+import { answerToShare, mergeOf, type SharedAnswer } from "./merge.ts";
 import { CLOSED } from "./open-calls.ts";
 import { addParams, paramsOf } from "./params.ts";
 import type { PreparedRequest, SendContext } from "./prepared-request.ts";
@@ -25,6 +26,7 @@ import {
   remember,
   type Step,
 } from "./retry.ts";
+import { gather, ownCopyOf, recentAnswer } from "./shared-answers.ts";
 import { transmit } from "./transmit.ts";
 
 /**
@@ -50,14 +52,17 @@ async function sendInTurn<Result>(
   control: CallControl,
   denial: Denial | undefined,
 ): Promise<Result> {
-  const { events } = control;
+  const { events, merge, agedRead } = control;
+  const { calls } = context;
   let history = NO_ATTEMPTS;
   try {
     control.throwIfCancelled();
-    const ticket = control.ticket!;
     for (;;) {
-      events?.noticed(ticket.takeNotices());
-      context.calls.throwIfEnded(control);
+      const ticket = control.ticket!;
+      if (ticket) events?.noticed(ticket.takeNotices());
+      calls.throwIfEnded(control);
+      if (denial?.type === "merged")
+        return await finishMerged(context, request, control, denial.answer);
       if (denial) throw deniedError(request, denial, history);
       if (isTooLate(request, history, performance.now())) {
         throw new TimeoutError(request.compiled.key, "too late to retry");
@@ -65,6 +70,10 @@ async function sendInTurn<Result>(
       if (request.buffering && !(await awaitStreams(request.buffering, request, control))) {
         denial = await ticket.turn();
         continue;
+      }
+      if (merge?.type === "read" || merge?.type === "typing") {
+        denial = await gather(context, request, control);
+        if (denial) continue;
       }
 
       events?.sent();
@@ -74,7 +83,13 @@ async function sendInTurn<Result>(
       const next = control.runsOn && step.type === "retry" ? FAIL : step;
       history = remember(history, attempt, next);
       control.attempt = undefined;
-      report(ticket, attempt, next);
+      if (agedRead) calls.recent!.keep(agedRead, attempt);
+      report(
+        ticket,
+        attempt,
+        next,
+        merge && answerToShare(merge, history, attempt, next, next !== step),
+      );
       events?.attempted(attempt, next);
       events?.noticed(ticket.takeNotices());
 
@@ -87,7 +102,9 @@ async function sendInTurn<Result>(
   } finally {
     request.buffering?.stop();
     control.runsOn?.end();
-    context.calls.delete(control, request.signal);
+    if (agedRead) calls.recent!.end(agedRead);
+    dropOutdated(context, request);
+    calls.delete(control, request.signal);
   }
 }
 
@@ -106,6 +123,10 @@ function firstTurn(
   try {
     calls.add(control, request.signal, request.isHeld);
     if (onEvent) control.events = new CallEvents(onEvent, request.compiled.key, paramsOf(request));
+    dropOutdated(context, request);
+    const recent = request.maxAgeMs && recentAnswer(context, request, control);
+    if (recent) return Promise.resolve(recent);
+    control.merge = mergeOf(context, request);
     if (!request.pendingIdentity) return calls.enqueue(control, request.route).turn();
     return enqueueByToken(context, request, control).then((ticket) => ticket.turn(), cancel);
   } catch (thrown) {
@@ -114,16 +135,34 @@ function firstTurn(
 }
 
 /** Tells the limiter how an attempt ended. With a wait, the call keeps its place for another. */
-function report(ticket: Ticket, attempt: AttemptResult, next: Step): void {
+function report(ticket: Ticket, attempt: AttemptResult, next: Step, answer: unknown): void {
   // After a 429 the limiter pauses whatever is limited, so the call needs no wait of its own.
   const isPaused = next.type === "retry" && next.why === "rate_limit" && !attempt.handedBack;
   const sequel =
-    next.type === "retry" ? { retryInMs: isPaused ? 0 : next.inMs, kept: next.isKept } : undefined;
+    next.type === "retry" ? { retryInMs: isPaused ? 0 : next.inMs, kept: next.isKept } : { answer };
   // What went wrong on this side of the network says nothing of Discord.
   const isRemote = attempt.handedBack !== "queue" && (!!attempt.response || !attempt.localCause);
   if (attempt.outcome && isRemote)
     ticket.settle(attempt.outcome, attempt.response?.roundTripMs, sequel);
   else ticket.abandon(attempt.reach === "unsent", { ...sequel, failed: isRemote });
+}
+
+/** A write outdates what is kept under its major, both when it is made and when it ends. */
+function dropOutdated({ calls }: SendContext, { compiled, route }: PreparedRequest): void {
+  if (calls.recent && compiled.route.method !== "GET") calls.recent.dropUnder(route.major);
+}
+
+async function finishMerged<Result>(
+  { calls }: SendContext,
+  request: PreparedRequest<Result>,
+  { events, agedRead }: CallControl,
+  shared: unknown,
+): Promise<Result> {
+  events?.merged(request.compiled.route.method === "GET");
+  const { attempt, next } = ownCopyOf(request, shared as SharedAnswer | undefined);
+  if (agedRead) calls.recent!.keep(agedRead, attempt);
+  await request.onAttempt?.(attempt, next);
+  return finish(request, attempt, next);
 }
 
 /** What the last attempt amounts to. Without `parse`, an answer of any status is the result. */

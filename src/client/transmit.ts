@@ -9,7 +9,7 @@ import { networkError, timeoutError } from "./call-errors.ts";
 import { jsonOrText } from "./discord-error.ts";
 import { withOldVersionWait } from "./old-versions.ts";
 import type { PreparedRequest, SendContext } from "./prepared-request.ts";
-import { MAX_QUEUE_HEADER, maxQueueMs, readProxyAnswer } from "./proxy-answers.ts";
+import { MAX_QUEUE_HEADER, maxQueueMs, MERGE_HEADER, readProxyAnswer } from "./proxy-answers.ts";
 import { mayBeCopied, mayUseStale, withSecondCopy } from "./stale-connections.ts";
 
 /**
@@ -58,6 +58,7 @@ export async function transmit(
     const queueMs = maxQueueMs(timeoutMs);
     // V8 is several times slower to add a field to an object made by spreading.
     if (proxy) headers = Object.assign({}, headers, { [MAX_QUEUE_HEADER]: `${queueMs}` });
+    if (proxy && request.merge === false) headers = { ...headers, [MERGE_HEADER]: "false" };
     const sent = {
       origin,
       method,

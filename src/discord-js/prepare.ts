@@ -60,6 +60,7 @@ export interface Sending extends Queueing {
   readonly timeoutMs: number;
   readonly retries: number;
   readonly repeatWrites: boolean;
+  readonly merge: boolean;
 }
 
 /** What `send` needs, from what discord.js has encoded. `path` follows the API's own path. */
@@ -83,6 +84,8 @@ export function prepareRequest(
     body,
     repeat,
     repeatWrites,
+    // A call with a dispatcher of its own goes by another way than the rest.
+    merge: sending.merge && !Object(request).dispatcher,
     retries,
     rateLimitRetries: Infinity,
     timeoutMs,

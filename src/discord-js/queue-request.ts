@@ -29,6 +29,7 @@ export async function queueRequest(
       timeoutMs: options.timeoutMs ?? rest.options.timeout,
       retries: options.retries ?? rest.options.retries,
       repeatWrites: client.repeatWrites,
+      merge: client.merge,
       repeatable: inspected.repeat !== "never" || client.repeatWrites,
     });
     const encoded = { request, resolved, prepared, address, nonce: inspected.nonce };

@@ -51,7 +51,8 @@ export async function sendBotCall(
     if (response.status >= 400 && response.status < 600) {
       throw await answerError(call, call.lastAttempt as Answered);
     }
-    const isAsSent = response === call.lastAttempt?.response && nonce === undefined;
+    const { lastAttempt: last } = call;
+    const isAsSent = response === last?.response && !last.isShared && nonce === undefined;
     return (isAsSent && call.original.response) || new BotResponse(response, nonce);
   } catch (thrown) {
     // Calls that the same signal has aborted must still find this one ahead of them.
@@ -72,6 +73,8 @@ function afterAttempt(
   call: BotCall,
   attempt: AttemptResult,
 ): Promise<void> | undefined {
+  // discord.js's events are about requests, and the call that made this one has had them.
+  if (attempt.isShared) return void (call.lastAttempt = attempt);
   if (attempt.response) rejections.note(call.route, attempt);
   // discord.js has nothing more to say of a call that was aborted.
   if (call.control.runsOn) return undefined;

@@ -12,7 +12,8 @@ export function currentJob(): number {
   return current!;
 }
 
-export function continueJob(job: number): void {
+export function continueJob(job: number | string): void {
+  if (typeof job === "string") return;
   if (current === undefined) afterMicrotasks(end);
   current = job;
 }

@@ -28,7 +28,7 @@ function resettable(baseUrl: string, create: () => Scheduler): Scheduler {
     return scheduler;
   }
   return {
-    enqueue: (route, onOrphaned) => current().enqueue(route, onOrphaned),
+    enqueue: (route, merge, onOrphaned) => current().enqueue(route, merge, onOrphaned),
     paceMs: (route) => current().paceMs(route),
     waitMs: (route) => current().waitMs(route),
     inspect: () => current().inspect(),

@@ -1,5 +1,5 @@
 import { estimatePaceMs, estimateWaitMs, inspect, pauseOf, usageOf } from "./core/inspect.ts";
-import type { Input, Output } from "./core/protocol.ts";
+import type { Input, Merge, Output } from "./core/protocol.ts";
 import { wouldKeep } from "./core/rescue.ts";
 import { createLimiter, step, wakeAfter } from "./core/step.ts";
 import type { StoreInput, StoreOutput } from "./core/store-protocol.ts";
@@ -13,7 +13,7 @@ export interface SchedulerOptions {
   /** Connects the store that has the last word on each call. */
   readonly share?: (local: LocalLimiter) => SharedLimits;
   /** Turns the timer off, for an owner that calls `tick` and delivers each decision itself. */
-  readonly polling?: { onDecided(ticket: Ticket): void; onAttemptEnded(ticket: Ticket): void };
+  readonly polling?: Record<"onDecided" | "onAttemptEnded", (ticket: Ticket) => void>;
 }
 
 export interface LocalScheduler extends Scheduler {
@@ -51,7 +51,7 @@ export function createScheduler({ share, polling }: SchedulerOptions = {}): Loca
     for (const output of outputs) {
       if (output.type === "note") {
         (cause ?? ownerOf(limiter.calls.values().next().value))?.addNotice(output.notice);
-      } else if (output.type === "send" || output.type === "refuse") {
+      } else if (output.type === "send" || output.type === "refuse" || output.type === "merged") {
         cause ??= ownerOf(output);
         ownerOf(output)!.decide(output.type === "send" ? "granted" : output);
       } else if (output.type !== "wake") {
@@ -66,9 +66,9 @@ export function createScheduler({ share, polling }: SchedulerOptions = {}): Loca
     return { inMs, inFlight: limiter.calls.size - limiter.waiting };
   }
 
-  function submit(ticket: Ticket): void {
+  function submit(ticket: Ticket, merge?: Merge): void {
     const { id, route } = ticket;
-    feed({ type: "submit", ticket: id, route, job: currentJob(), owner: ticket }, ticket);
+    feed({ type: "submit", ticket: id, route, job: currentJob(), merge, owner: ticket }, ticket);
     store?.onDemand(route);
   }
 
@@ -81,6 +81,7 @@ export function createScheduler({ share, polling }: SchedulerOptions = {}): Loca
     onDecided: polling?.onDecided ?? ((ticket) => ticket.deliver()),
     pauseOf: (id) => pauseOf(limiter, id),
     wouldKeep: (id) => wouldKeep(performance.now(), limiter.calls.get(id)),
+    isServed: (id) => !!limiter.calls.get(id)?.merged?.leader.attempt,
     report(ticket, input) {
       const known = limiter.calls.get(ticket.id);
       if (known && input.type === "settled" && ticket.isOver) continueJob(known.job.id);
@@ -109,9 +110,9 @@ export function createScheduler({ share, polling }: SchedulerOptions = {}): Loca
   });
 
   return {
-    enqueue(route) {
+    enqueue(route, merge) {
       const ticket = new Ticket(host, ++lastId, route);
-      submit(ticket);
+      submit(ticket, merge);
       return ticket;
     },
     tick,

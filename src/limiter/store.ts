@@ -1,10 +1,10 @@
-import type { LimitedRoute, Limits, Snapshot } from "./core/protocol.ts";
+import type { LimitedRoute, Limits, Merge, Snapshot } from "./core/protocol.ts";
 import type { Ticket } from "./ticket.ts";
 
 /** A limiter with a clock: it tells each call when to go. */
 export interface Scheduler {
   /** `onOrphaned`: on Workers, the call's request seems to have ended, so let go of the call. */
-  enqueue(route: LimitedRoute, onOrphaned?: (ticket: Ticket) => void): Ticket;
+  enqueue(route: LimitedRoute, merge?: Merge, onOrphaned?: (ticket: Ticket) => void): Ticket;
   /** About how long a call submitted now would wait. */
   waitMs(route: LimitedRoute): number;
   /** How long to leave before the next call, so that a series never uses up its bucket. */

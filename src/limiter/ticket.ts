@@ -1,15 +1,24 @@
-import type { Input, LimitedRoute, Notice, Outcome, PauseAhead, Refuse } from "./core/protocol.ts";
+import type {
+  Input,
+  LimitedRoute,
+  MergedOutput,
+  Notice,
+  Outcome,
+  PauseAhead,
+  Refuse,
+} from "./core/protocol.ts";
 
 /** Why a call gets no turn. In each case the ticket is over, and this attempt was not sent. */
 export type Denial =
   | Refuse
+  | MergedOutput
   /** `abandon` was called while it waited. */
   | { readonly type: "cancelled" }
   /** The store is set up wrongly. */
   | { readonly type: "store_failed"; readonly error: Error };
 
 /** With a `retryInMs`, the call keeps its place for another turn. */
-export type Sequel = Pick<Input & { type: "settled" }, "retryInMs" | "kept">;
+export type Sequel = Pick<Input & { type: "settled" }, "retryInMs" | "kept" | "answer">;
 
 /** The scheduler, as its tickets see it. */
 export interface TicketHost {
@@ -18,6 +27,7 @@ export interface TicketHost {
   onDecided(ticket: Ticket): void;
   pauseOf(id: number): PauseAhead | undefined;
   wouldKeep(id: number): boolean;
+  isServed(id: number): boolean;
 }
 
 const GO = Promise.resolve(undefined);
@@ -69,7 +79,7 @@ export class Ticket {
   }
 
   /** Passes on news of the attempt that is out. */
-  tell(type: "written" | "copied" | "unawaited"): void {
+  tell(type: "leaving" | "written" | "copied" | "unawaited"): void {
     this.#host.report(this, { type, ticket: this.id });
   }
 
@@ -91,6 +101,11 @@ export class Ticket {
   /** Whether its route is failing, if the attempt that is out has failed too. */
   wouldBeKept(): boolean {
     return this.#host.wouldKeep(this.id);
+  }
+
+  /** Whether the request that is out for another call serves this one too. */
+  isServed(): boolean {
+    return this.#host.isServed(this.id);
   }
 
   addNotice(notice: Notice): void {

@@ -112,9 +112,9 @@ export function createWorkersScheduler(): Scheduler {
 
   return {
     ...scheduler,
-    enqueue(route, onOrphaned) {
+    enqueue(route, merge, onOrphaned) {
       const poller = currentPoller(route);
-      const ticket = scheduler.enqueue(route);
+      const ticket = scheduler.enqueue(route, merge);
       pollerOf.set(ticket, poller);
       poller.calls.set(ticket, onOrphaned);
       if (ticket.state !== "waiting") poller.decided.add(ticket);

@@ -62,7 +62,7 @@ export class Forwarding {
   /** The caller may give up soon, and could not tell then whether its request had left. */
   handBack(): void {
     this.#isClosing = true;
-    if (!this.#control.attempt) this.#endWait();
+    if (!this.#control.attempt && !this.#control.ticket?.isServed()) this.#endWait();
   }
 
   /** Only for a read, which loses nothing by being cut off. */
@@ -73,7 +73,7 @@ export class Forwarding {
 
   #onAttempt(attempt: AttemptResult, next: Step): void {
     const { monitor, rejections } = this.#upstream;
-    if (attempt.response) {
+    if (attempt.response && !attempt.isShared) {
       monitor.answered(this.#recipient.label, attempt.response, attempt.durationMs);
       rejections.note(this.#request.route, attempt);
     }

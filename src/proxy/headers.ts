@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import type { Head } from "../http/transport.ts";
 import { USER_AGENT } from "../client/build-request.ts";
-import { MAX_QUEUE_HEADER } from "../client/proxy-answers.ts";
+import { MAX_QUEUE_HEADER, MERGE_HEADER } from "../client/proxy-answers.ts";
 
 /** RFC 9110, 7.6.1. The length is here because each hop frames the body anew. */
 const HOP_BY_HOP = [
@@ -16,7 +16,7 @@ const HOP_BY_HOP = [
   "transfer-encoding",
   "upgrade",
 ];
-const NOT_FORWARDED = new Set([...HOP_BY_HOP, "host", "expect", MAX_QUEUE_HEADER]);
+const NOT_FORWARDED = new Set([...HOP_BY_HOP, "host", "expect", MAX_QUEUE_HEADER, MERGE_HEADER]);
 /** The transport has undone the encoding, and `alt-svc` would point callers past the proxy. */
 const NOT_RETURNED = new Set([...HOP_BY_HOP, "content-encoding", "alt-svc", MAX_QUEUE_HEADER]);
 

@@ -10,6 +10,7 @@ export interface Metrics {
   readonly errors: Prometheus.Counter<"why">;
   readonly rateLimits: Prometheus.Counter<"route" | "scope">;
   readonly notices: Prometheus.Counter<"type">;
+  readonly merged: Prometheus.Counter<"type">;
   readonly hangUps: Prometheus.Counter;
   readonly queueWait: Prometheus.Histogram;
   readonly upstreamDuration: Prometheus.Histogram;
@@ -53,6 +54,7 @@ function createMetrics(client: typeof Prometheus): Metrics {
     errors: counter("errors", "Answers that the proxy made itself.", "why"),
     rateLimits: counter("upstream_429s", "429s from upstream, retried or not.", "route", "scope"),
     notices: counter("notices", "Notices from the limiter.", "type"),
+    merged: counter("merged", "Requests that another one served.", "type"),
     hangUps: counter("hang_ups", "Requests whose caller left before the answer."),
     queueWait: histogram("queue_wait", "How long each attempt waited for its turn."),
     upstreamDuration: histogram("upstream_duration", "How long each answer took."),

@@ -24,6 +24,8 @@ export class Monitor {
   onEvent(event: ClientEvent): void {
     if (event.type === "sent") this.#metrics?.queueWait.observe(event.waitedMs / 1000);
     else if (event.type === "notice") this.#noticed(event.notice);
+    else if (event.type === "replaced" || event.type === "joined")
+      this.#metrics?.merged.inc({ type: event.type });
   }
 
   answered(route: string, { status, headers }: Head, durationMs: number): void {

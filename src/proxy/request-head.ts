@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { appends } from "../client/body.ts";
 import { jsonOrText } from "../client/discord-error.ts";
 import type { PreparedRequest } from "../client/prepared-request.ts";
-import { MAX_QUEUE_HEADER } from "../client/proxy-answers.ts";
+import { MAX_QUEUE_HEADER, MERGE_HEADER } from "../client/proxy-answers.ts";
 import type { RawResponse } from "../http/transport.ts";
 import type { LimitedRoute } from "../limiter/core/protocol.ts";
 import { locate, type Located } from "../locate.ts";
@@ -24,6 +24,7 @@ export class RequestHead {
   /** How long it may wait here before it is handed back unsent. */
   readonly maxQueueMs: number;
   readonly #method: string;
+  readonly #merge: boolean;
   readonly #headers: Record<string, string>;
   readonly #settings: ProxySettings;
   readonly #queueing: Queueing;
@@ -35,6 +36,7 @@ export class RequestHead {
     this.#method = request.method!;
     this.target = locate(this.#method, path);
     this.#headers = forwardedHeaders(request);
+    this.#merge = settings.merge && request.headers[MERGE_HEADER] !== "false";
     this.#settings = settings;
     this.#queueing = queueing;
     const askedMs = Number(request.headers[MAX_QUEUE_HEADER]);
@@ -60,6 +62,7 @@ export class RequestHead {
       headers: this.#headers,
       body: chunks.length > 0 ? chunks : undefined,
       repeat: repeatable ? "always" : "never",
+      merge: this.#merge,
       retries,
       timeoutMs,
     };

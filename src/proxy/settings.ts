@@ -19,6 +19,8 @@ export interface ProxySettings {
   /** For one attempt upstream, and for a caller that has stopped sending or reading. */
   readonly timeoutMs: number;
   readonly retries: number;
+  /** Lets one request serve identical reads, or edits that a limit holds back. */
+  readonly merge: boolean;
   /** A longer rate-limit pause is handed to the caller as a 429. */
   readonly maxWaitMs: number;
   /** A request that has not left after this long is handed back as a 429. */
@@ -36,6 +38,7 @@ export const DEFAULT_SETTINGS: ProxySettings = {
   upstream: new URL(DEFAULT_BASE_URL).origin,
   timeoutMs: DEFAULT_TIMEOUT_MS,
   retries: DEFAULT_RETRIES,
+  merge: true,
   // Discord libraries give up on a request after 15 s, but wait out a 429 of any length.
   maxWaitMs: 10_000,
   maxQueueMs: 10_000,

@@ -94,6 +94,8 @@ export const WireSchema: v.GenericSchema<RequestSpec> = v.strictObject({
   nonce: flag,
   idempotent: v.exactOptional(v.boolean()),
   alreadyDone: v.exactOptional(count),
+  merge: v.exactOptional(v.picklist(["edit", "typing", "post"])),
+  mergeFields: v.exactOptional(v.array(v.string())),
   lane: v.exactOptional(v.union([v.string(), v.literal(false)])),
   order: v.exactOptional(v.array(LaneRuleSchema)),
   hidden: v.exactOptional(v.picklist(["rename", "message_age"])),

@@ -107,6 +107,12 @@ export interface RequestSpec {
    * `message_age`: the last parameter's age picks the bucket.
    */
   readonly hidden?: "rename" | "message_age";
+  /**
+   * `edit`: a later edit that sets the same fields can replace it, if both set only `mergeFields`.
+   * `typing`: later typing, or a `post`, under its major makes it useless.
+   */
+  readonly merge?: "edit" | "typing" | "post";
+  readonly mergeFields?: readonly string[];
   readonly paging?: Paging;
 }
 
@@ -148,6 +154,8 @@ export const CALL_OPTION_NAMES: readonly string[] = [
   "priority",
   "ordered",
   "repeatWrites",
+  "merge",
+  "maxAgeMs",
   "auth",
   "searchParams",
   "headers",

@@ -79,6 +79,7 @@ export function limitedRoute(
   if (resource !== undefined) limited.resource = resource;
   if (lanes.moreLanes) limited.moreLanes = lanes.moreLanes;
   if (sublimit) limited.sublimit = sublimit;
+  if (wire.merge === "edit") limited.takesTurns = true;
   if (priority) limited.priority = priority;
   if (compiled.isCallback) limited.callback = true;
   if (tokenAt >= 0 && !interaction) limited.webhook = true;

@@ -1,8 +1,9 @@
 import { identityOf, routeStateOf } from "./buckets.ts";
 import { countWaiting, rejectIfHopeless } from "./calls.ts";
 import { jobOf, joinJob } from "./jobs.ts";
-import { joinLanes } from "./lanes.ts";
+import { joinLanes, laneUses } from "./lanes.ts";
 import { enforceMaxWait } from "./max-wait.ts";
+import { joinRead, replaceTyping } from "./merge.ts";
 import type { Submit } from "./protocol.ts";
 import { enqueue } from "./queues.ts";
 import { Backoff, Call, type Limiter } from "./state.ts";
@@ -12,7 +13,7 @@ import { unschedule } from "./timeline.ts";
 const RETRY_HEAD_START = 2 ** 50;
 
 export function admit(limiter: Limiter, input: Submit): void {
-  const { ticket, route } = input;
+  const { ticket, route, merge } = input;
   if (limiter.calls.has(ticket)) {
     limiter.outputs.push({ type: "refuse", ticket, why: "duplicate_ticket" });
     return;
@@ -22,7 +23,9 @@ export function admit(limiter: Limiter, input: Submit): void {
   identity.limits = route.limits ?? limiter.limits;
   const state = routeStateOf(limiter, route);
   state.calls++;
-  const call = new Call(limiter, input, { state, identity, job: jobOf(state.group, input.job) });
+  const lane = route.takesTurns ? laneUses(route)[0]?.name : undefined;
+  const job = jobOf(state.group, lane !== undefined && identity.lanes.has(lane) ? lane : input.job);
+  const call = new Call(limiter, input, { state, identity, job });
   joinJob(call, limiter.nowMs);
   if (input.type === "retry") {
     call.sequence -= RETRY_HEAD_START;
@@ -30,8 +33,11 @@ export function admit(limiter: Limiter, input: Submit): void {
   }
   limiter.calls.set(ticket, call);
   countWaiting(limiter, call, 1);
-  joinLanes(limiter, call);
-  if (!rejectIfHopeless(limiter, call)) enforceMaxWait(limiter, call);
+  if (merge?.type === "read") joinRead(limiter, call, merge.key);
+  else joinLanes(limiter, call);
+  if (rejectIfHopeless(limiter, call) || enforceMaxWait(limiter, call) === undefined) return;
+  if (merge?.type === "typing" || merge?.type === "post")
+    replaceTyping(limiter, call, merge.type === "typing");
 }
 
 /** Has a call that was out wait again, in its old place. */

@@ -3,9 +3,9 @@ import { isOverBudget } from "./invalid-budget.ts";
 import { leaveJob } from "./jobs.ts";
 import { leaveLanes } from "./lanes.ts";
 import type { Refusal } from "./protocol.ts";
-import { dequeue, pausesOn } from "./queues.ts";
+import { dequeue, enqueue, pausesOn } from "./queues.ts";
 import { stopFailing } from "./rescue.ts";
-import type { Call, Limiter, Pool } from "./state.ts";
+import type { Call, Limiter, Merged, Pool } from "./state.ts";
 import { unschedule } from "./timeline.ts";
 
 export function poolOf(limiter: Limiter, call: Call): Pool {
@@ -44,6 +44,7 @@ export function finish(limiter: Limiter, call: Call): void {
     dequeue(limiter, call);
     countWaiting(limiter, call, -1);
   }
+  if (call.merged?.leader === call) handOver(limiter, call, call.merged);
   leaveLanes(limiter, call);
   leaveJob(call);
   if (--call.state.calls === 0) {
@@ -51,6 +52,30 @@ export function finish(limiter: Limiter, call: Call): void {
     stopFailing(limiter, call);
   }
   if (--call.identity.users === 0) expireLater(limiter, call.identity);
+}
+
+/** The newest call that still waits for an ended leader goes after all, from that one's place. */
+function handOver(limiter: Limiter, leader: Call, merged: Merged): void {
+  let isUnknown = merged.maybeApplied === leader;
+  for (let heir; (heir = merged.members.pop());) {
+    if (!isWaiting(limiter, heir)) {
+      isUnknown ||= merged.maybeApplied === heir;
+    } else if (isUnknown) {
+      endMerged(limiter, heir, undefined);
+    } else {
+      merged.leader = heir;
+      heir.place = leader.place;
+      [heir.lanes, leader.lanes] = [leader.lanes, undefined];
+      for (let entry = heir.lanes; entry; entry = entry.next) entry.call = heir;
+      return enqueue(limiter, heir);
+    }
+  }
+  if (limiter.merges.get(merged.key!) === merged) limiter.merges.delete(merged.key!);
+}
+
+export function endMerged(limiter: Limiter, call: Call, answer: unknown): void {
+  limiter.outputs.push({ type: "merged", ticket: call.ticket, answer, owner: call.owner });
+  finish(limiter, call);
 }
 
 export function reject(limiter: Limiter, call: Call, why: Refusal, waitMs?: number): void {

@@ -23,6 +23,11 @@ export interface Counter {
 
 /** Headers can overstate the allowance; this bounds the 429s that it costs. */
 export const MAX_IN_FLIGHT = 20;
+/** With no limit of its own, a bucket may take a whole second's global slots at once. */
+export const MAX_IN_FLIGHT_GLOBAL_ONLY = 50;
+
+export const maxInFlightOf = ({ refill }: Counter): number =>
+  refill.model === "global_only" ? MAX_IN_FLIGHT_GLOBAL_ONLY : MAX_IN_FLIGHT;
 const ROUNDING_MS = 2;
 /** Discord's windows are multiples of this, and a 429 shows only what is left of one. */
 const WINDOW_UNIT_MS = 250;
@@ -196,9 +201,15 @@ export function roomAtMs(counter: Counter, calls: number, speculative: boolean):
  * How long the next call must hold off: Infinity while it must wait for an answer. `creditMs` is
  * time that the call is sure to spend on the network; a 429's wait gets none.
  */
-export function waitMs(counter: Counter, nowMs: number, speculative = true, creditMs = 0): number {
+export function waitMs(
+  counter: Counter,
+  nowMs: number,
+  speculative = true,
+  creditMs = 0,
+  maxInFlight = maxInFlightOf(counter),
+): number {
   const calls = counter.inFlight + 1;
-  const atMs = calls > MAX_IN_FLIGHT ? Infinity : roomAtMs(counter, calls, speculative);
+  const atMs = calls > maxInFlight ? Infinity : roomAtMs(counter, calls, speculative);
   return Math.max(0, counter.pausedUntilMs - nowMs, atMs - creditMs - nowMs);
 }
 

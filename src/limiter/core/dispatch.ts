@@ -1,10 +1,11 @@
 import { reviewLane } from "./brief-order.ts";
 import { countWaiting, rejectIfHopeless } from "./calls.ts";
-import { claim, waitMs } from "./counter.ts";
+import { claim, MAX_IN_FLIGHT_GLOBAL_ONLY, waitMs } from "./counter.ts";
 import { expireLater } from "./expiry.ts";
 import { nextDeliveryMs } from "./global-window.ts";
 import { pacingWaitMs, recordSend } from "./jobs.ts";
 import { checkHastyCalls, waitsFirst } from "./max-wait.ts";
+import { replaceEdit } from "./merge.ts";
 import { owedRoomWaitMs } from "./owed-room.ts";
 import { dequeue, markDirty, pauseHolding, pausesOn, requeue } from "./queues.ts";
 import {
@@ -102,7 +103,11 @@ function bucketWaitMs(limiter: Limiter, bucket: Bucket, call: Call): number {
     serial && counter.inFlight > 0 ? serial.untilMs : 0,
     route.global ? 0 : identity.pausedUntilMs,
   );
-  const ownMs = waitMs(counter, nowMs, state.speculative, limiter.roundTrips.creditMs(nowMs));
+  const creditMs = limiter.roundTrips.creditMs(nowMs);
+  const isGlobalOnly =
+    state.unmetered && (route.model === "global_only" || state.model === "global_only");
+  const maxInFlight = isGlobalOnly ? MAX_IN_FLIGHT_GLOBAL_ONLY : undefined;
+  const ownMs = waitMs(counter, nowMs, state.speculative, creditMs, maxInFlight);
   return Math.max(ownMs, untilMs - nowMs) || owedRoomWaitMs(bucket, call, nowMs);
 }
 
@@ -147,7 +152,14 @@ function passTurn(limiter: Limiter, queue: RouteQueue, pause: Pause): void {
 function startAttempt(limiter: Limiter, bucket: Bucket, call: Call): void {
   const { nowMs } = limiter;
   const { route } = call;
-  const certainMs = waitMs(bucket.counter, nowMs, false, limiter.roundTrips.creditMs(nowMs));
+  if (call.merge?.type === "edit" && replaceEdit(limiter, bucket, call)) return;
+  const certainMs = waitMs(
+    bucket.counter,
+    nowMs,
+    false,
+    limiter.roundTrips.creditMs(nowMs),
+    Infinity,
+  );
   const probes = route.callback ? [] : pausesOn(limiter, route);
   dequeue(limiter, call);
   call.queue = bucket;

@@ -1,5 +1,5 @@
 import { bucketsOf, findBucket } from "./buckets.ts";
-import { type Counter, MAX_IN_FLIGHT, roomAtMs } from "./counter.ts";
+import { type Counter, maxInFlightOf, roomAtMs } from "./counter.ts";
 import { GLOBAL_WINDOW_MS, occupied } from "./global-window.ts";
 import { countInvalid } from "./invalid-budget.ts";
 import { laneSize, leadersOf } from "./lanes.ts";
@@ -86,7 +86,7 @@ function describe(bucket: Bucket, followers: number, nowMs: number): BucketSnaps
   let available = 0;
   while (
     counter.pausedUntilMs <= nowMs &&
-    inFlight + available < MAX_IN_FLIGHT &&
+    inFlight + available < maxInFlightOf(counter) &&
     roomAtMs(counter, inFlight + available + 1, true) <= nowMs
   ) {
     available++;

@@ -18,7 +18,7 @@ const SLACK = 1.03;
 /** After a late timer, the job may catch up by this much. */
 const CATCH_UP_MS = 20;
 
-export function jobOf(group: Group, id = 0): Job {
+export function jobOf(group: Group, id: Job["id"] = 0): Job {
   let job = group.jobs.get(id);
   if (!job) {
     job = { id, group, size: 0, open: 0, waiting: 0, lastPlace: 0, grewAtMs: 0 };

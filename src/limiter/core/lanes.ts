@@ -145,7 +145,7 @@ function lendRank(limiter: Limiter, newcomer: Call): void {
 }
 
 /** False if the leader ranked as high already. */
-function lend(limiter: Limiter, follower: Call, leader: Call): boolean {
+export function lend(limiter: Limiter, follower: Call, leader: Call): boolean {
   const priority = Math.max(leader.priority, follower.priority);
   const place = Math.min(leader.place, lentPlace(follower, leader));
   const bulk = leader.bulk && follower.bulk;

@@ -14,6 +14,7 @@ const REST_MS = { checked: 0.02, seen: 0.001, free: 2 };
 
 /** Returns the pause that a call must sit through, or undefined if it was too long for it. */
 export function enforceMaxWait(limiter: Limiter, call: Call): number | undefined {
+  if (call.merged?.leader.attempt) return 0;
   const leaders = leadersOf(call);
   const { maxWaitMs = Infinity } = call.route;
   const { ms, kind } = pauseAhead(limiter, call.identity, call.route, leaders);
@@ -24,6 +25,7 @@ export function enforceMaxWait(limiter: Limiter, call: Call): number | undefined
       return enforceMaxWait(limiter, call);
     }
   }
+  call.wasHeld ||= ms > 0;
   if (ms <= maxWaitMs) return ms;
   reject(limiter, call, "wait_too_long", ms);
   return undefined;
@@ -70,7 +72,7 @@ export function checkHastyCalls(limiter: Limiter): boolean {
 
 /** The call is kept, or waits behind one that is, on a route that has been failing for too long. */
 function isOverdue(nowMs: number, call: Call): boolean {
-  return [call, ...leadersOf(call)].some(
+  return [call.merged?.leader ?? call, ...leadersOf(call)].some(
     ({ keptAt, state: { rescue } }) =>
       keptAt > 0 && !!rescue && rescue.sinceMs + maxOutageOf(call) <= nowMs,
   );

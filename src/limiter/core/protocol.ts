@@ -44,6 +44,8 @@ export interface LimitedRoute {
   readonly lane?: string | undefined;
   /** Further lanes, for a call that changes several things. */
   readonly moreLanes?: readonly LaneUse[] | undefined;
+  /** A backlog in its lane is a job of its own, so that it takes turns with the bucket's other calls. */
+  readonly takesTurns?: boolean | undefined;
   /** Higher goes first. Default 0. */
   readonly priority?: number | undefined;
   /** The longest single rate-limit pause that the call sits through. Default: any. */
@@ -116,12 +118,19 @@ export type Outcome =
       readonly failed?: true;
     };
 
+/** Which other calls this call's request can serve, or make useless. */
+export type Merge =
+  | { readonly type: "read"; readonly key: string }
+  | { readonly type: "edit"; replaces(earlier: Merge): boolean }
+  | { readonly type: "typing" | "post" };
+
 export interface Submit {
   readonly type: "submit" | "retry";
   readonly ticket: number;
   readonly route: LimitedRoute;
   /** Calls with one number are one job, and jobs take turns. Default 0. */
   readonly job?: number | undefined;
+  readonly merge?: Merge | undefined;
   /** Anything of the caller's. It comes back on the call's `send` and `refuse`. */
   readonly owner?: unknown;
 }
@@ -132,10 +141,14 @@ interface AttemptEnded {
   readonly retryInMs?: number | undefined;
   /** It has spent its retries, so while its route is failing it takes turns with other such calls. */
   readonly kept?: boolean | undefined;
+  /** Ends the calls that were merged into this one. Without it, the newest of them goes after all. */
+  readonly answer?: unknown;
 }
 
 export type Input =
   | Submit
+  /** The request is about to leave, so no more reads may join it. */
+  | { readonly type: "leaving"; readonly ticket: number }
   /** The request is wholly written, so a slow answer need not hold its global slot. */
   | { readonly type: "written"; readonly ticket: number }
   /** A second copy of the request has left, and counts against the limits too. */
@@ -174,6 +187,14 @@ export interface Refuse {
   readonly owner?: unknown;
 }
 
+/** The call is over, as another's request served it. It has no `answer` if that one gave none. */
+export interface MergedOutput {
+  readonly type: "merged";
+  readonly ticket: number;
+  readonly answer: unknown;
+  readonly owner?: unknown;
+}
+
 export type Notice =
   | { readonly type: "bucket_learned"; readonly routeKey: string; readonly bucket: string }
   | { readonly type: "globally_frozen"; readonly forMs: number }
@@ -188,6 +209,7 @@ export type Notice =
 export type Output =
   | { readonly type: "send"; readonly ticket: number; readonly owner?: unknown }
   | Refuse
+  | MergedOutput
   | { readonly type: "note"; readonly notice: Notice }
   | { readonly type: "wake"; readonly inMs: number };
 

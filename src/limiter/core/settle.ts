@@ -68,6 +68,7 @@ export function countCopy(limiter: Limiter, call: Call): void {
 
 export function stopAwaiting(limiter: Limiter, call: Call): void {
   call.attempt!.unawaited = true;
+  if (call.merged && call.merge!.type === "edit") call.merged.maybeApplied = call;
   leaveLanes(limiter, call);
   release(limiter, call, undefined);
   call.attempt!.probes = [];

@@ -4,7 +4,7 @@ import { HeapItem } from "./heap.ts";
 import type { InvalidLog } from "./invalid-budget.ts";
 import type { MaxWaitIndex } from "./max-wait-index.ts";
 import type { PauseScope } from "./pause-scopes.ts";
-import type { LaneUse, LimitedRoute, Limits, Model, Output, Submit } from "./protocol.ts";
+import type { LaneUse, LimitedRoute, Limits, Merge, Model, Output, Submit } from "./protocol.ts";
 import { RoundTrips } from "./round-trips.ts";
 import type { StoreOutput } from "./store-protocol.ts";
 import { Timed, Timeline } from "./timeline.ts";
@@ -28,6 +28,8 @@ export class Limiter {
   readonly identities = new Map<string, Identity>();
   /** The lanes that belong to no one identity. */
   readonly lanes = new Map<string, Lane | Call>();
+  /** The newest of each set of identical reads, and each channel's typing. */
+  readonly merges = new Map<string, Merged>();
   readonly routes = new Map<string, RouteState>();
   /** By family, or by route key where there is no family. */
   readonly groupsByName = new Map<string, Group>();
@@ -88,22 +90,47 @@ export class Call extends HeapItem {
   refused = false;
   /** Its place among the calls that are kept, or 0 while it has retries of its own. */
   keptAt = 0;
+  /** It has had to wait for a rate limit. */
+  wasHeld = false;
+  readonly merge: Merge | undefined;
+  merged: Merged | undefined = undefined;
 
   constructor(
     limiter: Limiter,
-    { ticket, route, owner }: Submit,
+    { ticket, route, owner, merge }: Submit,
     on: Pick<Call, "state" | "identity" | "job">,
   ) {
     super();
     this.ticket = ticket;
     this.route = route;
     this.owner = owner;
+    this.merge = merge;
     this.state = on.state;
     this.identity = on.identity;
     this.job = on.job;
     this.sequence = ++limiter.sequence;
     this.queuedAtMs = Math.floor(limiter.nowMs);
     this.priority = route.priority || 0;
+  }
+}
+
+/** Calls that wait, in no queue or lane, for the answer to their leader's request. */
+export class Merged {
+  leader: Call;
+  /** Oldest first. Calls that have ended are skipped when met. */
+  readonly members: Call[] = [];
+  readonly key: string | undefined;
+  hasLeft = false;
+  /** Where the next identical read waits while this one is out. */
+  next: Backoff | undefined = undefined;
+  /** Typing that must not leave, or be tried again. */
+  isUseless = false;
+  /** The last edit that may have been applied. No older one may be sent. */
+  maybeApplied: Call | undefined = undefined;
+
+  constructor(leader: Call, key: string | undefined) {
+    this.leader = leader;
+    this.key = key;
   }
 }
 
@@ -129,7 +156,7 @@ export interface Pool {
 
 /** The calls of one job to one group. */
 export interface Job {
-  readonly id: number;
+  readonly id: number | string;
   readonly group: Group;
   /** All that it has had, those that have not ended, and those that wait. */
   size: number;
@@ -153,7 +180,7 @@ export class Lane extends Timed {
 }
 
 export interface LaneEntry {
-  readonly call: Call;
+  call: Call;
   readonly lane: Lane;
   readonly shared: boolean;
   readonly holds: LaneUse["holds"];
@@ -328,7 +355,7 @@ class Pace {
   /** A running mean of the time from a send to its answer. */
   tripMs = 0;
   /** The job that sent last and when, and when any other job did. */
-  job = -1;
+  job: Job["id"] = -1;
   jobAtMs = -Infinity;
   otherAtMs = -Infinity;
   /** The store has seen other traffic. */
@@ -344,7 +371,7 @@ export class Group {
   renamedAtMs = -1;
   /** By identity, then by major value. */
   readonly buckets = new Map<Identity, Map<string, Bucket>>();
-  readonly jobs = new Map<number, Job>();
+  readonly jobs = new Map<Job["id"], Job>();
   /** The furthest place that a call has been sent from. */
   servedPlace = 0;
   /** The place at which the newest job started. */

@@ -5,10 +5,11 @@ import { freeExpired } from "./expiry.ts";
 import { recordWritten } from "./global-window.ts";
 import { DEFAULT_LIMITS, explicitLimits } from "./limits.ts";
 import { enforceMaxPending } from "./max-pending.ts";
+import { afterAttempt } from "./merge.ts";
 import type { Input, Limits, Output } from "./protocol.ts";
 import { markIdentityDirty } from "./route-queues.ts";
 import { abandon, countCopy, settle, stopAwaiting } from "./settle.ts";
-import { type Call, Limiter } from "./state.ts";
+import { type Attempt, type Call, Limiter } from "./state.ts";
 import { applyStoreInput, claimOf } from "./store-inputs.ts";
 import type { StoreInput, StoreOutput } from "./store-protocol.ts";
 
@@ -66,6 +67,7 @@ function apply(limiter: Limiter, input: Input | StoreInput): void {
     case "submit":
     case "retry":
       return admit(limiter, input);
+    case "leaving":
     case "written":
     case "copied":
     case "unawaited": {
@@ -80,7 +82,17 @@ function apply(limiter: Limiter, input: Input | StoreInput): void {
   }
 }
 
-const WHILE_OUT = { written: markWritten, copied: countCopy, unawaited: stopAwaiting };
+const WHILE_OUT = {
+  leaving: markLeaving,
+  written: markWritten,
+  copied: countCopy,
+  unawaited: stopAwaiting,
+};
+
+function markLeaving(limiter: Limiter, { merged, ticket }: Call): void {
+  if (merged) merged.hasLeft = true;
+  if (merged?.isUseless) endAttempt(limiter, { type: "abandoned", ticket, unsent: true });
+}
 
 function markWritten(limiter: Limiter, call: Call): void {
   recordWritten(call.identity.window, call.attempt!, limiter.nowMs);
@@ -101,8 +113,18 @@ function endAttempt(limiter: Limiter, input: Input & { type: "settled" | "abando
     settle(limiter, call, input.outcome);
   }
   call.chosen = false;
+  if (call.merged && call.merge!.type === "edit" && mayBeApplied(input, attempt))
+    call.merged.maybeApplied = call;
+  if (call.merged && afterAttempt(limiter, call, input.answer)) return;
   if (input.retryInMs === undefined) finish(limiter, call);
   else waitAgain(limiter, call, input.retryInMs, input.kept);
+}
+
+function mayBeApplied(
+  input: Input & { type: "settled" | "abandoned" },
+  { claiming }: Attempt,
+): boolean {
+  return input.type === "abandoned" ? !input.unsent && !claiming : "failed" in input.outcome;
 }
 
 function permitFor(limiter: Limiter, call: Call): Output | StoreOutput {
