@@ -296,12 +296,12 @@ describe.skipIf(!hasRedis)("across processes", () => {
       return times(30, () => channels.get(fake.id()));
     });
     expect(fake.calls.filter(({ status }) => status === 200)).toHaveLength(90);
-    // Fifty leave before any answer comes, and then each process sends its own probes.
-    expect(fake.stats.faults).toBeLessThan(50 + 3 * 15);
+    // Each call retries on its own, but within the global limit for the fault's three seconds.
+    expect(fake.stats.faults).toBeLessThanOrEqual(3 * 50);
     expect(fake.stats.rateLimited).toBe(0);
   });
 
-  test("one process's outage pauses no other", async () => {
+  test("one process's failing route holds up no other", async () => {
     const { fake, join } = await fleet(UNLIMITED);
     const [cutOff, other, id] = [join(), join({ maxWaitMs: 0 }), fake.id()];
     const mend = fake.addFault({ kind: "server_error", status: 503, params: { channel_id: id } });
