@@ -10,7 +10,9 @@ const SILENCE_MS = 1000;
 export function mayUseStale(request: PreparedRequest): boolean {
   // A file's upload is slow enough to pass for silence, and costly to repeat.
   if (request.headers["content-type"]?.startsWith("multipart/")) return false;
-  return request.repeat === "nonce" || mayBeCopied(request);
+  if (request.repeat !== "nonce") return mayBeCopied(request);
+  // A delete of the message that it names waits only briefly, and would pass it in the silence.
+  return !request.route.moreLanes?.some(({ shared, holds }) => shared && holds === "briefly");
 }
 
 /** A message may not: Discord does not promise to drop a copy while the first is under way. */

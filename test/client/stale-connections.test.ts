@@ -36,6 +36,7 @@ async function withStale(connect, onStale, onNew = ok) {
   return { ...client, arrivals, openCount };
 }
 
+const reply = { content: "a", message_reference: { message_id: MESSAGE } };
 const typed = (options) => (script) => scripted(script, { retries: 0, ...options });
 
 describe.each([
@@ -45,6 +46,7 @@ describe.each([
     read: ({ discord }) => discord.channels.get("1"),
     respond: ({ discord }) => discord.interactions.respond("1", "t", answer),
     message: ({ discord }) => discord.messages.create("1", { content: "a" }),
+    reply: ({ discord }) => discord.messages.create("1", reply),
     upload: ({ discord }) => discord.messages.create("1", { files }),
     post: ({ discord }) => discord.webhooks.execute("1", "t", {}),
     edit: ({ discord }) => discord.messages.update("1", "2", {}),
@@ -56,6 +58,7 @@ describe.each([
     respond: ({ rest }) =>
       rest.post(`/interactions/${MESSAGE}/${HOOK_TOKEN}/callback`, { body: answer, auth: false }),
     message: ({ rest }) => rest.post(`/channels/${CHANNEL}/messages`, { body: { content: "a" } }),
+    reply: ({ rest }) => rest.post(`/channels/${CHANNEL}/messages`, { body: reply }),
     upload: ({ rest }) => rest.post(`/channels/${CHANNEL}/messages`, { body: {}, files }),
     post: ({ rest }) => rest.post(`/webhooks/${WEBHOOK}/${HOOK_TOKEN}`, { body: {}, auth: false }),
     edit: ({ rest }) => rest.patch(`/channels/${CHANNEL}/messages/${MESSAGE}`, { body: {} }),
@@ -67,7 +70,7 @@ describe.each([
     expect([client.arrivals, client.openCount()]).toEqual([["stale"], 3]);
   });
 
-  test.each(["upload", "post", "edit"])("%s opens a new connection", async (kind) => {
+  test.each(["upload", "post", "edit", "reply"])("%s opens a new connection", async (kind) => {
     const client = await withStale(connect, reset);
     await calls[kind](client);
     expect(client.arrivals).toEqual(["new"]);
