@@ -45,19 +45,19 @@ describe.each([
     answer(response);
     const waitMs = () => discord.limits.waitMs(discord.messages.list, CHANNEL);
     await expect.poll(waitMs, { timeout: 10_000 }).toBeGreaterThan(3_000_000);
-    expect(seen).toHaveLength(2);
+    expect(seen).toHaveLength(1);
   });
 
   test("holds the next write until its answer, and is not retried", async () => {
     const client = await abortOnArrival(connect, post);
     const next = post(client);
     await sleep(100);
-    expect(client.seen).toHaveLength(2);
+    expect(client.seen).toHaveLength(1);
     reply(503, {})(client.response);
     await next;
     // Past the longest first backoff.
     await sleep(400);
-    expect(client.seen).toHaveLength(3);
+    expect(client.seen).toHaveLength(2);
   });
 
   test("does not hold the next write until its timeout", async () => {

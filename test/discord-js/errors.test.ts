@@ -214,7 +214,8 @@ test("an error shows the body as the bot gave it", async () => {
 
 test("a call that an outage keeps from being sent gets the outage's error", async () => {
   const { rest, seen } = await attachedRest([badGateway], {}, { maxWaitMs: 300 });
-  const outcomes = await times(30, () => outcomeOf(rest.get(MESSAGES)));
+  const post = (n) => rest.post(MESSAGES, { body: { content: String(n) } });
+  const outcomes = await times(30, (n) => outcomeOf(post(n)));
   for (const outcome of outcomes) expect(outcome).toMatchObject({ class: HTTPError, status: 502 });
   expect(seen.length).toBeLessThan(30);
 });

@@ -115,33 +115,26 @@ describe.each(STORES)("in %s", (store) => {
   });
 
   test.each([
-    ["a channel each", (fake) => () => fake.id()],
-    [
-      "one channel",
-      (fake) =>
-        (
-          (id) => () =>
-            id
-        )(fake.id()),
-    ],
-  ])("a backlog in %s waits out refused connections, and arrives once", async (_, channels) => {
+    [300, 0],
+    [3, 0],
+    // Three different calls must fail before a route is failing.
+    [1, 2],
+  ])("a backlog in %i channels waits out refused connections, but for %i calls at most", async (count, most) => {
     const { fake, discord } = await onFake(UNLIMITED, FAST, store);
-    const channel = channels(fake);
-    void fake.refuseConnections({ forMs: 3000 });
-    await times(300, (n) => discord.messages.create(channel(), { content: String(n) }));
-    expect(fake.calls).toHaveLength(300);
+    const channels = Array.from({ length: count }, () => fake.id());
+    void fake.refuseConnections({ forMs: 4000 });
+    const names = await times(300, (n) =>
+      nameOf(discord.messages.create(channels[n % count], { content: String(n) })),
+    );
+    expect(names.slice(most)).toEqual(Array(300 - most).fill("ok"));
+    expect(fake.calls).toHaveLength(tally(names).ok);
   });
 
-  test("a backlog waits out 5xx answers, one probe at a time", async () => {
-    const { fake, discord } = await onFake(
-      { globalPerSecond: 100 },
-      { limits: { globalPerSecond: 100 } },
-      store,
-    );
+  test("a backlog waits out 5xx answers, at the cost of its own retries and a few turns", async () => {
+    const { fake, discord } = await onFake(UNLIMITED, FAST, store);
     fake.addFault({ kind: "server_error", status: 503, forMs: 3000 });
     await times(200, () => discord.channels.get(fake.id()));
-    // The first hundred had left before any answer came.
-    expect(fake.stats.faults).toBeLessThan(100 + 15);
+    expect(fake.stats.faults).toBeLessThanOrEqual(200 * 4 + 2);
   });
 });
 

@@ -1,6 +1,7 @@
 import { leadersOf, leaveLane } from "./lanes.ts";
-import type { Lane, Limiter } from "./state.ts";
 import { pauseAhead } from "./pause-ahead.ts";
+import { pauseKey } from "./pause-scopes.ts";
+import type { Call, Lane, Limiter } from "./state.ts";
 
 /** How long a call may have waited, and still hold the calls behind it `briefly`. */
 const BRIEFLY_MS = 3_000;
@@ -9,11 +10,15 @@ const BRIEFLY_MS = 3_000;
 export function reviewLane(limiter: Limiter, lane: Lane): void {
   const { nowMs } = limiter;
   const { call, holds } = lane.first!;
-  const pause = call.attempt
-    ? undefined
-    : pauseAhead(limiter, call.identity, call.route, leadersOf(call));
-  const leftMs = holds === "briefly" ? call.queuedAtMs + BRIEFLY_MS - nowMs : BRIEFLY_MS;
-  const isOver = holds === "briefly" ? (pause?.ms ?? 0) >= leftMs : pause?.kind === "hidden";
+  const { attempt, identity, route, queuedAtMs } = call;
+  const leaders = leadersOf(call);
+  const leftMs = holds === "briefly" ? queuedAtMs + BRIEFLY_MS - nowMs : BRIEFLY_MS;
+  const isParked = (it: Call): boolean =>
+    !it.attempt && (limiter.pauses.get(pauseKey("resource", it.route)!)?.untilMs ?? 0) > nowMs;
+  const isOver =
+    holds === "briefly"
+      ? (attempt ? 0 : pauseAhead(limiter, identity, route, leaders).ms) >= leftMs
+      : [call, ...leaders].some(isParked);
   if (isOver) leaveLane(limiter, lane.first!);
   else limiter.deadlines.add(lane, nowMs + leftMs);
 }

@@ -21,8 +21,8 @@ export function pauseAhead(
   let kind: PauseAhead["kind"] = "global";
   const bucketMs = counter ? sureWaitMs(counter, nowMs, state?.speculative ?? true) : 0;
   if (bucketMs > ms) [ms, kind] = [bucketMs, "bucket"];
-  for (const { untilMs } of pausesOn(limiter, route))
-    if (untilMs - nowMs > ms) [ms, kind] = [untilMs - nowMs, "hidden"];
+  for (const { kind: does, untilMs } of pausesOn(limiter, route))
+    if (does === "wait" && untilMs - nowMs > ms) [ms, kind] = [untilMs - nowMs, "hidden"];
   for (const leader of leaders) {
     const theirs = !leader.attempt && pauseAhead(limiter, leader.identity, leader.route, []);
     if (theirs && theirs.ms > ms) ({ ms, kind } = theirs);

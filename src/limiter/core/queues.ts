@@ -49,7 +49,9 @@ export function pauseHolding(limiter: Limiter, call: Call): Pause | undefined {
     if (chosen && !pause.probe && pause.untilMs <= limiter.nowMs) continue;
     if (!longest || pause.untilMs > longest.untilMs) longest = pause;
   }
-  if (longest || chosen || route.repeatable !== false || !limiter.brakes.size) return longest;
+  if (longest || chosen) return longest;
+  if (call.keptAt && call.state.rescue) return call.state.rescue;
+  if (route.repeatable !== false || !limiter.brakes.size) return undefined;
   return brakeKeysOf(call)
     .map((key) => limiter.brakes.get(key))
     .find((brake) => brake?.isOn);

@@ -23,10 +23,11 @@ function isFailing({ state }: Call, recent: readonly (number | undefined)[]): bo
 export function wouldKeep(nowMs: number, call: Call | undefined): boolean {
   if (!call?.attempt || call.route.callback) return false;
   const { state, attempt } = call;
+  // It went because its route had recovered, so the fault is its own, as one guild's can be.
+  if (call.keptAt && !call.chosen) return false;
   // An attempt that stalled can end long after its route has recovered.
   if (attempt.sentAtMs < state.recoveredAtMs) return true;
-  const failingForMs = nowMs - (state.rescue?.sinceMs ?? nowMs);
-  return isFailing(call, withAttempt(call, true)) && failingForMs < maxOutageOf(call);
+  return isFailing(call, withAttempt(call, true)) && maxOutageOf(call) > 0;
 }
 
 export function recordForRescue(limiter: Limiter, call: Call, failed: boolean): void {

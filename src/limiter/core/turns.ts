@@ -52,6 +52,8 @@ function giveTurn(limiter: Limiter, pause: Pause, call: Call): void {
       return requeue(limiter, call);
     case "rescue":
       pause.untilMs = nowMs + LONGEST_GAP_MS;
+      // It stays, to be given up together with the calls behind it.
+      if (pause.sinceMs + maxOutageOf(call) <= nowMs) return;
       break;
     case "brake":
       pause.gapMs = Math.min(2 * pause.gapMs, LONGEST_GAP_MS);

@@ -1,5 +1,6 @@
 // The most that the manual lets the limiter pause, worked out from the answers that it was given.
 import { counterOf } from "./discord.ts";
+import { FAILURES } from "./judge-failures.ts";
 
 const CREDENTIAL_MS = 30_000;
 const UNTIMED_BLOCK_MS = 5_000;
@@ -131,7 +132,9 @@ export function createAllowedPauses({ scenario, clock }) {
         counter.leastLeft = Math.min(counter.leastLeft, remaining);
         counter.resetAtMs = Math.max(counter.resetAtMs, clock.nowMs + resetMs);
       }
-      if (kind !== "ok" && kind !== "refused") countUnanswered(call, clock.nowMs);
+      // A failure spends no token.
+      if (kind !== "ok" && !FAILURES.has(kind) && kind !== "aborted")
+        countUnanswered(call, clock.nowMs);
       if (call.wasRefused && counter.distrustMs > attempt.sentAtMs) pauseBucket(call, 0);
       rules[kind]?.(attempt, answer);
     },
@@ -148,6 +151,8 @@ export function createAllowedPauses({ scenario, clock }) {
         ...[token, tokenOnRoute].map((scope) => (isProven(scope) ? 0 : endOf(scope))),
       );
     },
+
+    mayBeParked: (call) => endOf(scopes(call).resource) > clock.nowMs,
 
     blockedUntilMs: (call) => Math.max(endOf("host"), endOf(scopes(call).callbacks)),
 

@@ -85,7 +85,6 @@ export function createDiscord({ scenario, clock, random, fault }) {
   return {
     refusesConnection: (call) => !!incidentOn(call, "refused"),
     rehash: (bucket) => hashes.set(bucket, `${bucket.name}'`),
-    fullAtMs: (key) => counters.get(key)?.fullAtMs ?? 0,
 
     receive(call) {
       if (call.route.global) countGlobally(call);

@@ -1,5 +1,5 @@
 // A backlog meets one incident that strikes every call. What does it cost?
-import { FAILURES } from "./judge-waits.ts";
+import { FAILURES } from "./judge-failures.ts";
 import { randomBucket, randomRoute, randomSetting } from "./mixed-calls.ts";
 
 const STYLE = { laneOdds: 0, otherCallerOdds: 0 };
@@ -69,33 +69,23 @@ function judgeRefusals({ scenario, attempts, fault }) {
   };
 }
 
-/** Once several calls have failed in a row, one probe is out at a time, and no call is lost. */
-function judgeOutage({ scenario, attempts, clock, fault, excuse }) {
-  const several = 6;
-  const failed = new Set();
-  let knownAtMs = Infinity;
+/** A call is lost only if it spends its retries before its route is failing, as `judgeFailures` checks. */
+function judgeOutage({ scenario: { calls }, attempts, fault }) {
   return {
-    heard({ call }, { kind }, { open }) {
-      if (!FAILURES.has(kind)) {
-        failed.clear();
-        knownAtMs = Infinity;
-      } else if (failed.add(call).size >= several && open.size >= several) {
-        knownAtMs = Math.min(knownAtMs, clock.nowMs + scenario.storeMs);
-      }
-    },
-    sent() {
-      const probes = attempts.filter(({ sentAtMs, answer }) => sentAtMs > knownAtMs && !answer);
-      if (probes.length > 1) fault(`${probes.length} probes are out at once`);
-    },
     finished() {
-      const struck = new Set(
-        attempts.filter((it) => FAILURES.has(it.answer.kind)).map((it) => it.call),
-      );
-      // A call that fails among fewer others is a lone call, and has only its own retries.
-      const lost = scenario.calls.filter(({ ended }) => ended !== "done");
-      if (lost.length === 0) return;
-      if (struck.size >= several) fault(`${lost.length} calls were lost`);
-      else excuse("lost: a call spent its retries while few others had failed");
+      for (const lost of calls.filter(({ ended }) => ended !== "done")) {
+        if (lost.wasKept) {
+          fault(`${lost.ticket} was kept, and then lost`);
+          continue;
+        }
+        const onRoute = attempts.filter(
+          ({ call, endedAtMs }) => call.route.key === lost.route.key && endedAtMs <= lost.endedAtMs,
+        );
+        const last = onRoute.toSorted((a, b) => a.endedAtMs - b.endedAtMs).slice(-10);
+        const failed = last.filter(({ answer }) => FAILURES.has(answer.kind));
+        if (failed.length >= 6 && new Set(failed.map(({ call }) => call)).size >= 3)
+          fault(`${lost.ticket} was lost on a failing route`);
+      }
     },
   };
 }
@@ -111,16 +101,14 @@ export function longOutageScenario(random) {
   return { ...scenario, judge: judgeLongOutage };
 }
 
-/** Each call is rejected soon after its own `maxWaitMs`, and the probes back off. */
-function judgeLongOutage({ scenario, attempts, fault }) {
-  // An outage takes a round trip to be seen, and a call may be out as the probe when its time is up.
-  const graceMs = 3_000;
+/** Every call is given up, none after more than its own retries and its share of the turns. */
+function judgeLongOutage({ scenario: { calls, retries }, attempts, fault }) {
   return {
     finished() {
-      const late = scenario.calls.filter((it) => it.endedAtMs > it.route.maxWaitMs + graceMs);
-      if (late.length > 0) fault(`${late.length} calls waited past their maxWaitMs`);
-      const probes = attempts.filter(({ sentAtMs }) => sentAtMs > 10_000 && sentAtMs < 50_000);
-      if (probes.length > 21) fault(`${probes.length} probes left in 40 s`);
+      if (calls.some(({ ended }) => ended === "done")) fault("a call outlasted the outage");
+      const routes = new Set(calls.map(({ route }) => route.key)).size;
+      const turns = attempts.length - calls.length * (1 + retries);
+      if (turns > routes * 31) fault(`${turns} turns were taken in 60 s`);
     },
   };
 }

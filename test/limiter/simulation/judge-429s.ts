@@ -1,27 +1,41 @@
-// No call draws a 429 that its bucket's headers could have foretold.
+// No call draws a 429 that its bucket's headers could have foretold. A guess may cost one, so each
+// excuse names the guess.
 import { counterOf } from "./discord.ts";
 
-/** A counter that has been full for this long may be forgotten. */
-const FORGOTTEN_MS = 30_000;
 /** A store takes a process that is silent for this long for dead. */
 const CLAIM_LIFE_MS = 3_000;
 
 export function judge429s({ scenario, clock, discord, fault, excuse }) {
-  const heard = new Set();
-  /** Counters that were drawn on before any answer had said what they hold. */
-  const blind = new Set();
-  /** Counters emptied by a call that a hidden limit refused. Its 429 reads like the bucket's own. */
-  const emptiedUnseen = new Set();
+  /** For each counter, the requests that it counted unseen. Each may cost one 429. */
+  const unseen = new Map();
+  /** Routes that an answer has named the bucket of: in any process, and in each. */
   const routesHeard = new Set();
+  const inProcess = ({ process, route }) => `${process} ${route.key}`;
+
+  function mayCostOne(attempt, reason) {
+    if (!attempt.isUnseen) unseen.getOrInsert(counterOf(attempt.call), []).push(reason);
+    attempt.isUnseen = true;
+  }
 
   function excuseFor(call) {
     const { bucket } = call;
-    if (bucket.family !== bucket.name) return "429: the index has the route's family wrong";
-    if (bucket.ignoresMajor) return "429: majors share a counter";
-    if (blind.has(counterOf(call))) return "429: a counter's first answer was lost";
-    if (emptiedUnseen.delete(counterOf(call)))
-      return "429: a hidden limit's wait ended before the bucket's";
-    return undefined;
+    if (bucket.family !== bucket.name) return "429: the index guesses which routes share a counter";
+    if (bucket.ignoresMajor) return "429: each major is taken to have a counter of its own";
+    return unseen.get(counterOf(call))?.pop();
+  }
+
+  /** Only the index puts the route in its family, and a wait there could get some call refused. */
+  function mayLeaveFamily(call) {
+    const { limit, stepMs } = call.bucket;
+    const isHasty = ({ route }) =>
+      Math.min(route.maxWaitMs ?? Infinity, 60_000) < limit * stepMs + 1;
+    const isPaused = scenario.incidents.some(({ kind }) => kind === "hidden_limit");
+    const isSibling = (it) => it.bucket === call.bucket && it.route.key !== call.route.key;
+    return (
+      !routesHeard.has(inProcess(call)) &&
+      scenario.calls.some(isSibling) &&
+      (isPaused || scenario.calls.some(isHasty))
+    );
   }
 
   /** A new hash on a route's first answer cannot be told from a family that the index got wrong. */
@@ -31,31 +45,35 @@ export function judge429s({ scenario, clock, discord, fault, excuse }) {
   }
 
   return {
-    sent({ call, slowMs }) {
-      const counter = counterOf(call);
-      if (discord.fullAtMs(counter) + FORGOTTEN_MS < clock.nowMs) heard.delete(counter);
-      const outlivesClaim = scenario.shared && slowMs + 4 * scenario.legMs > CLAIM_LIFE_MS;
-      if (outlivesClaim && !heard.has(counter)) blind.add(counter);
-    },
-    arrived({ call }, { kind, scope, remaining }) {
+    sent: (attempt) => (attempt.mayBeApart = mayLeaveFamily(attempt.call)),
+    arrived(attempt, { kind, scope, remaining, counted }) {
+      const { call, slowMs } = attempt;
+      // A 429 that is lost teaches nothing, so the next call may draw another.
+      attempt.isCounted = counted || kind === "bucket_limit";
+      if ((counted || kind === "bucket_limit") && attempt.answer)
+        mayCostOne(attempt, "429: a request with no answer spends no token");
+      const outlivesClaim = kind === "timeout" || slowMs + 4 * scenario.legMs > CLAIM_LIFE_MS;
+      if (counted && scenario.shared && outlivesClaim)
+        mayCostOne(attempt, "429: the store frees the room of a process that is silent for 3 s");
       if (kind === "hidden_limit" && scope === "user" && remaining === 0)
-        emptiedUnseen.add(counterOf(call));
-      if (kind === "timeout" && scenario.shared && !heard.has(counterOf(call)))
-        blind.add(counterOf(call));
+        mayCostOne(attempt, "429: a hidden limit's 429 promises room when its wait is over");
+      if (attempt.mayBeApart && (counted || kind === "bucket_limit"))
+        mayCostOne(attempt, "429: a route leaves a guessed family rather than be refused");
       if (kind !== "bucket_limit") return;
       const reason = excuseFor(call);
       if (reason) excuse(reason);
       else fault(`${call.ticket} drew a 429`);
     },
-    heard({ call }, { kind, counted }) {
-      const counter = counterOf(call);
-      if (counted && (kind === "ok" || kind === "forbidden")) {
-        heard.add(counter);
-        routesHeard.add(call.route.key);
-        rehashIfKnown(call.bucket);
-      } else if ((counted || kind === "reset" || kind === "aborted") && !heard.has(counter)) {
-        blind.add(counter);
-      }
+    unawaited({ attempt }) {
+      if (attempt.isCounted) mayCostOne(attempt, "429: an aborted request holds its room for 2 s");
+    },
+    heard(attempt, { kind, headers }) {
+      if (!attempt.isCounted) return;
+      if (!headers?.["x-ratelimit-limit"])
+        return mayCostOne(attempt, "429: a request with no answer spends no token");
+      if (kind !== "ok" && kind !== "forbidden") return;
+      routesHeard.add(attempt.call.route.key).add(inProcess(attempt.call));
+      rehashIfKnown(attempt.call.bucket);
     },
   };
 }

@@ -1,17 +1,18 @@
-// A call is rejected, or left waiting while nothing is out, only for a reason that the manual gives.
+// A call is rejected, or left waiting, only for a reason that the manual gives.
 import { createAllowedPauses } from "./allowed-pauses.ts";
 import { slotMsOf, slotsOf } from "./discord.ts";
-import { laneMates } from "./judge-lanes.ts";
+import { briefEndOf, laneMates } from "./judge-lanes.ts";
 
-export const FAILURES = new Set(["refused", "reset", "timeout", "server_error"]);
 /** Waits are rounded up to a millisecond at each of a few steps. */
 const ROUNDING_MS = 5;
 const TRANSIT_MS = 500;
-const LONGEST_BACKOFF_MS = 2_000;
+const LONGEST_GAP_MS = 2_000;
+const LONGEST_GUESSED_MS = 60_000;
+const MOST_IN_FLIGHT = 20;
 const INVALID_WINDOW_MS = 605_000;
 
 export function judgeWaits(world) {
-  const { scenario, clock, attempts, fault, excuse } = world;
+  const { scenario, clock, attempts, failures, fault, excuse } = world;
   const { globalPerSecond, invalidBudget, maxPending } = scenario.limits;
   const slotMs = slotMsOf(globalPerSecond) + TRANSIT_MS;
   const allowed = createAllowedPauses(world);
@@ -30,34 +31,48 @@ export function judgeWaits(world) {
   function mayPause(calls, forMs) {
     const endMs = clock.nowMs + forMs - ROUNDING_MS;
     if (calls.some((call) => allowed.pausedUntilMs(call) >= endMs)) return true;
-    if (calls.some((call) => slotsFullUntilMs(call) >= endMs)) return true;
-    const isMisled = calls.some(({ bucket }) => bucket.family === "wrong");
-    if (isMisled) excuse("wait: the index joins routes that Discord counts apart");
-    return isMisled;
+    return calls.some((call) => slotsFullUntilMs(call) >= endMs);
   }
 
-  /** Several attempts have failed, the first of them long enough ago, and no probe has succeeded since. */
-  function isInOutage(call, forMs) {
-    const own = attempts.filter(
-      (it) => it.call.process === call.process && !it.call.route.callback,
-    );
-    const onRoute = own.filter((it) => it.call.route.key === call.route.key);
-    return [own, onRoute].some((scope) => {
-      const successes = scope.filter(({ answer }) => answer?.kind === "ok");
-      const lastGoodMs = Math.max(-1, ...successes.map(({ sentAtMs }) => sentAtMs));
-      const sinceMs = lastGoodMs - (scenario.shared ? scenario.storeMs : 0);
-      const failures = scope.filter(
-        (it) => FAILURES.has(it.answer?.kind) && it.endedAtMs >= sinceMs,
-      );
-      const isSeveral = scope.filter(({ answer }) => FAILURES.has(answer?.kind)).length >= 2;
-      return isSeveral && failures.some(({ endedAtMs }) => endedAtMs + forMs <= clock.nowMs + 1);
-    });
+  function waitsByGuess(calls, forMs) {
+    const isGuess = forMs <= LONGEST_GUESSED_MS && calls.some((it) => it.bucket.family === "wrong");
+    if (isGuess) excuse("wait: a guess may cost a wait, but not of minutes");
+    return isGuess;
   }
 
   const isInvalid = ({ answer, endedAtMs }) =>
     [401, 403, 429].includes(answer?.status) &&
     answer.scope !== "shared" &&
     endedAtMs + INVALID_WINDOW_MS > clock.nowMs;
+
+  /** Each kind of call may spend nine tenths of what the others have left. */
+  function isOverBudget(call) {
+    const kindOf = ({ route }) => (route.bearer ? "bearer" : `${route.identity} ${route.key}`);
+    const invalid = attempts.filter(isInvalid);
+    const own = invalid.filter((it) => kindOf(it.call) === kindOf(call)).length;
+    return own * 10 >= 9 * (invalidBudget - (invalid.length - own));
+  }
+
+  /** Until when earlier calls may hold this one back in its lanes. */
+  function followsUntilMs(call, process) {
+    let untilMs = 0;
+    laneMates(call, process, (mine, theirs, other) => {
+      if (other.leftLanes || call.leftLanes) untilMs = Infinity;
+      if (other.ticket > call.ticket || (mine.shared && theirs.shared)) return false;
+      // A call is passed only once it is at the front of that lane.
+      const isBehind = () =>
+        laneMates(
+          other,
+          process,
+          (lane, its, third) =>
+            lane === theirs && third.ticket < other.ticket && its.holds !== "briefly",
+        ).length > 0;
+      const isBrief = theirs.holds === "briefly" && !isBehind();
+      untilMs = Math.max(untilMs, isBrief ? briefEndOf(other) : Infinity);
+      return false;
+    });
+    return untilMs;
+  }
 
   const reasons = {
     wait_too_long(call, { retryAfterMs }, process) {
@@ -69,35 +84,49 @@ export function judgeWaits(world) {
     },
     credential_paused: (call, { retryAfterMs }) =>
       allowed.deadUntilMs(call) + ROUNDING_MS >= clock.nowMs + retryAfterMs,
-    outage(call, _refusal, process) {
-      const { callback, maxWaitMs } = call.route;
-      const isHeld = [call, ...laneMates(call, process)].some((it) => isInOutage(it, maxWaitMs));
-      return !callback && call.atMs + maxWaitMs <= clock.nowMs + 1 && isHeld;
-    },
-    invalid_budget_spent: () => attempts.filter(isInvalid).length >= invalidBudget,
+    outage: (call, _refusal, process) =>
+      [call, ...laneMates(call, process)].some(
+        (leader) => failures.overdueAtMs(call, leader) <= clock.nowMs + ROUNDING_MS,
+      ),
+    invalid_budget_spent: isOverBudget,
     backlogged: (_call, _refusal, { open }) =>
       [...open.values()].filter(({ attempt }) => !attempt).length > maxPending,
   };
 
   return {
     ...allowed.listeners,
+    mayBeParked: allowed.mayBeParked,
+    mayPause: (calls, forMs) =>
+      mayPause(calls, forMs) || calls.some(({ bucket }) => bucket.family === "wrong"),
 
     refused(call, refusal, process) {
       if (!reasons[refusal.why]?.(call, refusal, process))
         fault(`${call.ticket} was rejected without cause: ${refusal.why}`);
     },
 
-    sleeps(process, forMs) {
-      if (forMs <= Math.max(LONGEST_BACKOFF_MS, slotMs) + 1_000) return;
-      const calls = [...process.open.values()];
+    stepped(process, sleepsMs) {
       // A call that waits for the store's answer or for a share is not the limiter's to wake.
-      if (scenario.shared || calls.some(({ attempt }) => attempt)) return;
+      if (scenario.shared) return;
+      const calls = [...process.open.values()];
+      const out = calls.filter(({ attempt, isUnawaited }) => attempt && !isUnawaited);
+      // Where there are limits, any answer may be awaited, and pacing and probes add short waits.
+      const slackMs = scenario.hasNoLimits ? 0 : Math.max(LONGEST_GAP_MS, slotMs) + 1_000;
+      if (sleepsMs <= slackMs || (!scenario.hasNoLimits && calls.some((it) => it.attempt))) return;
+      const wakeAtMs = clock.nowMs + sleepsMs - ROUNDING_MS;
       for (const call of calls) {
-        const follows = (other) => other.ticket < call.ticket || other.leftLanes || call.leftLanes;
-        if (call.leftLanes || laneMates(call, process).some(follows)) continue;
-        if (!mayPause([call], forMs)) fault(`${call.ticket} waits ${forMs} ms without cause`);
-        if (forMs > call.route.maxWaitMs + ROUNDING_MS)
-          fault(`${call.ticket} waits ${forMs} ms, past its maxWaitMs`);
+        if (call.attempt || out.length >= MOST_IN_FLIGHT) continue;
+        if (
+          failures.isKept(call) &&
+          failures.overdueAtMs(call, call) + LONGEST_GAP_MS < clock.nowMs &&
+          scenario.hasNoLimits
+        )
+          fault(`${call.ticket} is kept past its maxWaitMs`);
+        if (failures.heldUntilMs(call) >= wakeAtMs || followsUntilMs(call, process) >= wakeAtMs)
+          continue;
+        if (!mayPause([call], sleepsMs) && !waitsByGuess([call], sleepsMs))
+          fault(`${call.ticket} waits ${sleepsMs} ms without cause`);
+        else if (sleepsMs > call.route.maxWaitMs + ROUNDING_MS)
+          fault(`${call.ticket} waits ${sleepsMs} ms, past its maxWaitMs`);
       }
     },
   };

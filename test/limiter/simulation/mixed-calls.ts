@@ -30,6 +30,29 @@ export function mixedScenario(random) {
   return { ...setting, calls: spreadOut(random, calls), incidents: randomIncidents(random, calls) };
 }
 
+/** Failures of every kind, and no limit to blur when own retries, rescue and the brake let a call go. */
+export function failuresScenario(random) {
+  const { pick, between, times } = random;
+  const scenario = mixedScenario(random);
+  const bucket = randomBucket(random, "b0", "no_headers");
+  for (const call of scenario.calls) {
+    call.bucket = { ...bucket, family: bucket.name };
+    Object.assign(call.route, { model: "global_only", family: undefined });
+  }
+  const incidents = times(1, 3, () => {
+    const { route, atMs } = pick(scenario.calls);
+    const strikes = pick([everything, sameRoute, (a, b) => a.major === b.major]);
+    return {
+      kind: pick(["refused", "server_error", "server_error", "timeout"]),
+      strikes: (other) => strikes(route, other),
+      fromMs: pick([0, atMs]),
+      untilMs: atMs + between(0, pick([3_000, 20_000, 200_000])),
+    };
+  });
+  const limits = { globalPerSecond: Infinity, invalidBudget: 9_000, maxPending: 100_000 };
+  return { ...scenario, incidents, limits, shared: false, hasNoLimits: true };
+}
+
 export function randomSetting({ pick, chance, between }) {
   const jitter = pick([0, 0.1, 0.33, 1]);
   const shared = chance(0.25);
@@ -98,7 +121,11 @@ export function randomRoute({ pick, chance, whole, times }, bucket, style) {
   const path = `/${bucket.name}/${whole(1, 2)}`;
   const major = String(whole(1, style.majors));
   const caller = chance(style.otherCallerOdds) ? pick(OTHER_CALLERS) : BOT;
-  const moreLane = () => ({ name: pick(["x", "y", major]), shared: chance(0.6) });
+  const moreLane = () => ({
+    name: pick(["x", "y", major]),
+    shared: chance(0.6),
+    holds: pick([undefined, undefined, "briefly", "unless_paused"]),
+  });
   return {
     key: `${pick(["PUT", "PUT", "PUT", "GET"])} ${path}`,
     path,

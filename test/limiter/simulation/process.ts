@@ -1,10 +1,11 @@
 // One process: a limiter, the client's rules for retries, and a network that delays and loses.
 import { createLimiter, readOutcome, step } from "routecord/limiter";
 import { wouldKeep } from "../../../src/limiter/core/rescue.ts";
-import { NO_ATTEMPTS, nextStep, remember } from "../../../src/client/retry.ts";
+import { FAIL, NO_ATTEMPTS, nextStep, remember } from "../../../src/client/retry.ts";
 
 const TIMEOUT_MS = 15_000;
-const COMPILED = { route: { method: "PUT", path: "" } };
+const ABORTED_HOLDS_MS = 2_000;
+const COMPILED = { route: { method: "PUT", path: "" }, wire: {} };
 
 export function createProcess(world, name) {
   const { scenario, clock, random, discord, judges, store, fault, trace } = world;
@@ -23,35 +24,59 @@ export function createProcess(world, name) {
     clock.cancel(wake);
     const refusals = outputs.filter(({ type }) => type === "refuse");
     process.leaving = outputs.filter(({ type }) => type === "send").map(callOf);
+    tell("stepping", process);
     for (const refusal of refusals) tell("refused", callOf(refusal), refusal, process);
     for (const refusal of refusals) end(callOf(refusal), refusal.why);
     for (const output of outputs) {
       if (output.type === "send") {
         send(callOf(output));
       } else if (output.type === "wake") {
-        tell("sleeps", process, output.inMs);
         // Timers fire early and late.
         const inMs = output.inMs * random.pick([1, 1, 1, 0.5, 1.2]) + 0.01;
         wake = clock.after(inMs, () => feed({ type: "tick" }));
-      } else if (output.type !== "note" && output.type !== "refuse") {
+      } else if (output.type === "note") {
+        tell("noticed", output.notice, process);
+      } else if (output.type !== "refuse") {
         store.handle(process, output);
       }
     }
+    tell("stepped", process, outputs.at(-1)?.inMs ?? Infinity);
     store?.attend(process);
   }
 
   const callOf = ({ ticket }) => scenario.calls[ticket - 1];
 
   function submit(call) {
-    const { ticket, route, job, abortAfterMs } = call;
-    open.set(ticket, call);
+    const { abortAfterMs } = call;
     call.history = NO_ATTEMPTS;
-    feed({ type: "submit", ticket, route, job });
+    enter(call, "submit");
     if (abortAfterMs) clock.after(abortAfterMs, () => abort(call));
+  }
+
+  function enter(call, type) {
+    const { ticket, route, job } = call;
+    open.set(ticket, call);
+    call.submittedAtMs = clock.nowMs;
+    tell("submitted", call);
+    feed({ type, ticket, route, job });
+  }
+
+  /** A request that has been written runs on to its answer, and holds others back for a while. */
+  function runOn(call) {
+    call.isAborted = true;
+    clock.after(ABORTED_HOLDS_MS, () => {
+      if (call.ended) return;
+      call.lanes = [];
+      call.isUnawaited = true;
+      tell("unawaited", call);
+      feed({ type: "unawaited", ticket: call.ticket });
+    });
   }
 
   function abort(call) {
     if (call.ended) return;
+    // The request of every other call is cut off, as on a transport that is not ours.
+    if (call.attempt?.isWritten && call.ticket % 2) return runOn(call);
     if (call.attempt) endAttempt(call, { kind: "aborted" });
     end(call, "aborted");
     feed({ type: "abandoned", ticket: call.ticket });
@@ -63,6 +88,7 @@ export function createProcess(world, name) {
     call.ended = how;
     call.endedAtMs = clock.nowMs;
     open.delete(call.ticket);
+    tell("left", call);
   }
 
   function send(call) {
@@ -74,7 +100,10 @@ export function createProcess(world, name) {
     if (discord.refusesConnection(call))
       return later(legMs() + legMs(), () => conclude(call, { kind: "refused" }));
 
-    later(0, () => feed({ type: "written", ticket: call.ticket }));
+    later(0, () => {
+      attempt.isWritten = true;
+      feed({ type: "written", ticket: call.ticket });
+    });
     const isLost = random.chance(scenario.lossOdds);
     clock.after(legMs(), () => {
       let answer = isLost && random.chance(0.5) ? {} : discord.receive(call);
@@ -96,23 +125,30 @@ export function createProcess(world, name) {
 
   /** Does with an attempt's result what the client's `send` does. */
   function conclude(call, answer) {
-    const { ticket, route, job } = call;
+    const { ticket, route } = call;
     const { sentAtMs } = call.attempt;
     const { kind, status, headers, body } = answer;
     const outcome = status && readOutcome(status, headers, body);
     const reach = kind === "refused" ? "unsent" : "sent";
     const result = { reach, sentAtMs, outcome, response: status && { status }, why: "network" };
-    const repeat = route.repeatable ? "always" : "never";
+    const repeat = route.repeatable === false ? "never" : "always";
     const rules = { compiled: COMPILED, route, repeat, retries: scenario.retries };
     const wouldBeKept = () => wouldKeep(clock.nowMs, limiter.calls.get(ticket));
-    const next = nextStep(rules, call.history, result, { wouldBeKept }, random.between(0, 1));
+    const wanted = nextStep(rules, call.history, result, { wouldBeKept }, random.between(0, 1));
+    const next = call.isAborted && wanted.type === "retry" ? FAIL : wanted;
+    call.attempt.isRetried = next.type === "retry";
     call.history = remember(call.history, result, next);
     endAttempt(call, answer);
     if (next.type !== "retry") end(call, next.type === "done" ? "done" : kind);
 
     // A driver of its own may give up a call's place, and come back with the `retry` input.
     const resubmits = next.why === "rate_limit" && call.resubmits;
-    if (resubmits) call.leftLanes = true;
+    if (resubmits) {
+      call.leftLanes = true;
+      call.wasKept = false;
+      open.delete(ticket);
+      tell("left", call);
+    }
     const retryInMs = resubmits ? undefined : next.why === "rate_limit" ? 0 : next.inMs;
     const kept = next.isKept;
     const roundTripMs = scenario.timesTrips ? clock.nowMs - sentAtMs : undefined;
@@ -121,7 +157,7 @@ export function createProcess(world, name) {
         ? { type: "settled", ticket, outcome, roundTripMs, retryInMs, kept }
         : { type: "abandoned", ticket, unsent: reach === "unsent", failed: true, retryInMs, kept },
     );
-    if (resubmits) feed({ type: "retry", ticket, route, job });
+    if (resubmits) enter(call, "retry");
   }
 
   return process;

@@ -133,7 +133,8 @@ function judgeFinalState({ fault, excuse }) {
     finished() {
       if (!endsDifferently(applied)) {
         // To order these, every write to a channel would have to wait for every post to it.
-        if (endsDifferently(applied, true)) excuse("order: a post reopened an archived thread");
+        if (endsDifferently(applied, true))
+          excuse("order: a post waits for no edit of its channel, nor other writes for it");
         return;
       }
       for (const call of new Set(applied)) {

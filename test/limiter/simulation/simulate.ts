@@ -2,6 +2,7 @@ import { step } from "routecord/limiter";
 import { createClock } from "./clock.ts";
 import { createDiscord } from "./discord.ts";
 import { judge429s } from "./judge-429s.ts";
+import { judgeFailures } from "./judge-failures.ts";
 import { judgeLanes, lanesOf } from "./judge-lanes.ts";
 import { judgeWaits } from "./judge-waits.ts";
 import { createProcess } from "./process.ts";
@@ -27,9 +28,13 @@ export function simulate(makeScenario, seed: number, log?: (line: string) => voi
   const world = { scenario, random, clock, attempts, processes, trace, fault, excuse };
   world.discord = createDiscord(world);
   world.store = scenario.shared ? createStore(world) : undefined;
+  world.failures = judgeFailures(world);
+  world.waits = judgeWaits(world);
   world.judges = [
     { sent: (attempt) => attempts.push(attempt) },
-    ...[judge429s, judgeLanes, judgeWaits, scenario.judge].flatMap((make) => make?.(world) ?? []),
+    world.failures,
+    world.waits,
+    ...[judge429s, judgeLanes, scenario.judge].flatMap((make) => make?.(world) ?? []),
   ];
   while (processes.length < scenario.processes)
     processes.push(createProcess(world, `p${processes.length}`));
