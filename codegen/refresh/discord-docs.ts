@@ -4,7 +4,7 @@ import { InputError } from "../../src/route-index/input-error.ts";
 import { readText } from "../../src/route-index/json-file.ts";
 import { operationKey } from "../../src/route-index/schemas.ts";
 import { snakeCase } from "../../src/route-index/words.ts";
-import { DOCS_LINKS_VERSION, type DocsLinks } from "../spec/docs-links.ts";
+import { DOCS_LINKS_VERSION, type DocsLinks } from "../spec/data/docs-links.ts";
 import type { RouteTexts } from "./named-permissions.ts";
 
 const SITE = "https://docs.discord.com/developers";

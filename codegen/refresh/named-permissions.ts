@@ -1,6 +1,6 @@
 import type { Schemas } from "../../src/route-index/schemas.ts";
-import { namesIn, type PermissionEntries } from "../spec/permissions.ts";
-import type { Problem } from "../spec/problem.ts";
+import { namesIn, type PermissionEntries } from "../spec/data/permissions.ts";
+import type { Problem } from "../spec/model/problem.ts";
 
 /** What a source's docs say of each route, by `operationKey`. */
 export type RouteTexts = ReadonlyMap<string, string>;

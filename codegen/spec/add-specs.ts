@@ -3,15 +3,15 @@ import { parseJson, readText } from "../../src/route-index/json-file.ts";
 import type { IndexEntry } from "../../src/route-index/route-index.ts";
 import { operationKey } from "../../src/route-index/schemas.ts";
 import { build } from "./build.ts";
-import type { Change } from "./change.ts";
-import { changesBetween } from "./changes.ts";
-import { inferAnnotations } from "./infer-annotations.ts";
-import { findTypeClashes, mergeSpec } from "./merge-spec.ts";
-import { readSpec } from "./openapi.ts";
-import { readOutput, type Output } from "./output.ts";
-import { derivedTypes, packagedSpec, packagedUnofficial } from "./packaged-source.ts";
-import type { Problem } from "./problem.ts";
-import { readRouteData, ROUTES } from "./route-data.ts";
+import type { Change } from "./changes/change.ts";
+import { changesBetween } from "./changes/changes.ts";
+import { inferAnnotations } from "./operations/infer-annotations.ts";
+import { findTypeClashes, mergeSpec } from "./openapi/merge-spec.ts";
+import { readSpec } from "./openapi/openapi.ts";
+import { readOutput, type Output } from "./model/output.ts";
+import { derivedTypes, packagedSpec, packagedUnofficial } from "./openapi/packaged-source.ts";
+import type { Problem } from "./model/problem.ts";
+import { readRouteData, ROUTES } from "./data/route-data.ts";
 
 export interface Added extends Output {
   /** How the result differs from the packaged routes. */

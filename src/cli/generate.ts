@@ -91,7 +91,7 @@ async function withSpecs(
   // Loaded on demand, so that a run without --spec starts no slower.
   const [{ addSpecs }, { formatChanges }, { readRouteIndex }] = await Promise.all([
     import("../../codegen/spec/add-specs.ts"),
-    import("../../codegen/spec/change.ts"),
+    import("../../codegen/spec/changes/change.ts"),
     import("../route-index/route-index.ts"),
   ]);
   const added = addSpecs(

@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
-import { DEFAULT_LIMITS } from "../limiter/core/limits.ts";
-import type { Model } from "../limiter/core/protocol.ts";
+import { DEFAULT_LIMITS } from "../limiter/core/protocol/limits.ts";
+import type { Model } from "../limiter/core/protocol/protocol.ts";
 import { locate } from "../locate.ts";
 import { routeKey, routes } from "../routes.ts";
 import { ANONYMOUS } from "../routing/credentials.ts";

@@ -1,10 +1,10 @@
 import { snowflakeAt } from "../helpers/snowflake.ts";
-import type { LimitedRoute, Snapshot } from "../limiter/core/protocol.ts";
+import type { LimitedRoute, Snapshot } from "../limiter/core/protocol/protocol.ts";
 import { compile } from "../routing/compile.ts";
 import type { Endpoint } from "../routing/endpoint.ts";
 import { limitedRoute } from "../routing/limited-route.ts";
 import { resolvePath } from "../routing/path.ts";
-import { type ClientContext, ownCredentials } from "./build-request.ts";
+import { type ClientContext, ownCredentials } from "./requests/build-request.ts";
 
 /** A message of this age is deleted from the usual bucket, neither the new nor the old one. */
 const USUAL_AGE_MS = 3_600_000;

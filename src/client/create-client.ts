@@ -1,18 +1,18 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import type { Transport } from "../http/transport.ts";
 import { memoryStore } from "../limiter/memory-store.ts";
-import type { Snapshot } from "../limiter/core/protocol.ts";
+import type { Snapshot } from "../limiter/core/protocol/protocol.ts";
 import type { Membership, Store } from "../limiter/store.ts";
 import { afterMicrotasks } from "../limiter/timers.ts";
-import { JSON_TYPE } from "./body.ts";
+import { JSON_TYPE } from "./bodies/body.ts";
 import { ANONYMOUS, credentialsOf } from "../routing/credentials.ts";
 import type { Endpoint, Method, Route } from "../routing/endpoint.ts";
 import { ArgumentError } from "../errors/errors.ts";
-import { OpenCalls } from "./open-calls.ts";
-import { send } from "./send.ts";
+import { OpenCalls } from "./calls/open-calls.ts";
+import { send } from "./sending/send.ts";
 import { inspectOwn, sampleRoute } from "./client-limits.ts";
-import { type SendFunction, withMiddleware } from "./middleware.ts";
-import { addParams } from "./params.ts";
+import { type SendFunction, withMiddleware } from "./calls/middleware.ts";
+import { addParams } from "./calls/params.ts";
 import { inferEndpoint } from "../routing/infer.ts";
 import { matchOrInfer } from "../routing/match.ts";
 import {
@@ -21,10 +21,10 @@ import {
   type ClientOptions,
   type CloseOptions,
   numberOption,
-} from "./options.ts";
-import { copyOptions, walkPages } from "./pages.ts";
+} from "./calls/options.ts";
+import { copyOptions, walkPages } from "./paging/pages.ts";
 import { compile } from "../routing/compile.ts";
-import { buildRequest, type ClientContext, headersOf } from "./build-request.ts";
+import { buildRequest, type ClientContext, headersOf } from "./requests/build-request.ts";
 import { decodeText, isSafeSegment } from "../helpers/url-text.ts";
 import { type ResolvedPath, resolvePath } from "../routing/path.ts";
 

@@ -3,7 +3,7 @@ import { undiciTransport } from "../http/undici-transport.ts";
 import { type Rest, connectWith } from "./create-client.ts";
 import type { Endpoint } from "../routing/endpoint.ts";
 import { ArgumentError } from "../errors/errors.ts";
-import type { ClientOptions } from "./options.ts";
+import type { ClientOptions } from "./calls/options.ts";
 
 export * from "./api.ts";
 

@@ -2,7 +2,7 @@ import { fetchTransport } from "../http/fetch-transport.ts";
 import { type Rest, connectWith } from "./create-client.ts";
 import type { Endpoint } from "../routing/endpoint.ts";
 import { ArgumentError } from "../errors/errors.ts";
-import type { ClientOptions } from "./options.ts";
+import type { ClientOptions } from "./calls/options.ts";
 
 export * from "./api.ts";
 

@@ -1,10 +1,10 @@
 import type { Client } from "../../generated/index.ts";
 import { configure, defaultStore } from "../client/create-client.ts";
-import { withMiddleware } from "../client/middleware.ts";
-import type { DefaultMentions } from "../client/options.ts";
-import { send } from "../client/send.ts";
+import { withMiddleware } from "../client/calls/middleware.ts";
+import type { DefaultMentions } from "../client/calls/options.ts";
+import { send } from "../client/sending/send.ts";
 import { ArgumentError } from "../errors/errors.ts";
-import { explicitLimits } from "../limiter/core/limits.ts";
+import { explicitLimits } from "../limiter/core/protocol/limits.ts";
 import type { Attachment, AttachOptions } from "./attachment.ts";
 import { queueRequest } from "./queue-request.ts";
 import { findRest, type Library, override, type RestManager } from "./rest-manager.ts";

@@ -1,6 +1,6 @@
-import type { AttemptResult } from "../client/attempt-result.ts";
-import { CallControl } from "../client/call-control.ts";
-import type { LimitedRoute } from "../limiter/core/protocol.ts";
+import type { AttemptResult } from "../client/responses/attempt-result.ts";
+import { CallControl } from "../client/calls/call-control.ts";
+import type { LimitedRoute } from "../limiter/core/protocol/protocol.ts";
 import type {
   BotRequest,
   Library,

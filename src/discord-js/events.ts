@@ -1,4 +1,4 @@
-import type { Answered } from "../client/attempt-result.ts";
+import type { Answered } from "../client/responses/attempt-result.ts";
 import type { BotCall } from "./bot-call.ts";
 import { BotResponse } from "./response.ts";
 import type { RateLimitData, RestManager } from "./rest-manager.ts";

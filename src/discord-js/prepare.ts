@@ -1,8 +1,8 @@
-import { appends } from "../client/body.ts";
-import { plainOf, repairSurrogates } from "../client/json.ts";
-import { addNonce } from "../client/nonce.ts";
-import type { PreparedRequest } from "../client/prepared-request.ts";
-import { type Repeat, repeatOf } from "../client/retry.ts";
+import { appends } from "../client/bodies/body.ts";
+import { plainOf, repairSurrogates } from "../client/bodies/json.ts";
+import { addNonce } from "../client/bodies/nonce.ts";
+import type { PreparedRequest } from "../client/calls/prepared-request.ts";
+import { type Repeat, repeatOf } from "../client/responses/retry.ts";
 import { encodeMultipart, type FormPart, newBoundary } from "../http/multipart.ts";
 import { type Located, locate } from "../locate.ts";
 import { credentialsBehind } from "../routing/credentials.ts";

@@ -1,5 +1,5 @@
-import type { Answered } from "../client/attempt-result.ts";
-import type { PauseAhead, Throttled } from "../limiter/core/protocol.ts";
+import type { Answered } from "../client/responses/attempt-result.ts";
+import type { PauseAhead, Throttled } from "../limiter/core/protocol/protocol.ts";
 import type { BotCall } from "./bot-call.ts";
 import { errorClassesOf } from "./error-classes.ts";
 import { BURST, type RateLimitData } from "./rest-manager.ts";

@@ -1,6 +1,6 @@
-import type { Answered, AttemptResult } from "../client/attempt-result.ts";
-import type { PreparedRequest, SendContext } from "../client/prepared-request.ts";
-import { send } from "../client/send.ts";
+import type { Answered, AttemptResult } from "../client/responses/attempt-result.ts";
+import type { PreparedRequest, SendContext } from "../client/calls/prepared-request.ts";
+import { send } from "../client/sending/send.ts";
 import type { RawResponse } from "../http/transport.ts";
 import { afterMicrotasks } from "../limiter/timers.ts";
 import type { Address } from "./address.ts";

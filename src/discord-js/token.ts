@@ -1,7 +1,7 @@
-import { JSON_TYPE } from "../client/body.ts";
-import { type ClientContext, headersOf } from "../client/build-request.ts";
-import { DEFAULT_LIMITS } from "../limiter/core/limits.ts";
-import type { Limits } from "../limiter/core/protocol.ts";
+import { JSON_TYPE } from "../client/bodies/body.ts";
+import { type ClientContext, headersOf } from "../client/requests/build-request.ts";
+import { DEFAULT_LIMITS } from "../limiter/core/protocol/limits.ts";
+import type { Limits } from "../limiter/core/protocol/protocol.ts";
 import type { Membership, Store } from "../limiter/store.ts";
 import { ANONYMOUS, type Credentials, credentialsOf } from "../routing/credentials.ts";
 import { override, type RestManager } from "./rest-manager.ts";

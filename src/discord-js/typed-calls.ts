@@ -1,12 +1,12 @@
 import { endpoints, tables } from "../../generated/endpoints.ts";
 import type { Client } from "../../generated/index.ts";
-import { ownCredentials } from "../client/build-request.ts";
+import { ownCredentials } from "../client/requests/build-request.ts";
 import { restOn } from "../client/create-client.ts";
-import { type SendFunction, withMiddleware } from "../client/middleware.ts";
-import { type CloseOptions, numberOption } from "../client/options.ts";
-import type { PreparedRequest } from "../client/prepared-request.ts";
+import { type SendFunction, withMiddleware } from "../client/calls/middleware.ts";
+import { type CloseOptions, numberOption } from "../client/calls/options.ts";
+import type { PreparedRequest } from "../client/calls/prepared-request.ts";
 import { withResources } from "../client/resources.ts";
-import { send } from "../client/send.ts";
+import { send } from "../client/sending/send.ts";
 import { addressOf } from "./address.ts";
 import type { Attachment } from "./attachment.ts";
 import { lanesUnderAttach } from "./order.ts";

@@ -1,5 +1,5 @@
 import type { Body } from "../http/transport.ts";
-import type { Refusal, Scope } from "../limiter/core/protocol.ts";
+import type { Refusal, Scope } from "../limiter/core/protocol/protocol.ts";
 
 /** The base of every error that a call rejects with, an abort's reason aside. */
 export class RoutecordError extends Error {

@@ -1,5 +1,5 @@
-import { DEFAULT_LIMITS } from "./core/limits.ts";
-import type { Limits } from "./core/protocol.ts";
+import { DEFAULT_LIMITS } from "./core/protocol/limits.ts";
+import type { Limits } from "./core/protocol/protocol.ts";
 
 /** What code in this process, such as the fake Discord, has said about a server. No answer can. */
 const defaults = new Map<string, Limits>();

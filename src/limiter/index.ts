@@ -1,10 +1,10 @@
-export { associate } from "./core/hashes.ts";
-export { claim, type Counter, createCounter, update, waitMs } from "./core/counter.ts";
+export { associate } from "./core/counters/hashes.ts";
+export { claim, type Counter, createCounter, update, waitMs } from "./core/counters/counter.ts";
 export { estimateWaitMs, inspect, usageOf } from "./core/inspect.ts";
-export { DEFAULT_LIMITS } from "./core/limits.ts";
-export type * from "./core/protocol.ts";
+export { DEFAULT_LIMITS } from "./core/protocol/limits.ts";
+export type * from "./core/protocol/protocol.ts";
 export { type HeaderSource, readOutcome } from "./read-outcome.ts";
-export type { Refill } from "./core/refill.ts";
-export type * from "./core/store-protocol.ts";
-export type { Limiter } from "./core/state.ts";
+export type { Refill } from "./core/counters/refill.ts";
+export type * from "./core/state/store-protocol.ts";
+export type { Limiter } from "./core/state/state.ts";
 export { createLimiter, step, wakeAfter } from "./core/step.ts";

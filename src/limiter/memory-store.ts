@@ -1,6 +1,6 @@
 import { defaultLimitsFor, resetCount } from "./base-urls.ts";
-import { explicitLimits } from "./core/limits.ts";
-import type { Limits } from "./core/protocol.ts";
+import { explicitLimits } from "./core/protocol/limits.ts";
+import type { Limits } from "./core/protocol/protocol.ts";
 import type { Membership, Scheduler, Store } from "./store.ts";
 import { createScheduler } from "./scheduler.ts";
 import { createWorkersScheduler } from "./workers-scheduler.ts";

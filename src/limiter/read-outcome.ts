@@ -1,4 +1,4 @@
-import type { Counters, Outcome, Scope, Throttled } from "./core/protocol.ts";
+import type { Counters, Outcome, Scope, Throttled } from "./core/protocol/protocol.ts";
 
 /** A `Headers`, or a record with lower-case names. */
 export type HeaderSource =

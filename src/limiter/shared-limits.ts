@@ -1,5 +1,5 @@
-import type { LimitedRoute, Notice } from "./core/protocol.ts";
-import type { StoreInput, StoreOutput, Usage } from "./core/store-protocol.ts";
+import type { LimitedRoute, Notice } from "./core/protocol/protocol.ts";
+import type { StoreInput, StoreOutput, Usage } from "./core/state/store-protocol.ts";
 
 /** How a scheduler shares its limits with other processes. */
 export interface SharedLimits {

@@ -1,4 +1,4 @@
-import type { LimitedRoute, Limits, Merge, Snapshot } from "./core/protocol.ts";
+import type { LimitedRoute, Limits, Merge, Snapshot } from "./core/protocol/protocol.ts";
 import type { Ticket } from "./ticket.ts";
 
 /** A limiter with a clock: it tells each call when to go. */

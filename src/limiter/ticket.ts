@@ -6,7 +6,7 @@ import type {
   Outcome,
   PauseAhead,
   Refuse,
-} from "./core/protocol.ts";
+} from "./core/protocol/protocol.ts";
 
 /** Why a call gets no turn. In each case the ticket is over, and this attempt was not sent. */
 export type Denial =

@@ -1,4 +1,4 @@
-import type { LimitedRoute } from "./core/protocol.ts";
+import type { LimitedRoute } from "./core/protocol/protocol.ts";
 import { createScheduler } from "./scheduler.ts";
 import type { Scheduler } from "./store.ts";
 import type { Ticket } from "./ticket.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { BucketSnapshot, Snapshot } from "../limiter/core/protocol.ts";
+import type { BucketSnapshot, Snapshot } from "../limiter/core/protocol/protocol.ts";
 import type { BaseClient } from "../client/create-client.ts";
 
 /** A call needs this much room to leave some. */

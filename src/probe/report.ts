@@ -1,4 +1,4 @@
-import type { Model, RouteSnapshot } from "../limiter/core/protocol.ts";
+import type { Model, RouteSnapshot } from "../limiter/core/protocol/protocol.ts";
 import { routes } from "../routes.ts";
 import type { BaseClient } from "../client/create-client.ts";
 

@@ -1,5 +1,5 @@
-import { laneUses } from "../limiter/core/lanes.ts";
-import type { LimitedRoute } from "../limiter/core/protocol.ts";
+import { laneUses } from "../limiter/core/order/lanes.ts";
+import type { LimitedRoute } from "../limiter/core/protocol/protocol.ts";
 import type { CompiledEndpoint } from "../routing/compile.ts";
 import type { Claim } from "./body-order.ts";
 

@@ -1,10 +1,10 @@
-import { abort } from "../client/abort.ts";
-import type { AttemptResult } from "../client/attempt-result.ts";
-import { CallControl } from "../client/call-control.ts";
-import type { PreparedRequest, SendContext } from "../client/prepared-request.ts";
-import type { Rejections } from "../client/rejections.ts";
-import type { Step } from "../client/retry.ts";
-import { send } from "../client/send.ts";
+import { abort } from "../client/sending/abort.ts";
+import type { AttemptResult } from "../client/responses/attempt-result.ts";
+import { CallControl } from "../client/calls/call-control.ts";
+import type { PreparedRequest, SendContext } from "../client/calls/prepared-request.ts";
+import type { Rejections } from "../client/responses/rejections.ts";
+import type { Step } from "../client/responses/retry.ts";
+import { send } from "../client/sending/send.ts";
 import { NetworkError, RefusedError, RoutecordError } from "../errors/errors.ts";
 import type { RawResponse } from "../http/transport.ts";
 import type { Monitor } from "./monitor.ts";

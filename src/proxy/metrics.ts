@@ -1,5 +1,5 @@
 import type * as Prometheus from "prom-client";
-import type { Snapshot } from "../limiter/core/protocol.ts";
+import type { Snapshot } from "../limiter/core/protocol/protocol.ts";
 
 export const NO_METRICS =
   "Metrics are off, as prom-client is missing. Run: npm install prom-client";

@@ -1,6 +1,6 @@
-import type { ClientEvent } from "../client/events.ts";
+import type { ClientEvent } from "../client/calls/events.ts";
 import type { Head } from "../http/transport.ts";
-import type { Notice } from "../limiter/core/protocol.ts";
+import type { Notice } from "../limiter/core/protocol/protocol.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Reply } from "./replies.ts";
 

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { countsInMs } from "../client/old-versions.ts";
-import { MAX_QUEUE_HEADER } from "../client/proxy-answers.ts";
+import { countsInMs } from "../client/responses/old-versions.ts";
+import { MAX_QUEUE_HEADER } from "../client/sending/proxy-answers.ts";
 import type { RawResponse } from "../http/transport.ts";
 import type { Queueing } from "../routing/limited-route.ts";
 import type { BodyOrder, Place } from "./body-order.ts";

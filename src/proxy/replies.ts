@@ -1,4 +1,4 @@
-import { PROXY_ERROR_HEADER } from "../client/proxy-answers.ts";
+import { PROXY_ERROR_HEADER } from "../client/sending/proxy-answers.ts";
 import {
   NetworkError,
   OutcomeUnknownError,

@@ -1,10 +1,10 @@
 import type { IncomingMessage } from "node:http";
-import { appends } from "../client/body.ts";
-import { jsonOrText } from "../client/discord-error.ts";
-import type { PreparedRequest } from "../client/prepared-request.ts";
-import { MAX_QUEUE_HEADER, MERGE_HEADER } from "../client/proxy-answers.ts";
+import { appends } from "../client/bodies/body.ts";
+import { jsonOrText } from "../client/responses/discord-error.ts";
+import type { PreparedRequest } from "../client/calls/prepared-request.ts";
+import { MAX_QUEUE_HEADER, MERGE_HEADER } from "../client/sending/proxy-answers.ts";
 import type { RawResponse } from "../http/transport.ts";
-import type { LimitedRoute } from "../limiter/core/protocol.ts";
+import type { LimitedRoute } from "../limiter/core/protocol/protocol.ts";
 import { locate, type Located } from "../locate.ts";
 import { credentialsBehind } from "../routing/credentials.ts";
 import { readsBody } from "../routing/lanes.ts";

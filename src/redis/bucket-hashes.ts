@@ -1,5 +1,5 @@
-import { regrouping } from "../limiter/core/hashes.ts";
-import type { LimitedRoute } from "../limiter/core/protocol.ts";
+import { regrouping } from "../limiter/core/counters/hashes.ts";
+import type { LimitedRoute } from "../limiter/core/protocol/protocol.ts";
 import type { RedisSession } from "./session.ts";
 import { SharedRecord } from "./shared-record.ts";
 

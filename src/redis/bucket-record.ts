@@ -7,8 +7,8 @@ import {
   sureWaitMs,
   update,
   waitMs,
-} from "../limiter/core/counter.ts";
-import type { Outcome } from "../limiter/core/protocol.ts";
+} from "../limiter/core/counters/counter.ts";
+import type { Outcome } from "../limiter/core/protocol/protocol.ts";
 
 /** One bucket as Redis holds it. Instants are on Redis's clock. */
 export interface BucketRecord {

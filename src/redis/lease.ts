@@ -1,5 +1,5 @@
-import { holdMs } from "../limiter/core/global-window.ts";
-import type { Usage } from "../limiter/core/store-protocol.ts";
+import { holdMs } from "../limiter/core/counters/global-window.ts";
+import type { Usage } from "../limiter/core/state/store-protocol.ts";
 import { Flusher } from "./flusher.ts";
 import type { RedisSession } from "./session.ts";
 import { SharedRecord } from "./shared-record.ts";

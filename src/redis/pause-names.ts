@@ -1,6 +1,6 @@
 // The names of pauses in the shared record. They are part of format v1.
-import { type PauseScope, subjectOf } from "../limiter/core/pause-scopes.ts";
-import type { LimitedRoute } from "../limiter/core/protocol.ts";
+import { type PauseScope, subjectOf } from "../limiter/core/protocol/pause-scopes.ts";
+import type { LimitedRoute } from "../limiter/core/protocol/protocol.ts";
 
 const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"];
 

@@ -2,8 +2,8 @@ import {
   type InvalidLog,
   INVALID_WINDOW_MS,
   recordInvalid,
-} from "../limiter/core/invalid-budget.ts";
-import { CREDENTIAL_PAUSE_MS } from "../limiter/core/store-protocol.ts";
+} from "../limiter/core/counters/invalid-budget.ts";
+import { CREDENTIAL_PAUSE_MS } from "../limiter/core/state/store-protocol.ts";
 import { endedName, endsAtSuccess, isNarrow } from "./pause-names.ts";
 
 /** Instants are on Redis's clock. */

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
-import type { PauseScope } from "../limiter/core/pause-scopes.ts";
-import type { LimitedRoute } from "../limiter/core/protocol.ts";
+import type { PauseScope } from "../limiter/core/protocol/pause-scopes.ts";
+import type { LimitedRoute } from "../limiter/core/protocol/protocol.ts";
 import type {
   Claim,
   SharedEvidence,
   StoreInput,
   StoreOutput,
-} from "../limiter/core/store-protocol.ts";
+} from "../limiter/core/state/store-protocol.ts";
 import type { LocalLimiter, SharedLimits } from "../limiter/shared-limits.ts";
 import { BucketHashes } from "./bucket-hashes.ts";
 import type { Grant } from "./bucket-record.ts";

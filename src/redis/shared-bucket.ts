@@ -1,5 +1,5 @@
-import type { Counter } from "../limiter/core/counter.ts";
-import type { Outcome } from "../limiter/core/protocol.ts";
+import type { Counter } from "../limiter/core/counters/counter.ts";
+import type { Outcome } from "../limiter/core/protocol/protocol.ts";
 import {
   type BucketPause,
   type BucketRecord,

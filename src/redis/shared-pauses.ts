@@ -1,4 +1,8 @@
-import { countInvalid, type InvalidLog, recordInvalid } from "../limiter/core/invalid-budget.ts";
+import {
+  countInvalid,
+  type InvalidLog,
+  recordInvalid,
+} from "../limiter/core/counters/invalid-budget.ts";
 import type { BucketHashes } from "./bucket-hashes.ts";
 import { Flusher } from "./flusher.ts";
 import { endedName, endsAtSuccess } from "./pause-names.ts";

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { Model } from "../limiter/core/protocol.ts";
+import type { Model } from "../limiter/core/protocol/protocol.ts";
 import type { AuthKind, Method } from "../routing/endpoint.ts";
 import { InputError, quote } from "./input-error.ts";
 import { parseJson, readText } from "./json-file.ts";

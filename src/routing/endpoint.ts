@@ -1,4 +1,4 @@
-import type { Model } from "../limiter/core/protocol.ts";
+import type { Model } from "../limiter/core/protocol/protocol.ts";
 
 export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 export type AuthKind = "bot" | "oauth2" | "none";

@@ -1,4 +1,4 @@
-import type { LaneUse, LimitedRoute } from "../limiter/core/protocol.ts";
+import type { LaneUse, LimitedRoute } from "../limiter/core/protocol/protocol.ts";
 import type { CompiledEndpoint } from "./compile.ts";
 import type { LaneRule } from "./endpoint.ts";
 import { fillPath, type ResolvedPath } from "./path.ts";

@@ -1,4 +1,4 @@
-import type { LimitedRoute, Limits } from "../limiter/core/protocol.ts";
+import type { LimitedRoute, Limits } from "../limiter/core/protocol/protocol.ts";
 import { ANONYMOUS, type Credentials } from "./credentials.ts";
 import { snowflakeTime } from "../helpers/snowflake.ts";
 import { hasAny, lanesOf, NO_LANES, readsBody } from "./lanes.ts";

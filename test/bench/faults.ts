@@ -3,7 +3,7 @@
 //   outage   20 s of refused connections, beside the peers: --clients A,B, --baseline DIR
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { faultRun } from "../client/fault-run.ts";
+import { faultRun } from "../client/sending/fault-run.ts";
 import { outage } from "./faults/outage.ts";
 import { CLIENTS } from "./harness/bots.ts";
 import { PEERS } from "./harness/peers.ts";

@@ -1,6 +1,6 @@
 import { createClient, memoryStore } from "routecord";
 import { expect, test } from "vitest";
-import { UsedIdentities } from "../../src/client/used-identities.ts";
+import { UsedIdentities } from "../../src/client/calls/used-identities.ts";
 import { failure, HOOK_TOKEN, ok, reply, scripted, stall, tooMany } from "./scripted-server.ts";
 
 const counted = reply(200, [], {

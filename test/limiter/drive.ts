@@ -1,7 +1,7 @@
 // Calls with the client's rules for retries, against a server whose answers a test chooses.
 import { createLimiter, step } from "routecord/limiter";
-import { NO_ATTEMPTS, nextStep, remember } from "../../src/client/retry.ts";
-import { wouldKeep } from "../../src/limiter/core/rescue.ts";
+import { NO_ATTEMPTS, nextStep, remember } from "../../src/client/responses/retry.ts";
+import { wouldKeep } from "../../src/limiter/core/failures/rescue.ts";
 import { FAILED, OK, unlimited } from "./script.ts";
 import { createClock } from "./simulation/clock.ts";
 

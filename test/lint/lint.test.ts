@@ -87,7 +87,7 @@ test("Redis imports the core's records, and not its state", () => {
   );
   const tree = { "src/redis/a.ts": code.join("") };
   expect(check("Redis imports none of the limiter's state", tree)).toEqual([
-    "src/redis/a.ts imports src/limiter/core/state.ts",
+    "src/redis/a.ts imports src/limiter/core/state/state.ts",
   ]);
 });
 

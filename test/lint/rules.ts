@@ -32,13 +32,13 @@ const CORE = "src/limiter/core/";
 
 /** Plain records and pure functions over them. Redis changes the limiter only through inputs. */
 const CORE_FOR_REDIS = [
-  "protocol",
-  "store-protocol",
-  "counter",
-  "global-window",
-  "invalid-budget",
-  "hashes",
-  "pause-scopes",
+  "protocol/protocol",
+  "protocol/pause-scopes",
+  "state/store-protocol",
+  "counters/counter",
+  "counters/global-window",
+  "counters/invalid-budget",
+  "counters/hashes",
 ].map((name) => `${CORE}${name}.ts`);
 
 /** The entry points that run on Workers, Deno and Bun as well as on Node. */

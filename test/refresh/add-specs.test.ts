@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { addSpecs } from "../../codegen/spec/add-specs.ts";
-import { readOutput } from "../../codegen/spec/output.ts";
+import { readOutput } from "../../codegen/spec/model/output.ts";
 import { parseSchemas } from "../../src/route-index/read-schemas.ts";
 import { json, object, ref } from "./project.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { assignLanes } from "../../codegen/spec/order.ts";
-import { readOutput } from "../../codegen/spec/output.ts";
+import { assignLanes } from "../../codegen/spec/data/order.ts";
+import { readOutput } from "../../codegen/spec/model/output.ts";
 
 const { operations, types } = readOutput("routes").schemas;
 

@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { operationKey } from "../../src/route-index/schemas.ts";
 import { signaturesOf } from "../../src/route-index/shapes.ts";
-import { readOutput } from "../../codegen/spec/output.ts";
-import { fieldsIn, reachable } from "../../codegen/spec/shapes.ts";
+import { readOutput } from "../../codegen/spec/model/output.ts";
+import { fieldsIn, reachable } from "../../codegen/spec/model/shapes.ts";
 import { FINDERS, planProbe, TEST_GUILD } from "../../src/probe/plan.ts";
 
 const BUCKETMAP = "../shared/data/bucketmap-index.json";

@@ -1,5 +1,5 @@
 import type { Shape } from "../../../src/route-index/schemas.ts";
-import type { DescribeContext, RouteTypes } from "../../spec/unofficial-source.ts";
+import type { DescribeContext, RouteTypes } from "../../spec/model/unofficial-source.ts";
 import { contentOf } from "./content.ts";
 import { subsections } from "./links.ts";
 import { UNKNOWN } from "./notation.ts";

@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { operationKey } from "../../../src/route-index/schemas.ts";
-import type { UnofficialSource } from "../../spec/unofficial-source.ts";
+import type { UnofficialSource } from "../../spec/model/unofficial-source.ts";
 import { markFlags, readConstants } from "./constants.ts";
 import { describeRoute } from "./describe.ts";
 import { Links } from "./links.ts";

@@ -1,7 +1,7 @@
 import { toString } from "mdast-util-to-string";
 import { operationKey } from "../../../src/route-index/schemas.ts";
 import type { Method } from "../../../src/routing/endpoint.ts";
-import type { UnofficialSource } from "../../spec/unofficial-source.ts";
+import type { UnofficialSource } from "../../spec/model/unofficial-source.ts";
 import { parseMdx } from "./mdx.ts";
 import type { Section } from "./pages.ts";
 

@@ -1,20 +1,20 @@
-import { reviewLane } from "./brief-order.ts";
-import { countWaiting, rejectIfHopeless } from "./calls.ts";
-import { claim, MAX_IN_FLIGHT_GLOBAL_ONLY, waitMs } from "./counter.ts";
-import { expireLater } from "./expiry.ts";
-import { nextDeliveryMs } from "./global-window.ts";
-import { pacingWaitMs, recordSend } from "./jobs.ts";
-import { checkHastyCalls, waitsFirst } from "./max-wait.ts";
-import { replaceEdit } from "./merge.ts";
-import { owedRoomWaitMs } from "./owed-room.ts";
-import { dequeue, markDirty, pauseHolding, pausesOn, requeue } from "./queues.ts";
+import { reviewLane } from "./order/brief-order.ts";
+import { countWaiting, rejectIfHopeless } from "./calls/calls.ts";
+import { claim, MAX_IN_FLIGHT_GLOBAL_ONLY, waitMs } from "./counters/counter.ts";
+import { expireLater } from "./queues/expiry.ts";
+import { nextDeliveryMs } from "./counters/global-window.ts";
+import { pacingWaitMs, recordSend } from "./queues/jobs.ts";
+import { checkHastyCalls, waitsFirst } from "./calls/max-wait.ts";
+import { replaceEdit } from "./calls/merge.ts";
+import { owedRoomWaitMs } from "./order/owed-room.ts";
+import { dequeue, markDirty, pauseHolding, pausesOn, requeue } from "./queues/queues.ts";
 import {
   endTurn,
   globalWaitMs,
   joinRouteQueue,
   markIdentityDirty,
   routeBefore,
-} from "./route-queues.ts";
+} from "./queues/route-queues.ts";
 import {
   Backoff,
   Bucket,
@@ -24,9 +24,9 @@ import {
   type Limiter,
   type Pause,
   type RouteQueue,
-} from "./state.ts";
-import { NO_WAIT_MS, unschedule } from "./timeline.ts";
-import { reviewPause } from "./turns.ts";
+} from "./state/state.ts";
+import { NO_WAIT_MS, unschedule } from "./state/timeline.ts";
+import { reviewPause } from "./pauses/turns.ts";
 
 /**
  * A pause takes in calls far faster than they could be sent, but not all at once. Most pauses end

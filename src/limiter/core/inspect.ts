@@ -1,12 +1,12 @@
-import { bucketsOf, findBucket } from "./buckets.ts";
-import { type Counter, maxInFlightOf, roomAtMs } from "./counter.ts";
-import { GLOBAL_WINDOW_MS, occupied } from "./global-window.ts";
-import { countInvalid } from "./invalid-budget.ts";
-import { laneSize, leadersOf } from "./lanes.ts";
-import { pauseAhead } from "./pause-ahead.ts";
-import type { BucketSnapshot, LimitedRoute, PauseAhead, Snapshot } from "./protocol.ts";
-import { type Bucket, Identity, type Limiter } from "./state.ts";
-import type { Usage } from "./store-protocol.ts";
+import { bucketsOf, findBucket } from "./queues/buckets.ts";
+import { type Counter, maxInFlightOf, roomAtMs } from "./counters/counter.ts";
+import { GLOBAL_WINDOW_MS, occupied } from "./counters/global-window.ts";
+import { countInvalid } from "./counters/invalid-budget.ts";
+import { laneSize, leadersOf } from "./order/lanes.ts";
+import { pauseAhead } from "./queues/pause-ahead.ts";
+import type { BucketSnapshot, LimitedRoute, PauseAhead, Snapshot } from "./protocol/protocol.ts";
+import { type Bucket, Identity, type Limiter } from "./state/state.ts";
+import type { Usage } from "./state/store-protocol.ts";
 
 /** About how long a call submitted now would wait for limits, the calls ahead of it counted. */
 export function estimateWaitMs(limiter: Limiter, nowMs: number, route: LimitedRoute): number {

@@ -1,13 +1,13 @@
-import { pause } from "./counter.ts";
-import { countInvalid, type InvalidLog } from "./invalid-budget.ts";
-import { assumedCounter } from "./majors.ts";
-import { pauseKey } from "./pause-scopes.ts";
-import { applyPause, removeEvidence, removePause, serialWindowMs } from "./pauses.ts";
-import { markIdentityDirty } from "./route-queues.ts";
+import { pause } from "./counters/counter.ts";
+import { countInvalid, type InvalidLog } from "./counters/invalid-budget.ts";
+import { assumedCounter } from "./queues/majors.ts";
+import { pauseKey } from "./protocol/pause-scopes.ts";
+import { applyPause, removeEvidence, removePause, serialWindowMs } from "./pauses/pauses.ts";
+import { markIdentityDirty } from "./queues/route-queues.ts";
 import { abandon, setInvalid } from "./settle.ts";
-import type { Call, Limiter } from "./state.ts";
-import type { Claim, StoreInput } from "./store-protocol.ts";
-import { waitAgain } from "./admit.ts";
+import type { Call, Limiter } from "./state/state.ts";
+import type { Claim, StoreInput } from "./state/store-protocol.ts";
+import { waitAgain } from "./calls/admit.ts";
 
 export function claimOf(limiter: Limiter, call: Call): Claim {
   const { ticket, route, identity } = call;

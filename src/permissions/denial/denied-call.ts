@@ -1,5 +1,5 @@
 // Reads the call that was refused from our error, or from discord.js's.
-import { jsonOrText } from "../../client/discord-error.ts";
+import { jsonOrText } from "../../client/responses/discord-error.ts";
 import { forbiddenBodies } from "../../errors/errors.ts";
 import { decodeText, encodeText } from "../../helpers/url-text.ts";
 import { barePath, paramsIn } from "../../routing/match.ts";

@@ -47,5 +47,10 @@ export function eventsOf(store: Store, changes: Change[]): GatewayEvent[] {
     ofGuilds.flatMap(({ name, guildId }) => (name === "GUILD_CREATE" ? [guildId] : [])),
   );
   const contents = derive(CONTENTS).filter(({ guildId }) => !joined.has(guildId));
-  return [...ofGuilds, ...[...contents, ...derive(ACTIVITY)].filter((event) => isOfStoredGuild(event) && isVisible(store, event))];
+  return [
+    ...ofGuilds,
+    ...[...contents, ...derive(ACTIVITY)].filter(
+      (event) => isOfStoredGuild(event) && isVisible(store, event),
+    ),
+  ];
 }

@@ -19,7 +19,10 @@ export function guildCreate(store: Store, guild: Row, extra: Fields = {}): Gatew
     member_count: store.count("member", id),
     members: views(firstMembers(store, id, identity)),
     channels: views(store.list("channel", id)),
-    threads: store.list("channel", `${id} active`).filter(({ ids }) => seesChannel(store, ids[0]!)).map((thread) => threadView(store, thread)),
+    threads: store
+      .list("channel", `${id} active`)
+      .filter(({ ids }) => seesChannel(store, ids[0]!))
+      .map((thread) => threadView(store, thread)),
     guild_scheduled_events: views(store.list("scheduledEvent", id)),
     presences: [],
     voice_states: [],

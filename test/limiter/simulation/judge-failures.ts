@@ -59,7 +59,10 @@ export function judgeFailures({ scenario, clock, fault }) {
     const hasRetries = (call.failures = (call.failures ?? 0) + 1) <= scenario.retries;
     const isFailing = !!outage && maxWaitOf(call) > 0;
     const isRescued =
-      scenario.retries > 0 && !call.route.callback && !isLast && (isFailing || sentAtMs < recoveredAtMs);
+      scenario.retries > 0 &&
+      !call.route.callback &&
+      !isLast &&
+      (isFailing || sentAtMs < recoveredAtMs);
     const isDue = mayRepeat && (hasRetries || isRescued);
     if (isRetried ? !isDue : isDue && !mayBeLast)
       fault(`${call.ticket} was ${isRetried ? "sent again" : "given up"} against the rules`);
@@ -106,7 +109,8 @@ export function judgeFailures({ scenario, clock, fault }) {
       judgeBrakedSend(call);
       if (!call.wasKept) return;
       // Its last attempt is the one that a recovery lets go. A limit may delay one that had its turn.
-      attempt.mayBeLast = !outage || (scenario.shared && recoveredAtMs + scenario.storeMs >= clock.nowMs);
+      attempt.mayBeLast =
+        !outage || (scenario.shared && recoveredAtMs + scenario.storeMs >= clock.nowMs);
       attempt.isLast = !outage && scenario.hasNoLimits && call.route.repeatable !== false;
       if (!outage || (call.keptIn !== outage && !scenario.hasNoLimits)) return;
       const turns = 1 + outage.successes + (clock.nowMs + 1 - outage.sinceMs) / LONGEST_GAP_MS;

@@ -1,7 +1,7 @@
 // One process: a limiter, the client's rules for retries, and a network that delays and loses.
 import { createLimiter, readOutcome, step } from "routecord/limiter";
-import { wouldKeep } from "../../../src/limiter/core/rescue.ts";
-import { FAIL, NO_ATTEMPTS, nextStep, remember } from "../../../src/client/retry.ts";
+import { wouldKeep } from "../../../src/limiter/core/failures/rescue.ts";
+import { FAIL, NO_ATTEMPTS, nextStep, remember } from "../../../src/client/responses/retry.ts";
 
 const TIMEOUT_MS = 15_000;
 const ABORTED_HOLDS_MS = 2_000;

@@ -93,14 +93,20 @@ describe.each([
     const channel = guild.channels.cache.get(channelId);
     const invite = await channel.createInvite({ maxUses: 3 });
     await (await channel.createInvite({ unique: true })).delete();
-    const poll = { question: { text: "Tea?" }, answers: [{ text: "Yes" }, { text: "No" }], duration: 1 };
+    const poll = {
+      question: { text: "Tea?" },
+      answers: [{ text: "Yes" }, { text: "No" }],
+      duration: 1,
+    };
     const { id } = await channel.send({ poll });
     fake.addVote(id, 1, alice.id);
     fake.addVote(id, 2, alice.id);
     await fake.idle();
 
     expect([names(seen.scheduledEvents), names(seen.emojis)]).toEqual([["Later"], ["wave"]]);
-    expect(seen.invites.cache.map(({ code, maxUses }) => [code, maxUses])).toEqual([[invite.code, 3]]);
+    expect(seen.invites.cache.map(({ code, maxUses }) => [code, maxUses])).toEqual([
+      [invite.code, 3],
+    ]);
     const { answers } = seen.channels.cache.get(channelId).messages.cache.get(id).poll;
     expect(answers.map(({ voteCount }) => voteCount)).toEqual([0, 1]);
     expect(entries.map(([{ reason }]) => reason)).toContain("Why not");

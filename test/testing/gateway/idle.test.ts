@@ -7,10 +7,9 @@ import { connect, identify } from "./socket.ts";
 async function provoke(handler, options = {}, prepare = (_fake) => {}) {
   const started = await startGuild(options);
   const client = await logIn(started.fake);
-  client.on(
-    "messageCreate",
-    ({ author, channel }) => { if (!author.bot) handler(channel).catch(() => {}); },
-  );
+  client.on("messageCreate", ({ author, channel }) => {
+    if (!author.bot) handler(channel).catch(() => {});
+  });
   prepare(started.fake);
   await started.alice.say("go");
   return { ...started, posted: () => started.fake.messages(started.channelId).length - 1 };

@@ -1,0 +1,74 @@
+// How a call ends when another call's request has served it.
+import { OutcomeUnknownError } from "../../errors/errors.ts";
+import { fingerprint } from "../../limiter/fingerprint.ts";
+import type { Denial } from "../../limiter/ticket.ts";
+import { afterMicrotasks } from "../../limiter/timers.ts";
+import { type AttemptResult, isSuccess, NO_CONTENT } from "../responses/attempt-result.ts";
+import type { CallControl } from "../calls/call-control.ts";
+import { readKeyOf, type SharedAnswer } from "./merge.ts";
+import type { PreparedRequest, SendContext } from "../calls/prepared-request.ts";
+import { RecentAnswers } from "../responses/recent-answers.ts";
+import { DONE } from "../responses/retry.ts";
+
+/** Stands in for the answer to typing that was never sent. */
+const NOT_NEEDED: SharedAnswer = {
+  attempt: {
+    reach: "unsent",
+    sentAtMs: 0,
+    durationMs: 0,
+    response: NO_CONTENT,
+    outcome: { type: "opaque" },
+    body: undefined,
+    value: undefined,
+    authorization: undefined,
+  },
+  next: DONE,
+};
+
+/** A kept answer that is young enough for a read with `maxAgeMs`. */
+export function recentAnswer(
+  context: SendContext,
+  request: PreparedRequest,
+  control: CallControl,
+): Denial | undefined {
+  const { compiled, route, path, maxAgeMs } = request;
+  const readKey = maxAgeMs && !control.agedRead ? readKeyOf(context, request) : undefined;
+  if (readKey) {
+    // No token may stay behind in the key.
+    const hasSecret = compiled.kinds.some((kind) => kind === "token" || kind === "secret");
+    const key = `${fingerprint(readKey)} ${hasSecret ? route.key : path}`;
+    const recent = (context.calls.recent ??= new RecentAnswers());
+    control.agedRead = recent.begin(key, route.major, maxAgeMs!);
+  }
+  const attempt = control.agedRead && context.calls.recent!.find(control.agedRead);
+  return attempt && { type: "merged", ticket: 0, answer: { attempt, next: DONE } };
+}
+
+/** Lets the rest of this turn of the event loop join a read, or make typing useless, before it leaves. */
+export async function gather(
+  context: SendContext,
+  request: PreparedRequest,
+  control: CallControl,
+): Promise<Denial | undefined> {
+  const ticket = control.ticket!;
+  await new Promise<void>(afterMicrotasks);
+  const recent = recentAnswer(context, request, control);
+  if (recent) ticket.abandon(true);
+  else ticket.tell("leaving");
+  return recent ?? (typeof ticket.state === "string" ? undefined : ticket.state);
+}
+
+/** The answer as this call's own, with its own copy of the result. */
+export function ownCopyOf(
+  { compiled, parse }: PreparedRequest,
+  shared: SharedAnswer | undefined,
+): SharedAnswer {
+  if (!shared && compiled.wire.merge === "edit") {
+    const cause = new Error("the later edit that replaced it was given up, and may have been made");
+    throw new OutcomeUnknownError(compiled.key, cause);
+  }
+  const { attempt, next } = shared ?? NOT_NEEDED;
+  const isResult = attempt.response && isSuccess(attempt.response.status);
+  const value = isResult ? parse?.(attempt.response, compiled) : undefined;
+  return { attempt: { ...attempt, value, isShared: true } as AttemptResult, next };
+}
