@@ -36,7 +36,7 @@ export interface ClientContext extends SendContext {
   readonly allowedMentions: DefaultMentions | undefined;
 }
 
-export const USER_AGENT = "DiscordBot (https://www.npmjs.com/package/routecord, 0.2.0)";
+export const USER_AGENT = "DiscordBot (https://www.npmjs.com/package/routecord, 0.3.0)";
 const MAX_REASON = 512;
 
 export function headersOf({ authorization }: Credentials, type?: string): Record<string, string> {
