@@ -25,7 +25,8 @@ export function orderOf(target: ResolvedPath): Order[] {
   return shown.map((rule) => {
     const each = rule.each === "fields" ? "each field that the body sets" : "{id-in-body}";
     const [resource = "", ...part] = laneName(rule, target, values, each).split(" ");
-    const { when, unless } = rule;
+    // An id inside an optional object, such as the message that a reply names.
+    const { when = rule.each?.includes(".") ? [rule.each] : undefined, unless } = rule;
     return {
       resource,
       part: part.join(" ") || undefined,

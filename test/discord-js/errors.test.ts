@@ -128,7 +128,9 @@ test("errors are instances of the classes of the copy that the REST came from", 
 describe("a dead credential", () => {
   test("fails a whole backlog with the 401, though few of its calls are sent", async () => {
     const [stock, ours] = await runBoth([unauthorized], (rest) =>
-      times(20, () => outcomeOf(rest.get(MESSAGES))),
+      times(20, (at) =>
+        outcomeOf(rest.get(MESSAGES, { query: new URLSearchParams({ limit: at + 1 }) })),
+      ),
     );
     expect(ours.saw).toEqual(stock.saw);
     expect([stock.seen.length, ours.seen.length]).toEqual([20, 2]);

@@ -16,6 +16,7 @@ import {
 
 const ROLES = `/guilds/${GUILD}/roles` as const;
 const MEMBER = `/guilds/${GUILD}/members/${USER}` as const;
+const member = (at) => `/guilds/${GUILD}/members/${BigInt(USER) + BigInt(at)}` as const;
 const times = (count, make) => Promise.all(Array.from({ length: count }, (_, at) => make(at)));
 const counters = (limit, remaining, seconds) => ({
   "x-ratelimit-bucket": "abc",
@@ -105,7 +106,7 @@ describe("a wait that the counters foresee", () => {
     const { saw } = await same([lastOfOne(1), reply(200, {}, counters(5, 4, 1))], async (rest) => {
       const events = [];
       rest.on("rateLimited", (data) => events.push(rounded(data, 1000)));
-      await times(4, () => rest.get(MEMBER));
+      await times(4, (at) => rest.get(member(at)));
       return events;
     });
     expect(saw).toMatchObject([{ route: "/guilds/:id/members/:id", limit: 1, retryAfter: 1 }]);
@@ -128,7 +129,7 @@ describe("a wait that the counters foresee", () => {
     ["a function", async ({ timeToReset }) => timeToReset > 5000],
   ])("rejects each call unsent, where rejectOnRateLimit is %s", async (_, rejectOnRateLimit) => {
     const program = async (rest) => {
-      const [first, ...others] = await times(4, () => outcomeOf(rest.get(MEMBER)));
+      const [first, ...others] = await times(4, (at) => outcomeOf(rest.get(member(at))));
       return [first, ...others.map((error) => rounded(error, 10_000))];
     };
     const { saw, seen } = await same([lastOfOne(100)], program, { rejectOnRateLimit });
@@ -137,7 +138,7 @@ describe("a wait that the counters foresee", () => {
   });
 
   test("is waited out on a route that rejectOnRateLimit does not name", async () => {
-    const program = (rest) => times(2, () => rest.get(MEMBER));
+    const program = (rest) => times(2, (at) => rest.get(member(at)));
     const { seen } = await same([lastOfOne(0.1)], program, { rejectOnRateLimit: ["/channels"] });
     expect(seen).toHaveLength(2);
   });
@@ -152,7 +153,7 @@ describe("a wait that the counters foresee", () => {
 
   test("rejects with what the rule throws", async () => {
     const rejectOnRateLimit = () => Promise.reject(new RangeError("mine"));
-    const program = (rest) => times(2, () => outcomeOf(rest.get(MEMBER)));
+    const program = (rest) => times(2, (at) => outcomeOf(rest.get(member(at))));
     const { saw } = await same([lastOfOne(100)], program, { rejectOnRateLimit });
     expect(saw[1].message).toBe("mine");
   });
@@ -207,7 +208,9 @@ describe("a 429", () => {
 
   test("that outlasts a maxWaitMs given to attach is their RateLimitError", async () => {
     const { rest } = await attachedRest([tooMany(600)], {}, { maxWaitMs: 1000 });
-    for (const { class: kind, retryAfter } of await times(2, () => outcomeOf(rest.get(MEMBER)))) {
+    for (const { class: kind, retryAfter } of await times(2, (at) =>
+      outcomeOf(rest.get(member(at))),
+    )) {
       expect([kind, Math.round(retryAfter / 10_000)]).toEqual([RateLimitError, 60]);
     }
   });
@@ -219,15 +222,21 @@ describe("a 429", () => {
   });
 });
 
-test("an outage ends a backlog after a minute, though a limit is waited out for ever", async () => {
-  const makeRequest = async () => new Response(null, { status: 503 });
-  const { rest } = await attachedRest([ok], { makeRequest });
-  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
-  onTestFinished(() => void vi.useRealTimers());
-  const statuses = [];
-  void times(50, () => rest.get(MEMBER).catch(({ status }) => statuses.push(status)));
-  await vi.advanceTimersByTimeAsync(55_000);
-  expect(statuses.length).toBeLessThan(5);
-  await vi.advanceTimersByTimeAsync(20_000);
-  expect(statuses).toEqual(Array(50).fill(503));
-});
+test.each([
+  ["different", member],
+  ["identical", () => MEMBER],
+])(
+  "an outage ends a backlog of %s reads after a minute, though a limit is waited out for ever",
+  async (_, path) => {
+    const makeRequest = async () => new Response(null, { status: 503 });
+    const { rest } = await attachedRest([ok], { makeRequest });
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const statuses = [];
+    void times(50, (at) => rest.get(path(at)).catch(({ status }) => statuses.push(status)));
+    await vi.advanceTimersByTimeAsync(55_000);
+    expect(statuses.length).toBeLessThan(5);
+    await vi.advanceTimersByTimeAsync(20_000);
+    expect(statuses).toEqual(Array(50).fill(503));
+  },
+);

@@ -124,7 +124,15 @@ describe("routecord route", () => {
   test.each([
     ["GET", "/channels/1", ["any"]],
     ["POST", "/channels/1/typing", ["any"]],
-    ["POST", "/channels/1/messages", ["in turn with other writes to /channels/1/messages"]],
+    [
+      "POST",
+      "/channels/1/messages",
+      [
+        "in turn with other writes to",
+        "/channels/1/messages",
+        "/messages/{id-in-body}, if the body sets message_reference.message_id",
+      ],
+    ],
     ["POST", "/interactions/1/t/callback", ["in turn with other writes to this interaction"]],
     [
       "PUT",
@@ -136,7 +144,10 @@ describe("routecord route", () => {
       "/guilds/1/members/2",
       [
         "in turn with other writes to",
-        "/guilds/1/members/2 (each field that the body sets)",
+        "/guilds/1/members/2 (edits)",
+        "/guilds/1/members/2 (roles), if the body sets roles",
+        "/guilds/1/members/2 (channel_id), if the body sets channel_id",
+        "/guilds/1/members/2, unless the body sets roles",
         "/guilds/1/members/2, if the body sets communication_disabled_until",
         "/guilds/1/prune, if the body sets roles",
       ],

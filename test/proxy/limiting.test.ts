@@ -22,8 +22,10 @@ const ONE_A_MINUTE = { model: "fixed_window", limit: 1, perMs: 60_000 };
 test("callers share a bucket, however each spells the path", async () => {
   const { send, fake } = await proxyToFake();
   fake.setLimit("GET /users/@me", { model: "fixed_window", limit: 3, perMs: 300 });
-  const paths = ["/api/v10/users/@me", "/api/v9/users/%40me", "/users/@me?x=1"];
-  expect(statuses(await times(12, (n) => send("GET", paths[n % 3])))).toEqual(Array(12).fill(200));
+  const paths = ["/api/v10/users/@me", "/api/v9/users/%40me", "/users/@me"];
+  expect(statuses(await times(12, (n) => send("GET", `${paths[n % 3]}?x=${n}`)))).toEqual(
+    Array(12).fill(200),
+  );
   expect(fake.stats).toMatchObject({ requests: 12, rateLimited: 0 });
 });
 
@@ -34,7 +36,7 @@ test("a route that the index lacks is limited by its answers", async () => {
     limit: 2,
     perMs: 200,
   });
-  await times(6, () => send("GET", "/api/v10/guilds/1200000000000000001/novelties"));
+  await times(6, (n) => send("GET", `/api/v10/guilds/1200000000000000001/novelties?x=${n}`));
   expect(fake.stats).toMatchObject({ requests: 6, rateLimited: 0 });
 });
 

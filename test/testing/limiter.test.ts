@@ -10,13 +10,13 @@ async function start(options, clientOptions) {
   return { fake, bot };
 }
 
-/** How many of 300 reads the limiter lets go before any timer or answer. */
+/** How many of 300 reads the limiter lets go before any answer. */
 async function sentAtOnce(bot) {
   const stop = new AbortController();
   const calls = Promise.allSettled(
     Array.from({ length: 300 }, (_, n) => bot.channels.get(String(n + 1), { signal: stop.signal })),
   );
-  for (let turn = 0; turn < 20; turn++) await Promise.resolve();
+  await new Promise(setImmediate);
   const { inFlight } = bot.limits.inspect();
   stop.abort();
   await calls;

@@ -90,7 +90,7 @@ describe.each(transports)("over %s", (_, fetch) => {
   test("a lost first attempt does not strand its bucket", async () => {
     const { discord } = await open([stall, ok], { retries: 0 });
     const first = failure(discord.messages.list("1"));
-    expect(await discord.messages.list("1")).toEqual({ id: "1" });
+    expect(await discord.messages.list("1", { limit: 1 })).toEqual({ id: "1" });
     expect((await first).name).toBe("TimeoutError");
   });
 

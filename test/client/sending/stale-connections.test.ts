@@ -36,7 +36,7 @@ async function withStale(connect, onStale, onNew = ok) {
   return { ...client, arrivals, openCount };
 }
 
-const reply = { content: "a", message_reference: { message_id: MESSAGE } };
+const replyBody = { content: "a", message_reference: { message_id: MESSAGE } };
 const typed = (options) => (script) => scripted(script, { retries: 0, ...options });
 
 describe.each([
@@ -46,7 +46,7 @@ describe.each([
     read: ({ discord }) => discord.channels.get("1"),
     respond: ({ discord }) => discord.interactions.respond("1", "t", answer),
     message: ({ discord }) => discord.messages.create("1", { content: "a" }),
-    reply: ({ discord }) => discord.messages.create("1", reply),
+    reply: ({ discord }) => discord.messages.create("1", replyBody),
     upload: ({ discord }) => discord.messages.create("1", { files }),
     post: ({ discord }) => discord.webhooks.execute("1", "t", {}),
     edit: ({ discord }) => discord.messages.update("1", "2", {}),
@@ -58,7 +58,7 @@ describe.each([
     respond: ({ rest }) =>
       rest.post(`/interactions/${MESSAGE}/${HOOK_TOKEN}/callback`, { body: answer, auth: false }),
     message: ({ rest }) => rest.post(`/channels/${CHANNEL}/messages`, { body: { content: "a" } }),
-    reply: ({ rest }) => rest.post(`/channels/${CHANNEL}/messages`, { body: reply }),
+    reply: ({ rest }) => rest.post(`/channels/${CHANNEL}/messages`, { body: replyBody }),
     upload: ({ rest }) => rest.post(`/channels/${CHANNEL}/messages`, { body: {}, files }),
     post: ({ rest }) => rest.post(`/webhooks/${WEBHOOK}/${HOOK_TOKEN}`, { body: {}, auth: false }),
     edit: ({ rest }) => rest.patch(`/channels/${CHANNEL}/messages/${MESSAGE}`, { body: {} }),

@@ -9,8 +9,11 @@ const FAILING = { attempts: 10, failures: 6, calls: 3 };
 export const maxOutageOf = ({ route }: Call): number =>
   route.maxOutageMs ?? route.maxWaitMs ?? Infinity;
 
-function withAttempt({ state, sequence }: Call, failed: boolean): (number | undefined)[] {
-  return [...(state.recent ?? []), failed ? sequence : undefined].slice(-FAILING.attempts);
+/** A request that serves several calls fails them too, so merging costs them no rescue. */
+function withAttempt(call: Call, failed: boolean): (number | undefined)[] {
+  const served = [call, ...(call.merged?.members.slice(1 - FAILING.calls) ?? [])];
+  const added = failed ? served.map(({ sequence }) => sequence) : [undefined];
+  return [...(call.state.recent ?? []), ...added].slice(-FAILING.attempts);
 }
 
 function isFailing({ state }: Call, recent: readonly (number | undefined)[]): boolean {
