@@ -36,6 +36,8 @@ export async function fleet(fakeOptions = {}, ...redisSettings) {
       token: TOKEN,
       baseUrl: fake.baseUrl,
       store: redisStore({ url: redis.url }),
+      // These tests count requests, and many repeat one read.
+      merge: false,
       onEvent: (event) => event.type === "notice" && notices.push(event.notice.type),
       ...options,
     });

@@ -255,7 +255,7 @@ describe.skipIf(!hasRedis)("processes on one Redis", () => {
       import { redisStore } from "./src/redis/index.ts";
       const store = redisStore({ url: "${redis.url}" });
       const discord = createClient({ token: "t", baseUrl: "${fake.baseUrl}", store, limits: { globalPerSecond: 2 } });
-      await Promise.all([1, 2, 3].map(() => discord.messages.list("${fake.id()}")));`;
+      await Promise.all([1, 2, 3].map((limit) => discord.messages.list("${fake.id()}", { limit })));`;
     await promisify(execFile)(
       process.execPath,
       ["--conditions=routecord-source", "--input-type=module", "-e", program],
