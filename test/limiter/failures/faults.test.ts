@@ -4,6 +4,7 @@ import { failure, ok, reply, scripted, stall } from "../../client/scripted-serve
 import { onFake, times } from "../on-fake.ts";
 
 const [A, B] = ["1200000000000000001", "1200000000000000002"];
+const APART = { merge: false };
 const DISCORD_EPOCH_MS = 1_420_070_400_000;
 
 const counted = (limit, remaining, resetAfter, bucket = "h") => ({
@@ -25,7 +26,7 @@ describe("headers", () => {
   test("that never come leave a route to the global limit", async () => {
     const { responses, answer } = held();
     const { discord } = await scripted([ok, answer]);
-    const job = times(11, () => discord.messages.list(A));
+    const job = times(11, () => discord.messages.list(A, APART));
     await vi.waitFor(() => expect(responses).toHaveLength(10), 10_000);
     responses.forEach(ok);
     await job;
@@ -41,7 +42,7 @@ describe("headers", () => {
       ok,
       answer,
     ]);
-    const job = times(15, () => discord.messages.list(A));
+    const job = times(15, () => discord.messages.list(A, APART));
     await vi.waitFor(() => expect(responses).toHaveLength(10), 10_000);
     responses.forEach(ok);
     await job;
@@ -68,7 +69,7 @@ describe("headers", () => {
     const { responses, answer } = held();
     const loose = reply(200, {}, counted(1000, 999, 60));
     const { discord, seen, limits } = await scripted([loose, answer]);
-    const job = times(40, () => discord.messages.list(A).catch((error) => error.name));
+    const job = times(40, () => discord.messages.list(A, APART).catch((error) => error.name));
     await vi.waitFor(() => expect(responses).toHaveLength(20), 10_000);
     tooMany(600, "user", counted(5, 0, 600, "tight"))(responses.shift());
     await vi.waitFor(() => expect(limits.inspect().inFlight).toBe(19), 10_000);
@@ -84,7 +85,7 @@ describe("a bucket", () => {
     const { discord, seen } = await scripted([stall, ok]);
     const controller = new AbortController();
     const first = failure(discord.messages.list(A, { signal: controller.signal }));
-    const second = discord.messages.list(A);
+    const second = discord.messages.list(A, APART);
     await vi.waitFor(() => expect(seen).toHaveLength(1), 10_000);
     controller.abort();
     expect([(await first).name, await second]).toEqual(["AbortError", { id: "1" }]);
@@ -100,7 +101,7 @@ describe("a bucket", () => {
   test("waits out a shared 429's body, not its reset or Retry-After, with its siblings", async () => {
     const shared = tooMany(400.25, "shared", { ...counted(5, 4, 2), "retry-after": 1 });
     const { discord, seen, limits } = await scripted([shared]);
-    const [first, sibling] = await times(2, () => failure(discord.messages.list(A)));
+    const [first, sibling] = await times(2, () => failure(discord.messages.list(A, APART)));
     expect(first.retryAfterMs).toBe(400_250);
     expect(sibling.retryAfterMs).toBeGreaterThan(370_000);
     expect([seen.length, limits.inspect().invalidRequests]).toEqual([1, 0]);
@@ -117,7 +118,7 @@ describe("a bucket", () => {
   test.each(["fixed_window", "token_bucket"])("draws no 429 as a %s", async (model) => {
     const { fake, discord } = await onFake({ latency: { roundTripMs: 10, jitterMs: 4 } });
     fake.setLimit("messages.list", { model, limit: 4, perMs: 200 });
-    await times(20, () => discord.messages.list(A));
+    await times(20, () => discord.messages.list(A, APART));
     expect(fake.stats).toMatchObject({ requests: 20, rateLimited: 0 });
   });
 
@@ -213,8 +214,8 @@ test("one client's maxPending does not refuse another's calls", async () => {
   onTestFinished(small.close);
   const refused = [];
   const watch = (name, result) => void result.catch(() => refused.push(name));
-  for (let index = 0; index < 10; index++) watch("large", discord.messages.list(A));
-  for (let index = 0; index < 4; index++) watch("small", small.messages.list(A));
+  for (let index = 0; index < 10; index++) watch("large", discord.messages.list(A, APART));
+  for (let index = 0; index < 4; index++) watch("small", small.messages.list(A, APART));
   await vi.waitFor(() => expect(refused).toEqual(["small"]), 10_000);
   expect(inspectLimiter().waiting).toBe(11);
 });

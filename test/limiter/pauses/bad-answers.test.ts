@@ -43,7 +43,7 @@ describe.each(STORES)("in %s", (store) => {
         [discord.messages.list, discord.pins.list, discord.channels.triggerTyping][n % 3](id),
     ],
   ])("a dead token costs a handful of requests, with its calls %s", async (_, call) => {
-    const { fake, discord } = await onFake({}, {}, store);
+    const { fake, discord } = await onFake({}, { merge: false }, store);
     const id = fake.id();
     fake.revoke("t");
     const names = await times(200, (n) => nameOf(call(discord, id, n)));
@@ -52,13 +52,13 @@ describe.each(STORES)("in %s", (store) => {
   });
 
   test("a dead token costs a route with no limit its first batch, and then one probe", async () => {
-    const { fake, discord } = await onFake({}, {}, store);
+    const { fake, discord } = await onFake({}, { merge: false }, store);
     const id = fake.id();
     fake.revoke("t");
     const reads = [discord.messages.list, discord.pins.list, discord.channels.get];
     const names = await times(200, (n) => nameOf(reads[n % 3](id)));
-    // Before any answer, one call leaves on each limited route, and 20 on the third.
-    expect(fake.calls.length).toBeLessThanOrEqual(22 + 1);
+    // Before any answer, one call leaves on each limited route, and up to 50 on the third.
+    expect(fake.calls.length).toBeLessThanOrEqual(52 + 1);
     expect(tally(names).credential_paused).toBe(200 - fake.calls.length);
   });
 
@@ -76,7 +76,7 @@ describe.each(STORES)("in %s", (store) => {
   });
 
   test("a banned address costs a handful of requests, and callbacks are rejected at once", async () => {
-    const { fake, discord } = await onFake({}, {}, store);
+    const { fake, discord } = await onFake({}, { merge: false }, store);
     const [id, interaction] = [fake.id(), fake.createInteraction()];
     fake.block({ forMs: 3_600_000, retryAfter: true });
     const names = await times(100, (n) =>

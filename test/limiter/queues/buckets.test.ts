@@ -32,7 +32,7 @@ describe("a bucket", () => {
   });
 
   test("needs no probe on a global_only route, but caps what is in flight", () => {
-    expect(script().burst(0, 1, 40, () => unlimited())).toHaveLength(20);
+    expect(script({ globalPerSecond: 100 }).burst(0, 1, 80, () => unlimited())).toHaveLength(50);
   });
 
   test("needs a probe again once headers contradict global_only", () => {

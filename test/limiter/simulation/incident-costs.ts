@@ -69,23 +69,18 @@ function judgeRefusals({ scenario, attempts, fault }) {
   };
 }
 
-/** A call is lost only if it spends its retries before its route is failing, as `judgeFailures` checks. */
-function judgeOutage({ scenario: { calls }, attempts, fault }) {
+/** A call is lost only if it spends its retries before its route is failing. */
+function judgeOutage({ fault }) {
+  const heardOn = new Map();
   return {
-    finished() {
-      for (const lost of calls.filter(({ ended }) => ended !== "done")) {
-        if (lost.wasKept) {
-          fault(`${lost.ticket} was kept, and then lost`);
-          continue;
-        }
-        const onRoute = attempts.filter(
-          ({ call, endedAtMs }) => call.route.key === lost.route.key && endedAtMs <= lost.endedAtMs,
-        );
-        const last = onRoute.toSorted((a, b) => a.endedAtMs - b.endedAtMs).slice(-10);
-        const failed = last.filter(({ answer }) => FAILURES.has(answer.kind));
-        if (failed.length >= 6 && new Set(failed.map(({ call }) => call)).size >= 3)
-          fault(`${lost.ticket} was lost on a failing route`);
-      }
+    heard: (attempt) => heardOn.getOrInsert(attempt.call.route.key, []).push(attempt),
+    left({ ticket, route, ended, wasKept }) {
+      if (ended === "done") return;
+      if (wasKept) return fault(`${ticket} was kept, and then lost`);
+      const last = heardOn.get(route.key)?.slice(-10) ?? [];
+      const failed = last.filter(({ answer }) => FAILURES.has(answer.kind));
+      if (failed.length >= 6 && new Set(failed.map(({ call }) => call)).size >= 3)
+        fault(`${ticket} was lost on a failing route`);
     },
   };
 }

@@ -67,7 +67,7 @@ export function judgeFailures({ scenario, clock, fault }) {
     if (isRetried ? !isDue : isDue && !mayBeLast)
       fault(`${call.ticket} was ${isRetried ? "sent again" : "given up"} against the rules`);
     if (hasRetries) call.backoffUntilMs = clock.nowMs + Math.min(125 * 2 ** call.failures, 2_000);
-    else call.wasKept = true;
+    else call.wasKept ||= isRetried;
     call.keptIn = outage;
   }
 

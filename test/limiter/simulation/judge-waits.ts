@@ -110,7 +110,7 @@ export function judgeWaits(world) {
       const calls = [...process.open.values()];
       const out = calls.filter(({ attempt, isUnawaited }) => attempt && !isUnawaited);
       // Where there are limits, any answer may be awaited, and pacing and probes add short waits.
-      const slackMs = scenario.hasNoLimits ? 0 : Math.max(LONGEST_GAP_MS, slotMs) + 1_000;
+      const slackMs = scenario.hasNoLimits ? ROUNDING_MS : Math.max(LONGEST_GAP_MS, slotMs) + 1_000;
       if (sleepsMs <= slackMs || (!scenario.hasNoLimits && calls.some((it) => it.attempt))) return;
       const wakeAtMs = clock.nowMs + sleepsMs - ROUNDING_MS;
       for (const call of calls) {

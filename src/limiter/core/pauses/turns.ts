@@ -51,9 +51,10 @@ function giveTurn(limiter: Limiter, pause: Pause, call: Call): void {
     case "backoff":
       return requeue(limiter, call);
     case "rescue":
-      pause.untilMs = nowMs + LONGEST_GAP_MS;
-      // It stays, to be given up together with the calls behind it.
+      // One that is overdue stays, to be given up with the calls behind it. The next gets its turn.
+      pause.untilMs = nowMs + 1;
       if (pause.sinceMs + maxOutageOf(call) <= nowMs) return;
+      pause.untilMs = nowMs + LONGEST_GAP_MS;
       break;
     case "brake":
       pause.gapMs = Math.min(2 * pause.gapMs, LONGEST_GAP_MS);
