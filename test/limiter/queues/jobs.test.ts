@@ -2,7 +2,7 @@ import { createLimiter, step } from "routecord/limiter";
 import { expect, test } from "vitest";
 import { currentJob } from "../../../src/limiter/current-job.ts";
 import { onFake, times } from "../on-fake.ts";
-import { OK, unlimited } from "../script.ts";
+import { learned, OK, route, unlimited } from "../script.ts";
 
 const ROUND_TRIP_MS = 80;
 
@@ -57,6 +57,23 @@ test("a job that fits in the free slots is not spread out", () => {
 test("a flood of single calls does not starve a job", () => {
   const flood = many(1000, (index) => ({ atMs: 2000 + index * 10, job: 100 + index }));
   expect(Math.max(...waits([...flood, ...job(20)]).slice(flood.length))).toBeLessThan(5000);
+});
+
+test.each([
+  ["waits for a small job, as with discord.js", 10, 10],
+  ["passes a large job", 11, 2],
+])("in a full bucket, a later call %s", (_, size, position) => {
+  const limiter = createLimiter();
+  const order = [];
+  const run = (nowMs, input) =>
+    order.push(...step(limiter, nowMs, input).flatMap(({ ticket }) => ticket ?? []));
+  for (let ticket = 0; ticket <= size; ticket++)
+    run(0, { type: "submit", ticket, job: ticket < size ? 1 : 2, route: route() });
+  for (let sent = 0; sent < size; sent++) {
+    run(sent * 5000, { type: "settled", ticket: order[sent], outcome: learned(1, 0, 5000) });
+    run(sent * 5000 + 5000, { type: "tick" });
+  }
+  expect(order.indexOf(size)).toBe(position);
 });
 
 test("a reply lends its place to the job's post in its own channel", () => {

@@ -2,9 +2,10 @@ import { holdMs, occupied, slotCount } from "../counters/global-window.ts";
 import type { Call, Group, Identity, Job, Limiter } from "../state/state.ts";
 
 /**
- * Jobs take turns by place, as in fair queueing. A job's calls stand `SPACING` apart, and new jobs
- * start one apart, just behind the call last sent. So a reply goes next, yet a flood of replies
- * still leaves a job one call in five.
+ * Jobs take turns by place, as in fair queueing. A large job's calls stand `SPACING` apart, and other
+ * calls one apart, just behind the call last sent. So a reply goes next, yet a flood of replies
+ * still leaves a job one call in five. Small jobs go in the order of their calls, since one that
+ * was passed in a full bucket would wait a whole window longer than with discord.js.
  */
 const SPACING = 4;
 /** A job's calls past this many are bulk. */
@@ -21,7 +22,7 @@ const CATCH_UP_MS = 20;
 export function jobOf(group: Group, id: Job["id"] = 0): Job {
   let job = group.jobs.get(id);
   if (!job) {
-    job = { id, group, size: 0, open: 0, waiting: 0, lastPlace: 0, grewAtMs: 0 };
+    job = { id, group, size: 0, open: 0, waiting: 0, firstPlace: 0, lastPlace: 0, grewAtMs: 0 };
     group.jobs.set(id, job);
   }
   return job;
@@ -30,9 +31,15 @@ export function jobOf(group: Group, id: Job["id"] = 0): Job {
 export function joinJob(call: Call, nowMs: number): void {
   const { job } = call;
   const { group } = job;
-  const afterOwn = job.size > 0 ? job.lastPlace + SPACING : group.lastStartPlace + 1;
-  call.place = job.lastPlace = Math.max(afterOwn, group.servedPlace + 1);
-  if (job.size === 0) group.lastStartPlace = call.place;
+  // A backlog on one message is a job with its lane's name, and takes turns at any size.
+  const isSmall = job.size < (typeof job.id === "string" ? 1 : SMALL_JOB);
+  const afterOthers = isSmall ? group.lastSmallPlace + 1 : job.lastPlace + SPACING;
+  call.place = job.lastPlace = Math.max(afterOthers, group.servedPlace + 1);
+  if (job.size === 0) job.firstPlace = call.place;
+  if (isSmall) group.lastSmallPlace = call.place;
+  // It has turned out to be large, so later jobs do not wait for its first calls either.
+  else if (job.size === SMALL_JOB && typeof job.id !== "string")
+    group.lastSmallPlace = job.firstPlace;
   call.bulk = job.size++ >= SMALL_JOB;
   job.open++;
   job.grewAtMs = nowMs;

@@ -170,6 +170,7 @@ export interface Job {
   size: number;
   open: number;
   waiting: number;
+  firstPlace: number;
   lastPlace: number;
   grewAtMs: number;
 }
@@ -382,8 +383,8 @@ export class Group {
   readonly jobs = new Map<Job["id"], Job>();
   /** The furthest place that a call has been sent from. */
   servedPlace = 0;
-  /** The place at which the newest job started. */
-  lastStartPlace = 0;
+  /** The place of the newest call of a small job. */
+  lastSmallPlace = 0;
   /** What the first answers of new majors have had in common. */
   agreed: { readonly identity: string; readonly counter: Counter; majors: number } | undefined;
   /** False for good after a 429: each new major is probed. */
