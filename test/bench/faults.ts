@@ -1,10 +1,11 @@
 // Usage: node -C routecord-source test/bench/faults.ts [mixed] [outage] [options]
 //   mixed    a tenth of requests meet a fault: --calls N, --seed N, --fetch
-//   outage   20 s of refused connections, beside the peers: --clients A,B, --baseline DIR
+//   outage   20 s of refused connections, then of 503s, beside the peers: --only refused|503,
+//            --clients A,B, --baseline DIR
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { faultRun } from "../client/sending/fault-run.ts";
-import { outage } from "./faults/outage.ts";
+import { outage, OUTAGES } from "./faults/outage.ts";
 import { CLIENTS } from "./harness/bots.ts";
 import { PEERS } from "./harness/peers.ts";
 import { buildPackage } from "./harness/processes.ts";
@@ -17,6 +18,7 @@ const { values, positionals } = parseArgs({
     fetch: { type: "boolean" },
     clients: { type: "string", default: ["routecord", "baseline", "attached", ...PEERS].join() },
     baseline: { type: "string" },
+    only: { type: "string" },
   },
 });
 
@@ -42,9 +44,12 @@ const scenarios = {
       (client) => values.clients.split(",").includes(client) && (baseline || client !== "baseline"),
     );
     buildPackage();
-    return (await outage(clients, baseline))
+    const kinds = (values.only ? [values.only] : Object.keys(OUTAGES)) as (keyof typeof OUTAGES)[];
+    const rows = [];
+    for (const kind of kinds) rows.push(...(await outage(kind, clients, baseline)));
+    return rows
       .filter(({ client }) => client === "routecord" || client === "attached")
-      .every(({ lost, doubled, hung }) => lost + doubled + hung === 0);
+      .every(({ lost, mayLose, doubled, hung }) => lost <= mayLose && doubled + hung === 0);
   },
 };
 

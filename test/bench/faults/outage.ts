@@ -1,4 +1,4 @@
-// The server refuses connections for 20 s, while each client has 2,000 messages queued.
+// The server is down for 20 s, while each client has a backlog of posts.
 import { setTimeout as sleep } from "node:timers/promises";
 import { labelOf, snowflake, type ClientName } from "../harness/bots.ts";
 import { NO_GLOBAL_LIMIT } from "../harness/peers.ts";
@@ -8,30 +8,52 @@ import { printTable } from "../harness/report.ts";
 import { checkoutOf } from "../race/heats.ts";
 import type { Sender } from "./sender.ts";
 
-const CALLS = 2000;
-const LIMIT = { model: "fixed_window", limit: 5, perMs: 1000 };
+interface Backlog {
+  name: string;
+  route: "messages.create" | "webhooks.execute";
+  calls: number;
+  places: number;
+  /** Of each place's limit of five posts. */
+  perMs: number;
+  /** A webhook's post has no nonce, so one that meets a 503 cannot be sent again. */
+  mayLose: number;
+}
+
+const MESSAGES = { route: "messages.create", calls: 2000, perMs: 1000, mayLose: 0 } as const;
+const BACKLOGS: Backlog[] = [
+  // Nine channels stay under the global limit, so that every client queues its calls.
+  { ...MESSAGES, name: "9 channels", places: 9 },
+  { ...MESSAGES, name: "2,000 channels", places: 2000 },
+  { name: "1 webhook", route: "webhooks.execute", calls: 1000, places: 1, perMs: 250, mayLose: 30 },
+];
 const [DOWN_AFTER_MS, DOWN_FOR_MS] = [1000, 20_000];
-/** A client that loses nothing needs about 70 s. */
-const DEADLINE_MS = 95_000;
+/** A client that loses nothing needs 70 to 110 s. */
+const DEADLINE_MS = 140_000;
+
+/** Each as a call to the fake. */
+export const OUTAGES = {
+  refused: ["refuseConnections", { forMs: DOWN_FOR_MS }],
+  503: ["addFault", { kind: "server_error", status: 503, forMs: DOWN_FOR_MS }],
+} as const;
+type Outage = keyof typeof OUTAGES;
 
 /** Calls are counted and not timed, so every client runs at once. */
-export async function outage(clients: ClientName[], baseline: string | undefined) {
-  const entries = [
-    // Nine channels stay under the global limit, so that every client queues its calls.
-    ...clients.map((client) => ({ client, channels: 9 })),
-    // With a channel each, only the global limit holds calls back, and three peers keep none.
-    ...clients
-      .filter((client) => !NO_GLOBAL_LIMIT.includes(client))
-      .map((client) => ({ client, channels: CALLS })),
-  ];
+export async function outage(kind: Outage, clients: ClientName[], baseline: string | undefined) {
+  const entries = BACKLOGS.flatMap((backlog) =>
+    clients
+      // With a channel each, only the global limit holds calls back, and three peers keep none.
+      .filter((client) => backlog.places < backlog.calls || !NO_GLOBAL_LIMIT.includes(client))
+      .map((client) => ({ client, backlog })),
+  );
   const host = await startFakeHost();
   const rows = await Promise.all(
-    entries.map(({ client, channels }) =>
-      run(client, channels, host, checkoutOf(client, { baseline })),
+    entries.map(({ client, backlog }) =>
+      run(kind, client, backlog, host, checkoutOf(client, { baseline })),
     ),
   ).finally(() => host.stop());
   const columns = [
-    "channels",
+    "name",
+    "calls",
     "lost",
     "doubled",
     "resolved",
@@ -41,22 +63,29 @@ export async function outage(clients: ClientName[], baseline: string | undefined
     "ms",
   ] as const;
   printTable(
-    [`${CALLS} calls`, ...columns],
+    [`Outage: ${kind}`, "posts to", ...columns.slice(1)],
     rows.map((row) => [labelOf(row.client), ...columns.map((column) => String(row[column]))]),
   );
   return rows;
 }
 
-async function run(client: ClientName, channels: number, host: Host, checkout: string | undefined) {
-  const ids = Array.from({ length: channels }, (_, n) => snowflake(n));
+async function run(
+  kind: Outage,
+  client: ClientName,
+  backlog: Backlog,
+  host: Host,
+  checkout: string | undefined,
+) {
+  const { route, calls, places, perMs } = backlog;
+  const ids = Array.from({ length: places }, (_, n) => snowflake(n));
   const fake = await host.call("open", { latency: { roundTripMs: 80, jitterMs: 15 } });
-  await host.call("invoke", fake, "setLimit", "messages.create", LIMIT);
+  await host.call("invoke", fake, "setLimit", route, { model: "fixed_window", limit: 5, perMs });
   const sender = await startProcess<Sender>(new URL("sender.ts", import.meta.url), { checkout });
   await sender.call("load", client, fake);
-  const goDown = () => host.call("invoke", fake, "refuseConnections", { forMs: DOWN_FOR_MS });
+  const [method, fault] = OUTAGES[kind];
   const [endings] = await Promise.all([
-    sender.call("postAll", ids, CALLS, DEADLINE_MS),
-    sleep(DOWN_AFTER_MS).then(goDown),
+    sender.call("postAll", route === "webhooks.execute", ids, calls, DEADLINE_MS),
+    sleep(DOWN_AFTER_MS).then(() => host.call("invoke", fake, method, fault)),
   ]);
   await sender.stop();
 
@@ -67,8 +96,8 @@ async function run(client: ClientName, channels: number, host: Host, checkout: s
   const { rateLimited } = (await host.call("close", fake)).stats;
   return {
     client,
-    channels,
-    lost: CALLS - delivered,
+    ...backlog,
+    lost: calls - delivered,
     doubled: contents.length - delivered,
     ...endings,
     rateLimited,

@@ -16,11 +16,13 @@ const sender = {
   },
 
   /** Each message holds its number. */
-  async postAll(channels: string[], count: number, deadlineMs: number) {
+  async postAll(byWebhook: boolean, places: string[], count: number, deadlineMs: number) {
     const startMs = performance.now();
     const endings = { resolved: 0, rejected: 0 };
+    const post = (place: string, body: { content: string }) =>
+      byWebhook ? bot.postByWebhook(place, "hook", body) : bot.post(place, body);
     const calls = Array.from({ length: count }, (_, n) =>
-      bot.post(channels[n % channels.length]!, { content: String(n) }).then(
+      post(places[n % places.length]!, { content: String(n) }).then(
         () => endings.resolved++,
         () => endings.rejected++,
       ),
