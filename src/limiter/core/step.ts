@@ -112,7 +112,7 @@ function endAttempt(limiter: Limiter, input: Input & { type: "settled" | "abando
       limiter.roundTrips.record(input.roundTripMs, limiter.nowMs);
     settle(limiter, call, input.outcome);
   }
-  call.chosen = false;
+  call.chosen = undefined;
   if (call.merged && call.merge!.type === "edit" && mayBeApplied(input, attempt))
     call.merged.maybeApplied = call;
   if (call.merged && afterAttempt(limiter, call, input.answer)) return;

@@ -112,7 +112,11 @@ export function createAllowedPauses({ scenario, clock }) {
     unauthorized: onUnauthorized,
     unknown_webhook: ({ call }) => call.route.webhook && allow(scopes(call).token, CREDENTIAL_MS),
     global_limit: ({ call }, { waitMs }) => allow(scopes(call).identity, waitMs),
-    bucket_limit: ({ call }, { waitMs }) => pauseBucket(call, waitMs),
+    bucket_limit({ call }, { waitMs }) {
+      pauseBucket(call, waitMs);
+      // Any 429 on a rename may be its hidden limit's.
+      if (call.route.sublimit) allow(scopes(call).resource, waitMs);
+    },
     hidden_limit: onHiddenLimit,
   };
 

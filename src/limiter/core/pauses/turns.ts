@@ -65,6 +65,6 @@ function giveTurn(limiter: Limiter, pause: Pause, call: Call): void {
       if (pauseAhead(limiter, call.identity, call.route, []).ms <= MAX_CANDIDATE_WAIT_MS)
         pause.nextCandidateAtMs = nowMs + NEXT_CANDIDATE_MS;
   }
-  call.chosen = true;
+  call.chosen = pause.kind;
   requeue(limiter, call);
 }

@@ -49,7 +49,7 @@ export function pauseHolding(limiter: Limiter, call: Call): Pause | undefined {
     if (chosen && !pause.probe && pause.untilMs <= limiter.nowMs) continue;
     if (!longest || pause.untilMs > longest.untilMs) longest = pause;
   }
-  if (longest || chosen) return longest;
+  if (longest || chosen === "rescue" || chosen === "brake") return longest;
   if (call.keptAt && call.state.rescue) return call.state.rescue;
   if (route.repeatable !== false || !limiter.brakes.size) return undefined;
   return brakeKeysOf(call)
@@ -62,7 +62,7 @@ export function enqueue(limiter: Limiter, call: Call, queue?: WaitQueue): void {
   queue ??=
     pauseHolding(limiter, call) ?? bucketOf(limiter, call.state, call.identity, call.route.major);
   markDirty(limiter, queue);
-  if (!(queue instanceof Bucket)) call.chosen = false;
+  if (!(queue instanceof Bucket)) call.chosen = undefined;
   call.queue = queue;
   queue.first = insert(queue.first, call, orderOf(queue));
   queue.size++;

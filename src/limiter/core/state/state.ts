@@ -92,8 +92,8 @@ export class Call extends HeapItem {
   attempt: Attempt | undefined = undefined;
   /** The first of its entries in lanes. */
   lanes: LaneEntry | undefined = undefined;
-  /** A pause has given it a turn. */
-  chosen = false;
+  /** The kind of pause that has given it a turn. */
+  chosen: Pause["kind"] | undefined = undefined;
   /** A hidden limit has refused it. */
   refused = false;
   /** Its place among the calls that are kept, or 0 while it has retries of its own. */
