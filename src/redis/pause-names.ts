@@ -1,4 +1,4 @@
-// The names of pauses in the shared record. They are part of format v1.
+// The names of pauses in the shared record. They are part of format v1, so never change one.
 import { type PauseScope, subjectOf } from "../limiter/core/protocol/pause-scopes.ts";
 import type { LimitedRoute } from "../limiter/core/protocol/protocol.ts";
 

@@ -13,7 +13,10 @@ export interface Decision<Value, Result> {
   readonly write?: { readonly value: Value; readonly ttlMs: number } | undefined;
 }
 
-/** One JSON record in Redis, changed by compare and set. Its owner makes one change at a time. */
+/**
+ * One JSON record in Redis, changed by compare and set. Its owner makes one change at a time.
+ * It is stored as a checksum, followed by `[writtenAtMs, record]`.
+ */
 export class SharedRecord<Value> {
   #value: Value;
   #writtenAtMs = 0;

@@ -91,7 +91,10 @@ export const AnnotationsSchema = v.strictObject({
   version: v.literal(ANNOTATIONS_VERSION),
   routes: v.record(RouteKey, RouteAnnotation),
   leftOut: v.optional(v.array(LeftOut), []),
-  /** An id's kind, to the `field` and `Type.field` patterns that hold it. `any` means no kind. */
+  /**
+   * An id's kind, to the `field` and `Type.field` patterns that hold it. `any` means no kind.
+   * Where several fit, `Type.field` wins, and then the longer.
+   */
   ids: v.optional(v.record(IdKind, Patterns), {}),
   /** For a type whose `id` follows its `type`: each value of `type`, to the kind. */
   idsByType: v.optional(v.record(TypeName, v.record(v.string(), IdKind)), {}),

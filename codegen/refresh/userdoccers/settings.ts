@@ -9,7 +9,10 @@ const SettingsSchema = v.strictObject({
   reuse: v.optional(texts, {}),
   /** A heading to the exported name, where the heading alone would say too little. */
   rename: v.optional(texts, {}),
-  /** By heading: rows that replace the table's, and a type that it may have instead. */
+  /**
+   * By heading: rows that replace the table's, as in `"name?": "?array[<#anchor>]"`, and a type that
+   * it may have instead.
+   */
   structures: v.optional(
     v.record(
       v.string(),

@@ -1,5 +1,7 @@
 // One answer is evidence about one thing. A pause starts as narrow as its evidence, widens when
 // another answer agrees with no success between, and ends when a probe succeeds.
+// A new kind needs a test of the `Outcome` in faults.ts, a scope in pause-scopes.ts, a rule here and
+// a case in pause-table.test.ts. Other processes hear of it if pause-names.ts gives it a prefix.
 import { isHiddenLimit, refusesCredential } from "../protocol/faults.ts";
 import { tellStore } from "../state/outputs.ts";
 import { type PauseScope, SCOPES_ENDED_BY, subjectOf } from "../protocol/pause-scopes.ts";
