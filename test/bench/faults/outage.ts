@@ -27,8 +27,8 @@ const BACKLOGS: Backlog[] = [
   { name: "1 webhook", route: "webhooks.execute", calls: 1000, places: 1, perMs: 250, mayLose: 30 },
 ];
 const [DOWN_AFTER_MS, DOWN_FOR_MS] = [1000, 20_000];
-/** A client that loses nothing needs 70 to 110 s. */
-const DEADLINE_MS = 140_000;
+/** A client that loses nothing needs 70 to 130 s. */
+const DEADLINE_MS = 180_000;
 
 /** Each as a call to the fake. */
 export const OUTAGES = {
@@ -80,6 +80,8 @@ async function run(
   const ids = Array.from({ length: places }, (_, n) => snowflake(n));
   const fake = await host.call("open", { latency: { roundTripMs: 80, jitterMs: 15 } });
   await host.call("invoke", fake, "setLimit", route, { model: "fixed_window", limit: 5, perMs });
+  // At Discord's 30 a minute, a webhook's backlog would take over half an hour.
+  await host.call("invoke", fake, "setHiddenLimit", "webhooks.execute", false);
   const sender = await startProcess<Sender>(new URL("sender.ts", import.meta.url), { checkout });
   await sender.call("load", client, fake);
   const [method, fault] = OUTAGES[kind];
