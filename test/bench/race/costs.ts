@@ -6,6 +6,7 @@ import { startFakeHost, type Host } from "../harness/remote-fake.ts";
 import { median, printTable } from "../harness/report.ts";
 import { overBounds, verdict, type Bound } from "./bounds.ts";
 import { checkoutOf, startRacer, type Plan } from "./heats.ts";
+import type { Call } from "./racer.ts";
 
 interface Cost {
   label: string;
@@ -27,11 +28,11 @@ const SHORT_QUEUE: ClientName[] = ["carbon"];
 /** Under every client's longest wait, so that none gives up. */
 const FREEZE_SECONDS = 25;
 
-async function cpu(client: ClientName, host: Host, checkout?: string): Promise<number> {
+async function cpu(call: Call, client: ClientName, host: Host, checkout?: string): Promise<number> {
   const baseUrl = await host.call("open", UNLIMITED);
   const racer = await startRacer({ checkout });
   await racer.call("load", client, { baseUrl, globalPerSecond: 1_000_000 });
-  const microseconds = await racer.call("cpuMicrosecondsPerCall");
+  const microseconds = await racer.call("cpuMicrosecondsPerCall", call);
   await racer.stop();
   await host.call("close", baseUrl);
   return microseconds;
@@ -80,22 +81,26 @@ async function start(client: ClientName, host: Host, checkout?: string): Promise
   return ms;
 }
 
+const cpuCost = (call: Call): Cost => ({
+  label: `CPU per ${call}, µs`,
+  samples: (runs) => runs,
+  bounds: [
+    { client: "routecord", atMost: 1, times: "undici" },
+    { client: "routecord", atMost: 1.05, times: "baseline" },
+    { client: "attached", atMost: 1, times: "discord.js" },
+  ],
+  undici: true,
+  measure: (...args) => cpu(call, ...args),
+});
+
 const MEASURES = {
-  cpu: {
-    label: "CPU per call, µs",
-    samples: (runs) => runs,
-    bounds: [
-      { client: "routecord", atMost: 1.05, times: "baseline" },
-      { client: "attached", atMost: 1, times: "discord.js" },
-    ],
-    undici: true,
-    measure: cpu,
-  },
+  cpu: cpuCost("post"),
+  "cpu-read": cpuCost("read"),
   heap: {
     label: "Heap per queued call, one channel, bytes",
     samples: () => 1,
     without: SHORT_QUEUE,
-    bounds: [{ client: "routecord", atMost: 1200 }],
+    bounds: [{ client: "routecord", atMost: 1200 }, { client: "attached", atMost: 3000 }],
     measure: (...args) => heap(false, ...args),
   },
   "heap-distinct": {

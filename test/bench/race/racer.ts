@@ -14,14 +14,18 @@ const QUEUED_CALLS = 10_000;
 
 let bot: Bot;
 
-/** Returns how many calls it made. */
-async function keepBusy(forMs: number): Promise<number> {
+export type Call = "read" | "post";
+
+/** Returns how many calls it made. No two that are open at once are alike, so none is merged. */
+async function keepBusy(call: Call, forMs: number): Promise<number> {
   let calls = 0;
   const deadline = AbortSignal.timeout(forMs);
   await Promise.all(
     Array.from({ length: IN_FLIGHT }, async (_, n) => {
       const channel = snowflake(n);
-      for (; !deadline.aborted; calls++) await bot.post(channel, { content: "hello" });
+      for (; !deadline.aborted; calls++) {
+        await (call === "read" ? bot.getChannel(channel) : bot.post(channel, { content: "hello" }));
+      }
     }),
   );
   return calls;
@@ -45,10 +49,10 @@ const racer = {
     return typeof figures === "number" ? { ms: figures } : figures;
   },
 
-  async cpuMicrosecondsPerCall() {
-    await keepBusy(WARM_UP_MS);
+  async cpuMicrosecondsPerCall(call: Call) {
+    await keepBusy(call, WARM_UP_MS);
     const before = process.cpuUsage();
-    const calls = await keepBusy(TIMED_MS);
+    const calls = await keepBusy(call, TIMED_MS);
     const { user, system } = process.cpuUsage(before);
     return (user + system) / calls;
   },
