@@ -18,10 +18,15 @@ export function addressOf(baseUrl: string): Address {
   return address;
 }
 
+/** Parsing would leave such a path and query as they are. */
+const PLAIN_PATH = /^\/[\w/@-]*(?:\?[\w&=-]+)?$/;
+
 /** Parsed as undici would, which escapes an emoji that a route holds as it is, and resolves `..`. */
-export function splitUrl(api: string, url: string): Address & { readonly path: string } {
+export function splitUrl(api: string, url: string): { address: Address; path: string } {
+  const address = addressOf(api);
+  const path = url.slice(api.length);
+  if (url.startsWith(api) && PLAIN_PATH.test(path)) return { address, path };
   const { origin, pathname, search } = new URL(url);
-  const apiPath = addressOf(api).basePath;
-  const basePath = pathname.startsWith(apiPath) ? apiPath : "";
-  return { origin, basePath, path: pathname.slice(basePath.length) + search };
+  const basePath = pathname.startsWith(address.basePath) ? address.basePath : "";
+  return { address: { origin, basePath }, path: pathname.slice(basePath.length) + search };
 }

@@ -26,7 +26,7 @@ export function failureOf(call: BotCall, attempt: AttemptResult): Failure | unde
     return status >= 500 ? { status } : undefined;
   }
   if (attempt.why === "timeout") return { error: abortError() };
-  return { error: call.original.error ?? attempt.error.cause };
+  return { error: call.original?.error ?? attempt.error.cause };
 }
 
 /** The error that discord.js throws for a last answer of 400 to 599. */
@@ -70,7 +70,7 @@ export async function botError(
   }
   if (!(error instanceof RoutecordError)) return error;
   if (error.name === "StoreError") return new Error(error.message);
-  if (error instanceof ArgumentError) return call.original.error;
+  if (error instanceof ArgumentError) return call.original?.error;
 
   const classes = await errorClassesOf(call.library);
   const why = error instanceof RefusedError ? error.why : undefined;

@@ -21,7 +21,7 @@ export function reportAnswer(call: BotCall, { response }: Answered): void {
       data: call.data,
       retries: call.failures,
     };
-    rest.emit("response", request, call.original.response?.clone() ?? new BotResponse(response));
+    rest.emit("response", request, call.original?.response?.clone() ?? new BotResponse(response));
   }
   const value = response.headers.get("x-ratelimit-bucket");
   if (value) rest.hashes.set(call.hashKey, { value, lastAccess: Date.now() });

@@ -17,10 +17,12 @@ export function lanesUnderAttach(
   const moreLanes: LaneUse[] = [];
   // A shared lane matters within a bucket only where a paused call would let others by.
   const canBePassed = uses.some(({ holds }) => holds === "unless_paused");
-  for (const use of uses) {
-    if ((canBePassed || !use.shared) && use.holds !== "briefly")
-      moreLanes.push({ ...use, name: `${use.name} ${route.family ?? key}` });
-    moreLanes.push(caller === "bot" ? { ...use, holds: "briefly" } : use);
+  for (const { name, shared, everyIdentity, holds } of uses) {
+    if ((canBePassed || !shared) && holds !== "briefly") {
+      moreLanes.push({ name: `${name} ${route.family ?? key}`, shared, everyIdentity, holds });
+    }
+    moreLanes.push({ name, shared, everyIdentity, holds: caller === "bot" ? "briefly" : holds });
   }
-  return { lane: undefined, moreLanes };
+  // An array that has grown has room for 17.
+  return { lane: undefined, moreLanes: moreLanes.slice() };
 }

@@ -90,6 +90,11 @@ export function prepareRequest(
     rateLimitRetries: Infinity,
     timeoutMs,
     signal: request.signal,
+    isHeld: true,
+    // `sendBotCall` sets these. A field that is added later takes more room.
+    control: undefined,
+    onAttempt: undefined,
+    onAnswerBytes: undefined,
   };
 }
 

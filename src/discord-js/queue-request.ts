@@ -2,6 +2,7 @@ import { DEFAULT_MAX_WAIT_MS } from "../client/create-client.ts";
 import { withMiddleware } from "../client/calls/middleware.ts";
 import { splitUrl } from "./address.ts";
 import type { Attachment } from "./attachment.ts";
+import { BotCall } from "./bot-call.ts";
 import { inspectCall, prepareRequest, repaired } from "./prepare.ts";
 import { responseWith, resultOf } from "./response.ts";
 import type { BotRequest, ResponseLike } from "./rest-manager.ts";
@@ -20,8 +21,8 @@ export async function queueRequest(
   const release = client.calls.hold();
   try {
     const resolved = repaired(request, await rest.resolveRequest(inspected.request));
-    const address = splitUrl(rest.options.api, resolved.url);
-    const prepared = prepareRequest(inspected, resolved, address.path, {
+    const { address, path } = splitUrl(rest.options.api, resolved.url);
+    const prepared = prepareRequest(inspected, resolved, path, {
       limits: attachment.token.limits(),
       // discord.js waits out any rate limit, but no outage.
       maxWaitMs: options.maxWaitMs ?? Infinity,
@@ -32,13 +33,14 @@ export async function queueRequest(
       merge: client.merge,
       repeatable: inspected.repeat !== "never" || client.repeatWrites,
     });
-    const encoded = { request, resolved, prepared, address, nonce: inspected.nonce };
-    if (!options.middleware?.length) return await sendBotCall(attachment, encoded);
+    const encoded = { request, resolved, route: prepared.route, address, nonce: inspected.nonce };
+    // Not awaited, so that a waiting call holds nothing of this function's.
+    if (!options.middleware?.length) return sendBotCall(new BotCall(attachment, encoded), prepared);
 
     // Middleware deals in results, and discord.js in answers.
     let sent: ResponseLike | undefined;
     const sendCall = withMiddleware(options.middleware, async () => {
-      sent = await sendBotCall(attachment, encoded);
+      sent = await sendBotCall(new BotCall(attachment, encoded), { ...prepared });
       return resultOf(sent);
     });
     return responseWith(await sendCall(client, prepared), sent);

@@ -1,97 +1,85 @@
+import type { PreparedRequest } from "../client/calls/prepared-request.ts";
 import type { Answered, AttemptResult } from "../client/responses/attempt-result.ts";
-import type { PreparedRequest, SendContext } from "../client/calls/prepared-request.ts";
 import { send } from "../client/sending/send.ts";
 import type { RawResponse } from "../http/transport.ts";
 import { afterMicrotasks } from "../limiter/timers.ts";
-import type { Address } from "./address.ts";
-import type { Attachment } from "./attachment.ts";
-import { type BotCall, newBotCall } from "./bot-call.ts";
+import type { BotCall } from "./bot-call.ts";
 import { answerError, botError, failureOf, rejections } from "./errors.ts";
 import { debugWait, reportAnswer } from "./events.ts";
 import { describe429, rejectionFor } from "./rate-limits.ts";
 import { BotResponse } from "./response.ts";
-import type { BotRequest, ResolvedRequest, ResponseLike } from "./rest-manager.ts";
-import { transportFor } from "./transport.ts";
+import type { ResponseLike } from "./rest-manager.ts";
 
-/** One call: as the bot made it, as discord.js encoded it, and as `send` takes it. */
-export interface EncodedCall {
-  readonly request: BotRequest;
-  readonly resolved: ResolvedRequest;
-  readonly prepared: PreparedRequest;
-  readonly address: Address;
-  /** A nonce that we added. */
-  readonly nonce: unknown;
+/**
+ * Sends a call of the bot's, and gives it the answer, events and error that discord.js would. A
+ * backlog waits here, and bound functions are half the size of an `await` and closures.
+ */
+export function sendBotCall(call: BotCall, prepared: PreparedRequest): Promise<ResponseLike> {
+  const request = Object.assign(prepared, {
+    control: call.control,
+    onAttempt: afterAttempt.bind(call),
+    onAnswerBytes: noteProgress.bind(call),
+  });
+  call.attachment.waits.add(call);
+  const sent = send(call, request) as Promise<RawResponse>;
+  return sent.then(answered.bind(call), failed.bind(call));
 }
 
-/** Sends a call of the bot's, and gives it the answer, events and error that discord.js would. */
-export async function sendBotCall(
-  attachment: Attachment,
-  { request, resolved, prepared, address, nonce }: EncodedCall,
-): Promise<ResponseLike> {
-  const { rest, library, client, waits } = attachment;
-  const call = newBotCall(attachment, request, resolved, prepared.route);
-  const context: SendContext = {
-    calls: client.calls,
-    transport: transportFor(rest, library, call.fetchOptions, call.original),
-    origin: address.origin,
-    basePath: address.basePath,
-    onEvent: client.onEvent,
-  };
-  const onAttempt = (attempt: AttemptResult): unknown => afterAttempt(attachment, call, attempt);
-  // discord.js's timeout ends with the headers, so an answer that is still arriving must not meet it.
-  const onAnswerBytes = (): void => {
-    const attempt: { progressAtMs: number } | undefined = call.control.attempt;
-    if (attempt) attempt.progressAtMs = performance.now();
-  };
+function answered(this: BotCall, response: RawResponse): ResponseLike | Promise<never> {
+  const { lastAttempt: last, nonce } = this;
+  if (response.status >= 400 && response.status < 600) return refused(this, last as Answered);
+  this.attachment.waits.delete(this);
+  const isAsSent = response === last?.response && !last.isShared && nonce === undefined;
+  return (isAsSent && this.original?.response) || new BotResponse(response, nonce);
+}
 
-  waits.add(call);
+async function refused(call: BotCall, attempt: Answered): Promise<never> {
+  return await failed.call(call, await answerError(call, attempt).catch((error: unknown) => error));
+}
+
+async function failed(this: BotCall, thrown: unknown): Promise<never> {
+  const { rest, waits, token } = this.attachment;
   try {
-    const own = { control: call.control, onAttempt, onAnswerBytes, isHeld: true };
-    const response = (await send(context, Object.assign(own, prepared))) as RawResponse;
-    if (response.status >= 400 && response.status < 600) {
-      throw await answerError(call, call.lastAttempt as Answered);
-    }
-    const { lastAttempt: last } = call;
-    const isAsSent = response === last?.response && !last.isShared && nonce === undefined;
-    return (isAsSent && call.original.response) || new BotResponse(response, nonce);
-  } catch (thrown) {
     // Calls that the same signal has aborted must still find this one ahead of them.
-    if (call.control.runsOn) await new Promise<void>(afterMicrotasks);
-    const { lastFailure, token } = attachment;
-    const error = await botError(call, thrown, { isBehind: waits.isBehind(call), lastFailure });
+    if (this.control.runsOn) await new Promise<void>(afterMicrotasks);
+    const { lastFailure } = this.attachment;
+    const error = await botError(this, thrown, { isBehind: waits.isBehind(this), lastFailure });
     // discord.js forgets a token that gets a 401. One that was set since has done no wrong.
-    const isRefused = Object(error).status === 401 && call.data.auth;
-    if (isRefused && token.isCurrent(call.fetchOptions.headers.Authorization)) rest.setToken(null);
+    const isRefused = Object(error).status === 401 && this.data.auth;
+    if (isRefused && token.isCurrent(this.fetchOptions.headers.Authorization)) rest.setToken(null);
     throw error;
   } finally {
-    waits.delete(call);
+    waits.delete(this);
   }
 }
 
-function afterAttempt(
-  attachment: Attachment,
-  call: BotCall,
-  attempt: AttemptResult,
-): Promise<void> | undefined {
+/** discord.js's timeout ends with the headers, so an answer that is still arriving must not meet it. */
+function noteProgress(this: BotCall): void {
+  const attempt: { progressAtMs: number } | undefined = this.control.attempt;
+  if (attempt) attempt.progressAtMs = performance.now();
+}
+
+function afterAttempt(this: BotCall, attempt: AttemptResult): Promise<void> | undefined {
+  const { attachment } = this;
   // discord.js's events are about requests, and the call that made this one has had them.
-  if (attempt.isShared) return void (call.lastAttempt = attempt);
-  if (attempt.response) rejections.note(call.route, attempt);
+  if (attempt.isShared) return void (this.lastAttempt = attempt);
+  if (attempt.response) rejections.note(this.route, attempt);
   // discord.js has nothing more to say of a call that was aborted.
-  if (call.control.runsOn) return undefined;
-  call.lastAttempt = attempt;
-  if (attempt.response) reportAnswer(call, attempt);
-  const failure = failureOf(call, attempt);
+  if (this.control.runsOn) return undefined;
+  this.lastAttempt = attempt;
+  if (attempt.response) reportAnswer(this, attempt);
+  const failure = failureOf(this, attempt);
   if (failure) {
     attachment.lastFailure = failure;
-    call.failures++;
-    attachment.waits.recheck(call);
+    this.failures++;
+    attachment.waits.recheck(this);
   }
   if (!attempt.response || attempt.outcome.type !== "throttled") return undefined;
-  const data = describe429(call, attempt, attempt.outcome);
-  return rejectionFor(call, data).then((rejection) => {
+  const data = describe429(this, attempt, attempt.outcome);
+  return rejectionFor(this, data).then((rejection) => {
     if (rejection) throw rejection;
-    debugWait(call, `got a 429 of scope ${data.scope}`, data);
+    debugWait(this, `got a 429 of scope ${data.scope}`, data);
     // discord.js asks the rule only once about a hidden limit.
-    attachment.waits.recheck(call, data.sublimitTimeout);
+    attachment.waits.recheck(this, data.sublimitTimeout);
   });
 }

@@ -8,19 +8,12 @@ import { BURST, type RestManager } from "./rest-manager.ts";
 const RECHECK_MS = 50;
 
 /** The open calls that discord.js would have put in one queue, as a list from the oldest. */
-interface Queue {
+export interface Queue {
   readonly key: string;
-  first: Place | undefined;
-  last: Place | undefined;
+  first: BotCall | undefined;
+  last: BotCall | undefined;
   /** Stops the check that is due. */
   cancel: (() => void) | undefined;
-}
-
-interface Place {
-  readonly call: BotCall;
-  readonly queue: Queue;
-  ahead: Place | undefined;
-  behind: Place | undefined;
 }
 
 /**
@@ -29,7 +22,6 @@ interface Place {
  */
 export class WaitReporter {
   readonly #queues = new Map<string, Queue>();
-  readonly #places = new Map<BotCall, Place>();
 
   add(call: BotCall): void {
     const { key: routeKey, major, sublimit = "" } = call.route;
@@ -40,17 +32,18 @@ export class WaitReporter {
       last: undefined,
       cancel: undefined,
     });
-    const place: Place = { call, queue, ahead: queue.last, behind: undefined };
-    this.#places.set(call, place);
-    if (queue.last) queue.last.behind = place;
-    queue.first ??= place;
-    queue.last = place;
+    call.queue = queue;
+    call.ahead = queue.last;
+    if (queue.last) queue.last.behind = call;
+    queue.first ??= call;
+    queue.last = call;
     this.recheck(call);
   }
 
   delete(call: BotCall): void {
-    const { queue, ahead, behind } = this.#places.get(call)!;
-    this.#places.delete(call);
+    const { ahead, behind } = call;
+    const queue = call.queue!;
+    call.ahead = call.behind = undefined;
     if (ahead) ahead.behind = behind;
     else queue.first = behind;
     if (behind) behind.ahead = ahead;
@@ -61,21 +54,19 @@ export class WaitReporter {
 
   /** The call has begun to wait. */
   recheck(call: BotCall, inMs = 0): void {
-    const { queue, ahead } = this.#places.get(call)!;
-    if (!ahead) schedule(queue, inMs);
+    if (call.queue!.first === call) schedule(call.queue!, inMs);
   }
 
   /** Whether the call is queued behind an older one, and has never been sent. */
-  isBehind(call: BotCall): boolean {
-    const { control, lastAttempt } = call;
-    return !!this.#places.get(call)!.ahead && !!control.ticket && !control.attempt && !lastAttempt;
+  isBehind({ ahead, control, lastAttempt }: BotCall): boolean {
+    return !!ahead && !!control.ticket && !control.attempt && !lastAttempt;
   }
 }
 
 function schedule(queue: Queue, inMs: number): void {
   queue.cancel?.();
   queue.cancel = undefined;
-  const call = queue.first?.call;
+  const call = queue.first;
   if (!call || call.routeData.majorParameter === BURST) return;
   if (!wantsWaits(call.rest)) return;
   // What a listener or the rule throws is the call's error, as in discord.js.

@@ -12,14 +12,12 @@ export interface Credentials {
   readonly authorization?: string | undefined;
 }
 
+type Scheme = "Bot" | "Bearer";
+
 export const ANONYMOUS: Credentials = { identity: "anonymous" };
 
 /** Takes a token as people paste it: with or without its scheme, and with stray whitespace. */
-export function credentialsOf(
-  token: unknown,
-  scheme: "Bot" | "Bearer",
-  identity?: string,
-): Credentials {
+export function credentialsOf(token: unknown, scheme: Scheme, identity?: string): Credentials {
   const found = typeof token === "string" && /^(?:(bot|bearer)\s+)?([!-~]+)$/i.exec(token.trim());
   if (!found) {
     const name = scheme === "Bot" ? "token" : "auth.bearer";
@@ -35,6 +33,10 @@ export function credentialsOf(
   };
 }
 
+/** Nearly every request has the header of the one before. */
+let last: { authorization?: string; scheme?: Scheme | undefined; own?: Credentials | undefined } =
+  {};
+
 /**
  * Whose limits a request that someone else encoded draws on. A good bot token also gets 401s under
  * another scheme, or on routes that take no bot. Those count against that use alone, so that one
@@ -42,8 +44,11 @@ export function credentialsOf(
  */
 export function credentialsBehind(authorization: string | undefined, route: Route): Credentials {
   if (!authorization) return ANONYMOUS;
-  const scheme = /^(Bot|Bearer) [!-~]+$/.exec(authorization)?.[1] as "Bot" | "Bearer" | undefined;
-  const own = scheme && credentialsOf(authorization, scheme);
+  if (authorization !== last.authorization) {
+    const scheme = /^(Bot|Bearer) [!-~]+$/.exec(authorization)?.[1] as Scheme | undefined;
+    last = { authorization, scheme, own: scheme && credentialsOf(authorization, scheme) };
+  }
+  const { scheme, own } = last;
   if (scheme === "Bot" && (route.auth.includes("bot") || route.auth.length === 0)) return own!;
   const credential = fingerprint(scheme === "Bot" ? authorization + route.path : authorization);
   return { identity: own?.identity ?? `other:${credential}`, credential };

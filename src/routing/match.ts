@@ -10,7 +10,13 @@ interface Routed {
 interface Branch {
   readonly literals: Map<string, Branch>;
   param: Branch | undefined;
-  entry: Routed | undefined;
+  leaf: Leaf | undefined;
+}
+
+interface Leaf {
+  readonly entry: Routed;
+  /** Which segments of its path are parameters. */
+  readonly paramsAt: readonly number[];
 }
 
 /** A request's endpoint and the values of its path parameters, decoded. */
@@ -52,9 +58,13 @@ export function matchPath<Entry extends Routed>(
   method: string,
   path: string,
 ): Entry | undefined {
+  return leafOf(entries, method, path.split("/"))?.entry as Entry | undefined;
+}
+
+function leafOf(entries: readonly Routed[], method: string, segments: string[]): Leaf | undefined {
   const tree = trees.getOrInsertComputed(entries, buildTree);
   const root = tree.literals.get(method.toUpperCase());
-  return root && (walk(root, path.split("/"), 1) as Entry | undefined);
+  return root && walk(root, segments, 1);
 }
 
 /** The segments of a path that stand where a template has its parameters. */
@@ -66,9 +76,10 @@ export function paramsIn(template: string, segments: readonly string[]): string[
 /** Matches a bare path. One that the table lacks gets an endpoint made from its shape. */
 export function matchOrInfer(endpoints: readonly Endpoint[], method: string, path: string): Match {
   const segments = path.split("/");
-  const endpoint = matchPath(endpoints, method, path);
-  if (endpoint) {
-    const params = paramsIn(endpoint.route.path, segments).map(decodeText);
+  const leaf = leafOf(endpoints, method, segments);
+  if (leaf) {
+    const endpoint = leaf.entry as Endpoint;
+    const params = leaf.paramsAt.map((at) => decodeText(segments[at]!));
     // A word where an id belongs is a newer route beside the known one.
     if (params.every((value, at) => endpoint.kinds[at] !== "snowflake" || SNOWFLAKE.test(value))) {
       return { endpoint, params };
@@ -113,7 +124,7 @@ function isParam(segment: string): boolean {
 }
 
 function newBranch(): Branch {
-  return { literals: new Map(), param: undefined, entry: undefined };
+  return { literals: new Map(), param: undefined, leaf: undefined };
 }
 
 /** The tree's first level is the method, and each later one a segment. */
@@ -122,6 +133,7 @@ function buildTree(entries: readonly Routed[]): Branch {
   for (const entry of entries) {
     const { method, path, aliasOf } = entry.route;
     if (aliasOf) continue;
+    const paramsAt = path.split("/").flatMap((segment, at) => (isParam(segment) ? at : []));
     // Some clients send `@me` as `%40me`.
     for (const spelling of [path, path.replaceAll("@", "%40")]) {
       let branch = tree;
@@ -129,15 +141,15 @@ function buildTree(entries: readonly Routed[]): Branch {
         if (isParam(segment)) branch = branch.param ??= newBranch();
         else branch = branch.literals.getOrInsertComputed(segment, newBranch);
       }
-      branch.entry ??= entry;
+      branch.leaf ??= { entry, paramsAt };
     }
   }
   return tree;
 }
 
-function walk(branch: Branch, segments: readonly string[], at: number): Routed | undefined {
+function walk(branch: Branch, segments: readonly string[], at: number): Leaf | undefined {
   const segment = segments[at];
-  if (segment === undefined) return branch.entry;
+  if (segment === undefined) return branch.leaf;
   const literal = branch.literals.get(segment);
   const found = literal && walk(literal, segments, at + 1);
   return found ?? (segment && branch.param ? walk(branch.param, segments, at + 1) : undefined);
