@@ -23,7 +23,6 @@ import {
   numberOption,
 } from "./calls/options.ts";
 import { copyOptions, walkPages } from "./paging/pages.ts";
-import { compile } from "../routing/compile.ts";
 import { buildRequest, type ClientContext, headersOf } from "./requests/build-request.ts";
 import { decodeText, isSafeSegment } from "../helpers/url-text.ts";
 import { type ResolvedPath, resolvePath } from "../routing/path.ts";
@@ -132,23 +131,6 @@ export function restOn(
     }
   }
 
-  async function* pages<Item>(
-    endpoint: Endpoint,
-    params: Params,
-    options: Record<string, unknown>,
-  ): AsyncGenerator<Item> {
-    const { key, wire } = compile(endpoint);
-    if (!wire.paging) throw new ArgumentError("endpoint", "is not paged", key);
-    const target = resolvePath(endpoint, params);
-    try {
-      yield* walkPages<Item>(key, wire.paging, options, (query) =>
-        start(target, undefined, query, ""),
-      );
-    } catch (error) {
-      throw addParams(error, target);
-    }
-  }
-
   function request<Result>(
     method: Method,
     url: string,
@@ -184,7 +166,10 @@ export function restOn(
   return {
     call,
     // The options are copied now, though the walk begins when its first item is wanted.
-    pages: (endpoint, params, options) => pages(endpoint, params, copyOptions(options)),
+    pages: (endpoint, params, options) =>
+      walkPages(endpoint, params, copyOptions(options), (target, query) =>
+        start(target, undefined, query, ""),
+      ),
     base: {
       request,
       close,

@@ -2,7 +2,6 @@
 import { OutcomeUnknownError } from "../../errors/errors.ts";
 import { fingerprint } from "../../limiter/fingerprint.ts";
 import type { Denial } from "../../limiter/ticket.ts";
-import { afterMicrotasks } from "../../limiter/timers.ts";
 import { type AttemptResult, isSuccess, NO_CONTENT } from "../responses/attempt-result.ts";
 import type { CallControl } from "../calls/call-control.ts";
 import { readKeyOf, type SharedAnswer } from "./merge.ts";
@@ -44,14 +43,13 @@ export function recentAnswer(
   return attempt && { type: "merged", ticket: 0, answer: { attempt, next: DONE } };
 }
 
-/** Lets the rest of this turn of the event loop join a read, or make typing useless, before it leaves. */
-export async function gather(
+/** The last look before a read or typing leaves. A denial means that it need not. */
+export function beforeLeaving(
   context: SendContext,
   request: PreparedRequest,
   control: CallControl,
-): Promise<Denial | undefined> {
+): Denial | undefined {
   const ticket = control.ticket!;
-  await new Promise<void>(afterMicrotasks);
   const recent = recentAnswer(context, request, control);
   if (recent) ticket.abandon(true);
   else ticket.tell("leaving");

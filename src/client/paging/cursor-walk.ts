@@ -1,6 +1,6 @@
 import { ArgumentError } from "../../errors/errors.ts";
 import type { Paging } from "../../routing/endpoint.ts";
-import { cursorsOf } from "./cursors.ts";
+import { comparePlaces, cursorsOf } from "./cursors.ts";
 import { type Fields, incomplete, type Page, type PageWalk } from "./page-walk.ts";
 
 /** The least that every list takes. */
@@ -20,7 +20,7 @@ export function cursorWalk(route: string, paging: Paging, options: Fields): Page
   const cursors = cursorsOf(route, paging, options);
   const boundOf = (name: string): string | undefined =>
     options[name] == null ? undefined : cursors.placeOfBound(name, options[name]);
-  const precedes = (a: string, b: string): boolean => (forward ? a < b : a > b);
+  const compare = forward ? comparePlaces : (a: string, b: string) => comparePlaces(b, a);
   // Discord takes one bound at a time, so the far one is applied here.
   const end = forward ? boundOf("before") : undefined;
   const queryAt = (cursor: unknown): Fields =>
@@ -59,7 +59,8 @@ export function cursorWalk(route: string, paging: Paging, options: Fields): Page
       const { answer, items } = page;
       const hasMore = paging.more && answer[paging.more];
       if (paging.total) total = Math.min(total, Number(answer[paging.total] ?? 0));
-      if (!items.every((item) => cursors.keyOf(item))) {
+      const keys = items.map((item) => cursors.keyOf(item));
+      if (keys.includes("")) {
         query = undefined;
         count += items.length;
         const isLast = hasMore === false || count === (paging.total && answer[paging.total]);
@@ -67,15 +68,15 @@ export function cursorWalk(route: string, paging: Paging, options: Fields): Page
         return end ? [] : items;
       }
       const rows = items
-        .map((item) => ({ item, place: cursors.placeOf(item) }))
-        .filter(({ place }) => last === undefined || precedes(last, place))
-        .sort((a, b) => (a.place === b.place ? 0 : precedes(a.place, b.place) ? -1 : 1));
+        .map((item, at) => ({ item, place: cursors.placeOf(keys[at]!) }))
+        .filter(({ place }) => last === undefined || compare(last, place) < 0)
+        .sort((a, b) => compare(a.place, b.place));
       if (rows.length === 0) {
         stopAt(page, limit, hasMore);
         return [];
       }
 
-      let kept = end === undefined ? rows : rows.filter(({ place }) => place < end);
+      let kept = end === undefined ? rows : rows.filter(({ place }) => compare(place, end) < 0);
       const goesOn = hasMore !== false && kept.length === rows.length;
       if (goesOn && cursors.mayTie && kept.length < left) {
         // The last instant may go on past the page's edge, so it waits for the next page.

@@ -8,8 +8,8 @@ import { type Fields, keyReader } from "./page-walk.ts";
 export interface Cursors {
   /** The field that places an item. Empty where it has none. */
   keyOf(item: Fields): string;
-  /** Sorts as text. */
-  placeOf(item: Fields): string;
+  /** The place of an item with this key, as the digits of a whole number. */
+  placeOf(key: string): string;
   /** The place of the caller's `before` or `after`. Throws for a value of another kind. */
   placeOfBound(name: string, value: unknown): string;
   /** The cursor that asks for what follows this item, and all others in its place. */
@@ -18,9 +18,13 @@ export interface Cursors {
   readonly mayTie: boolean;
 }
 
-const ID_DIGITS = 20;
 /** In seconds or milliseconds. As an id it would come before every real one. */
 const UNIX_TIME = /^[1-4]\d{9}(\d{3})?$/;
+
+/** Negative if place `a` is the lower. */
+export function comparePlaces(a: string, b: string): number {
+  return a.length - b.length || (a < b ? -1 : Number(a !== b));
+}
 
 export function cursorsOf(route: string, paging: Paging, options: Fields): Cursors {
   const { cursor = "id", byTime } = paging;
@@ -33,7 +37,7 @@ export function cursorsOf(route: string, paging: Paging, options: Fields): Curso
 function ids(route: string, idOf: (item: Fields) => string): Cursors {
   return {
     keyOf: idOf,
-    placeOf: (item) => idOf(item).padStart(ID_DIGITS, "0"),
+    placeOf: (id) => id,
     placeOfBound: (name, value) => placeOfId(route, name, value),
     cursorPast: idOf,
     mayTie: false,
@@ -43,7 +47,7 @@ function ids(route: string, idOf: (item: Fields) => string): Cursors {
 function timestamps(route: string, timeOf: (item: Fields) => string): Cursors {
   return {
     keyOf: timeOf,
-    placeOf: (item) => placeOfTime(timeOf(item)),
+    placeOf: placeOfTime,
     placeOfBound: (name, value) => placeOfTime(timestampText(name, value, route)),
     cursorPast: timeOf,
     mayTie: true,
@@ -55,7 +59,7 @@ function timesAsIds(route: string, timeOf: (item: Fields) => string): Cursors {
   const timeMsOf = (item: Fields): number => Date.parse(timeOf(item));
   return {
     keyOf: timeOf,
-    placeOf: (item) => snowflakeAt(timeMsOf(item)).padStart(ID_DIGITS, "0"),
+    placeOf: (time) => snowflakeAt(Date.parse(time)),
     placeOfBound: (name, value) => placeOfId(route, name, value),
     cursorPast: (item, forward) =>
       forward ? `${BigInt(snowflakeAt(timeMsOf(item) + 1)) - 1n}` : snowflakeAt(timeMsOf(item)),
@@ -66,13 +70,12 @@ function timesAsIds(route: string, timeOf: (item: Fields) => string): Cursors {
 function placeOfId(route: string, name: string, value: unknown): string {
   const isExact = typeof value === "bigint" || Number.isSafeInteger(value);
   const id = isExact ? `${value as bigint}` : value;
-  if (typeof id === "string" && SNOWFLAKE.test(id) && !UNIX_TIME.test(id))
-    return id.padStart(ID_DIGITS, "0");
+  if (typeof id === "string" && SNOWFLAKE.test(id) && !UNIX_TIME.test(id)) return `${BigInt(id)}`;
   throw new ArgumentError(name, "must be an id; snowflakeAt(date) makes one of a time", route);
 }
 
 /** Discord's timestamps have microseconds, which a Date drops. */
 function placeOfTime(text: string): string {
   const micros = /\.\d{3}(\d{1,3})/.exec(text)?.[1] ?? "";
-  return `${timeMs("timestamp", text)}${micros.padEnd(3, "0")}`.padStart(ID_DIGITS, "0");
+  return `${timeMs("timestamp", text)}${micros.padEnd(3, "0")}`;
 }

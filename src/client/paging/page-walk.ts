@@ -23,7 +23,8 @@ export function incomplete(route: string, why: string): Error {
 export function keyReader(path = "id"): (item: Fields) => string {
   const names = path.split(".");
   return (item) => {
-    const key = names.reduce<unknown>((value, name) => (value as Fields | undefined)?.[name], item);
+    let key: unknown = item;
+    for (const name of names) key = (key as Fields | undefined)?.[name];
     return `${(key as string | undefined) ?? ""}`;
   };
 }

@@ -1,5 +1,8 @@
 import { ArgumentError } from "../../errors/errors.ts";
-import type { Paging } from "../../routing/endpoint.ts";
+import { compile } from "../../routing/compile.ts";
+import type { Endpoint, Paging } from "../../routing/endpoint.ts";
+import { type ResolvedPath, resolvePath } from "../../routing/path.ts";
+import { addParams } from "../calls/params.ts";
 import { cursorWalk } from "./cursor-walk.ts";
 import { offsetWalk } from "./offset-walk.ts";
 import { numberOption } from "../calls/options.ts";
@@ -12,22 +15,32 @@ const PAGING_OPTIONS = ["before", "after", "around", "offset", "limit"];
  * A page is fetched only when its first item is wanted.
  */
 export async function* walkPages<Item>(
-  route: string,
-  paging: Paging,
+  endpoint: Endpoint,
+  params: readonly unknown[],
   options: Fields,
-  fetchPage: (query: Fields) => Promise<unknown>,
+  fetchPage: (target: ResolvedPath, query: Fields) => Promise<unknown>,
 ): AsyncGenerator<Item> {
-  checkOptions(route, options);
-  let left = Math.floor(numberOption("limit", options.limit, 0, Infinity));
-  const walk = (paging.by[0] === "offset" ? offsetWalk : cursorWalk)(route, paging, options);
-  for (let query; left > 0 && (query = walk.next());) {
-    // The lists of archived threads refuse a limit of 1.
-    const limit = Number(query.limit ?? Math.min(Math.max(left, 2), paging.size));
-    const page = pageOf(route, paging, await fetchPage({ ...options, ...query, limit }));
-    for (const item of withLookups(paging, page, walk.read(page, limit, left))) {
-      if (left-- <= 0) return;
-      yield item as Item;
+  const {
+    key: route,
+    wire: { paging },
+  } = compile(endpoint);
+  if (!paging) throw new ArgumentError("endpoint", "is not paged", route);
+  const target = resolvePath(endpoint, params);
+  try {
+    checkOptions(route, options);
+    let left = Math.floor(numberOption("limit", options.limit, 0, Infinity));
+    const walk = (paging.by[0] === "offset" ? offsetWalk : cursorWalk)(route, paging, options);
+    for (let query; left > 0 && (query = walk.next());) {
+      // The lists of archived threads refuse a limit of 1.
+      const limit = Number(query.limit ?? Math.min(Math.max(left, 2), paging.size));
+      const page = pageOf(route, paging, await fetchPage(target, { ...options, ...query, limit }));
+      for (const item of withLookups(paging, page, walk.read(page, limit, left))) {
+        if (left-- <= 0) return;
+        yield item as Item;
+      }
     }
+  } catch (error) {
+    throw addParams(error, target);
   }
 }
 
@@ -55,7 +68,8 @@ function pageOf(route: string, paging: Paging, given: unknown): Page {
   const list = (paging.items && !Array.isArray(given) ? answer[paging.items] : given) ?? [];
   if (!Array.isArray(list)) throw incomplete(route, "an answer held no list");
   // Search wraps each message in an array of its own.
-  return { answer, items: list.flat().filter((item) => item != null) };
+  const items = list.some(Array.isArray) ? list.flat() : list;
+  return { answer, items: items.filter((item) => item != null) };
 }
 
 /** An audit log entry names its users by id, and the page lists them beside the entries. */

@@ -5,6 +5,7 @@ import {
   TimeoutError,
 } from "../../errors/errors.ts";
 import type { Denial, Ticket } from "../../limiter/ticket.ts";
+import { afterMicrotasks } from "../../limiter/timers.ts";
 import { rejectAtAbort } from "./abort.ts";
 import { type AttemptResult, NO_CONTENT } from "../responses/attempt-result.ts";
 import { awaitStreams } from "./await-streams.ts";
@@ -26,7 +27,7 @@ import {
   remember,
   type Step,
 } from "../responses/retry.ts";
-import { gather, ownCopyOf, recentAnswer } from "../merging/shared-answers.ts";
+import { beforeLeaving, ownCopyOf, recentAnswer } from "../merging/shared-answers.ts";
 import { transmit } from "./transmit.ts";
 
 /**
@@ -72,7 +73,9 @@ async function sendInTurn<Result>(
         continue;
       }
       if (merge?.type === "read" || merge?.type === "typing") {
-        denial = await gather(context, request, control);
+        // The rest of this turn of the event loop may join the read, or make the typing useless.
+        await new Promise<void>(afterMicrotasks);
+        denial = beforeLeaving(context, request, control);
         if (denial) continue;
       }
 

@@ -100,7 +100,10 @@ const MEASURES = {
     label: "Heap per queued call, one channel, bytes",
     samples: () => 1,
     without: SHORT_QUEUE,
-    bounds: [{ client: "routecord", atMost: 1200 }, { client: "attached", atMost: 3000 }],
+    bounds: [
+      { client: "routecord", atMost: 1200 },
+      { client: "attached", atMost: 3000 },
+    ],
     measure: (...args) => heap(false, ...args),
   },
   "heap-distinct": {
