@@ -2,8 +2,6 @@
 import { brakeKeysOf, markDirty } from "../queues/queues.ts";
 import { Brake, type Call, type Limiter } from "../state/state.ts";
 
-const FAILURES_IN_A_ROW = 3;
-
 /** `failed`: Discord may have had the request, and gave no good answer. */
 export function recordForBrake(limiter: Limiter, call: Call, failed: boolean): void {
   const { brakes, nowMs } = limiter;
@@ -15,8 +13,8 @@ export function recordForBrake(limiter: Limiter, call: Call, failed: boolean): v
     if (!failed) {
       brake.ended = true;
       brakes.delete(key);
-    } else if (!brake.isOn) {
-      brake.isOn = ++brake.failures >= FAILURES_IN_A_ROW;
+    } else if (brake.failuresLeft > 0) {
+      brake.failuresLeft--;
       brake.untilMs = nowMs + brake.gapMs;
     }
   }

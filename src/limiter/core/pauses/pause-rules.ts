@@ -4,12 +4,17 @@
 // a case in pause-table.test.ts. Other processes hear of it if pause-names.ts gives it a prefix.
 import { isHiddenLimit, refusesCredential } from "../protocol/faults.ts";
 import { tellStore } from "../state/outputs.ts";
-import { type PauseScope, SCOPES_ENDED_BY, subjectOf } from "../protocol/pause-scopes.ts";
+import {
+  BLOCKED_SCOPES,
+  ENDED_BY_SUCCESS,
+  pauseKey,
+  type PauseScope,
+  subjectOf,
+} from "../protocol/pause-scopes.ts";
 import {
   addEvidence,
-  countEvidence,
-  dropEvidence,
   findPause,
+  removeEvidence,
   removePause,
   serialWindowMs,
   startPause,
@@ -28,7 +33,7 @@ export function applyPauseRules(witness: Witness, outcome: Outcome): void {
   if (refused) staySerial(witness);
   if (outcome.type === "throttled" && outcome.cloudflare) return onBlock(witness, outcome);
   const isRefusal = outcome.type === "throttled" || refusesCredential(route, outcome);
-  endPauses(witness, SCOPES_ENDED_BY[isRefusal ? "not_blocked" : "success"]);
+  endPauses(witness, isRefusal ? BLOCKED_SCOPES : ENDED_BY_SUCCESS);
   if (!isRefusal) return;
   if (outcome.type !== "throttled") onUnauthorized(witness);
   else if (isHiddenLimit(route, outcome)) onHiddenLimit(witness, outcome.retryAfterMs);
@@ -39,7 +44,8 @@ export function applyPauseRules(witness: Witness, outcome: Outcome): void {
 function endPauses(witness: Witness, scopes: readonly PauseScope[]): void {
   const { limiter, call } = witness;
   if (limiter.shared) tellStore(limiter, { type: "cleared", scopes, route: call.route });
-  if (limiter.evidence.size) for (const scope of scopes) dropEvidence(witness, scope);
+  if (limiter.evidence.size)
+    for (const scope of scopes) removeEvidence(limiter, pauseKey(scope, call.route)!);
   for (const pause of pausesOn(limiter, call.route)) {
     // Any success proves a token good. Against other pauses, one that was sent earlier says nothing.
     const isProven = pause.kind === "refusal" && !call.route.webhook;
@@ -66,7 +72,7 @@ function widen(
   needed = 2,
 ): void {
   const { limiter, call } = witness;
-  if (countEvidence(witness, scope, subject ?? call.sequence, needed))
+  if (addEvidence(witness, scope, subject ?? call.sequence, needed).subjects.size >= needed)
     startPause(witness, scope, forMs);
   else tellStore(limiter, { type: "evidence", scope, route: call.route, subject, needed, forMs });
 }
@@ -113,11 +119,11 @@ function onHiddenLimit(witness: Witness, waitMs: number): void {
   if (call.route.sublimit !== undefined) return;
 
   // The bucket waits only as long as both resources must, and each then waits out the rest alone.
-  const evidence = addEvidence(witness, "bucket", resource);
+  const evidence = addEvidence(witness, "bucket", resource, 2);
   const earlierMs = evidence.untilMs - limiter.nowMs;
   evidence.untilMs = limiter.nowMs + waitMs;
   const windowMs = serialWindowMs(limiter, bucket);
-  if (countEvidence(witness, "bucket", resource)) {
+  if (evidence.subjects.size >= 2) {
     startPause(witness, "bucket", Math.min(waitMs, Math.max(0, earlierMs, windowMs)));
   } else if (windowMs) {
     // If the bucket opened just before the resource, another call would take this one's turn.

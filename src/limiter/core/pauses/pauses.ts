@@ -84,34 +84,18 @@ export function removePause(limiter: Limiter, pause: ScopedPause): void {
   markDirty(limiter, pause);
 }
 
-/** Records one more thing that speaks for pausing a scope, and returns all that does. */
+/** Records a subject that speaks for pausing a scope. The `needed`th different one uses them all up. */
 export function addEvidence(
-  witness: Witness,
+  { limiter, call }: Witness,
   scope: PauseScope,
   subject: string | number,
+  needed: number,
 ): Evidence {
-  const { limiter, call } = witness;
   const key = pauseKey(scope, call.route)!;
   const evidence = limiter.evidence.getOrInsert(key, new Evidence(key));
   limiter.expiries.add(evidence, limiter.nowMs + MEMORY_MS);
-  evidence.subjects.add(subject);
+  if (evidence.subjects.add(subject).size >= needed) removeEvidence(limiter, key);
   return evidence;
-}
-
-/** Adds evidence, and says whether this is the `needed`th different subject. That uses it up. */
-export function countEvidence(
-  witness: Witness,
-  scope: PauseScope,
-  subject: string | number,
-  needed = 2,
-): boolean {
-  const isEnough = addEvidence(witness, scope, subject).subjects.size >= needed;
-  if (isEnough) dropEvidence(witness, scope);
-  return isEnough;
-}
-
-export function dropEvidence({ limiter, call }: Witness, scope: PauseScope): void {
-  removeEvidence(limiter, pauseKey(scope, call.route)!);
 }
 
 export function removeEvidence(limiter: Limiter, key: string): void {

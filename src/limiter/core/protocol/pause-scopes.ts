@@ -1,63 +1,41 @@
 import type { LimitedRoute } from "./protocol.ts";
 
-/** What shows that a pause may end: any answer from Discord itself, or only a success. */
-type Proof = "not_blocked" | "success";
-
-interface Scope {
-  /** Calls with the same subject are paused together. Undefined where it cannot cover this call. */
-  subject(route: LimitedRoute): string | undefined;
-  /** With none, only time ends it. */
-  readonly endsAt: Proof | undefined;
-  /** Its calls stay where they are, since nothing else waits there and moving a backlog takes time. */
-  readonly inPlace?: true;
-}
-
-/** Everything that a pause can cover. */
-const SCOPES = {
+/**
+ * Everything that a pause can cover. Calls with the same subject are paused together, and a call
+ * with none cannot be covered.
+ */
+const SUBJECTS = {
   /** One message, member or invite on one route, or a channel's renames. */
-  resource: {
-    subject({ key, identity, major, sublimit, resource }) {
-      const name = sublimit ?? resource;
-      return name === undefined ? undefined : `${key}\n${name}\n${identity}\n${major}`;
-    },
-    endsAt: "success",
+  resource({ key, identity, major, sublimit, resource }) {
+    const name = sublimit ?? resource;
+    return name === undefined ? undefined : `${key}\n${name}\n${identity}\n${major}`;
   },
-  bucket: {
-    subject: ({ key, identity = "", family, major }) => `${identity}:${family ?? key}:${major}`,
-    endsAt: "success",
-    inPlace: true,
-  },
-  identity: { subject: ({ identity = "" }) => identity, endsAt: undefined, inPlace: true },
-  credential_route: {
-    subject: ({ key, credential }) => credential && `${credential} ${key}`,
-    endsAt: "success",
-  },
-  credential: { subject: ({ credential }) => credential, endsAt: "success" },
+  bucket: ({ key, identity = "", family, major }) => `${identity}:${family ?? key}:${major}`,
+  identity: ({ identity = "" }) => identity,
+  credential_route: ({ key, credential }) => credential && `${credential} ${key}`,
+  credential: ({ credential }) => credential,
   /** A path template, for all methods and identities. */
-  path: {
-    subject: ({ key, path, callback }) => (callback ? undefined : (path ?? key)),
-    endsAt: "not_blocked",
-  },
-  callbacks: { subject: ({ callback }) => (callback ? "" : undefined), endsAt: "not_blocked" },
-  host: { subject: () => "", endsAt: "not_blocked" },
-} satisfies Record<string, Scope>;
+  path: ({ key, path, callback }) => (callback ? undefined : (path ?? key)),
+  callbacks: ({ callback }) => (callback ? "" : undefined),
+  host: () => "",
+} satisfies Record<string, (route: LimitedRoute) => string | undefined>;
 
-export type PauseScope = keyof typeof SCOPES;
+export type PauseScope = keyof typeof SUBJECTS;
 
-function scopesWhere(matches: (scope: Scope) => boolean): readonly PauseScope[] {
-  return (Object.keys(SCOPES) as PauseScope[]).filter((name) => matches(SCOPES[name]));
-}
-
-/** The scopes whose calls are moved into the pause. */
-export const QUEUEING_SCOPES = scopesWhere(({ inPlace }) => !inPlace);
-
-export const SCOPES_ENDED_BY: Record<Proof, readonly PauseScope[]> = {
-  not_blocked: scopesWhere(({ endsAt }) => endsAt === "not_blocked"),
-  success: scopesWhere(({ endsAt }) => endsAt !== undefined),
-};
+/** Cloudflare's pauses, which any answer from Discord itself speaks against. */
+export const BLOCKED_SCOPES = ["path", "callbacks", "host"] as const;
+/** Their calls are moved into the pause. A bucket's or an identity's stay where they are. */
+export const QUEUEING_SCOPES = [
+  "resource",
+  "credential_route",
+  "credential",
+  ...BLOCKED_SCOPES,
+] as const;
+/** Only time ends an identity's pause. */
+export const ENDED_BY_SUCCESS = ["bucket", ...QUEUEING_SCOPES] as const;
 
 export function subjectOf(scope: PauseScope, route: LimitedRoute): string | undefined {
-  return SCOPES[scope].subject(route);
+  return SUBJECTS[scope](route);
 }
 
 export function pauseKey(scope: PauseScope, route: LimitedRoute): string | undefined {

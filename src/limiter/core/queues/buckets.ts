@@ -21,7 +21,6 @@ export function identityOf(limiter: Limiter, name = ""): Identity {
 export function routeStateOf(limiter: Limiter, { key, family, model }: LimitedRoute): RouteState {
   const known = limiter.routes.get(key);
   if (known) return known;
-  if (limiter.routes.size >= MAX_IDLE_ROUTES + limiter.forgetRoutesAt) forgetIdleRoutes(limiter);
   const group = limiter.groupsByName.getOrInsertComputed(family ?? key, (name) => new Group(name));
   return limiter.routes.getOrInsert(key, new RouteState(group, model === "global_only"));
 }
@@ -29,6 +28,7 @@ export function routeStateOf(limiter: Limiter, { key, family, model }: LimitedRo
 /** Keeps the oldest, which are the real ones, and any whose own bucket is still counting. */
 export function forgetIdleRoutes(limiter: Limiter): void {
   const { routes, groupsByName, groupsByHash } = limiter;
+  if (routes.size <= MAX_IDLE_ROUTES + 2 * (limiter.calls.size + limiter.bucketCount)) return;
   const used = new Set(limiter.activeGroups);
   let kept = 0;
   for (const [key, { calls, group }] of routes) {
@@ -39,12 +39,6 @@ export function forgetIdleRoutes(limiter: Limiter): void {
   for (const groups of [groupsByName, groupsByHash]) {
     for (const [name, group] of groups) if (!used.has(group)) groups.delete(name);
   }
-  limiter.forgetRoutesAt = 2 * routes.size - MAX_IDLE_ROUTES / 4;
-}
-
-/** After a burst of made-up routes, no new route may come to clear them away. */
-export function holdsTooManyRoutes(limiter: Limiter): boolean {
-  return limiter.routes.size > 2 * MAX_IDLE_ROUTES + 4 * (limiter.calls.size + limiter.bucketCount);
 }
 
 export function bucketsOf(group: Group): Bucket[] {

@@ -1,4 +1,4 @@
-import { forgetIdleRoutes, holdsTooManyRoutes } from "./buckets.ts";
+import { forgetIdleRoutes } from "./buckets.ts";
 import { holdMs } from "../counters/global-window.ts";
 import { OTHER_TRAFFIC_MS } from "./jobs.ts";
 import { Brake, Bucket, Evidence, Identity, type Limiter, ScopedPause } from "../state/state.ts";
@@ -33,7 +33,7 @@ export function freeExpired(limiter: Limiter): void {
     else if (idle instanceof Evidence) limiter.evidence.delete(idle.key);
     else if (idle.users === 0) limiter.identities.delete(idle.name);
   }
-  if (holdsTooManyRoutes(limiter)) forgetIdleRoutes(limiter);
+  forgetIdleRoutes(limiter);
 }
 
 function freeBucket(limiter: Limiter, bucket: Bucket): void {

@@ -54,7 +54,7 @@ export function pauseHolding(limiter: Limiter, call: Call): Pause | undefined {
   if (route.repeatable !== false || !limiter.brakes.size) return undefined;
   return brakeKeysOf(call)
     .map((key) => limiter.brakes.get(key))
-    .find((brake) => brake?.isOn);
+    .find((brake) => brake?.failuresLeft === 0);
 }
 
 /** Has a call wait in the given queue, or else in the pause that holds it, or else in its bucket. */

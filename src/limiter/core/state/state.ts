@@ -44,7 +44,6 @@ export class Limiter {
   readonly groupsByHash = new Map<string, Group>();
   /** Every group that has a bucket. */
   readonly activeGroups = new Set<Group>();
-  forgetRoutesAt = 0;
   bucketCount = 0;
   /** Both by `pauseKey`. */
   readonly pauses = new Map<string, ScopedPause>();
@@ -264,8 +263,8 @@ export class Rescue extends TimedHeap {
 export class Brake extends TimedHeap {
   readonly kind = "brake";
   readonly key: string;
-  failures = 0;
-  isOn = false;
+  /** It holds calls back once there are no failures left to allow. */
+  failuresLeft = 3;
   gapMs = 250;
 
   constructor(key: string, nowMs: number) {
