@@ -49,7 +49,8 @@ export class Forwarding {
       onAnswerBytes: (bytes) => recipient.receiving(bytes),
     };
     send(upstream, Object.assign(hooks, request)).then(
-      (response) => recipient.pass(response),
+      // Written after all the answers that have arrived are read, so callers are woken less often.
+      (response) => setImmediate(() => recipient.pass(response)),
       (error: unknown) => this.#onError(error),
     );
   }

@@ -52,7 +52,7 @@ export const STILL_QUEUED: Reply = {
 export const OUTAGE: Reply = {
   status: 429,
   why: "outage",
-  message: "Discord is failing or cannot be reached, and the request was not sent",
+  message: "Discord is failing or cannot be reached, and the request is safe to make again",
   retryAfterMs: BUSY_RETRY_MS,
 };
 

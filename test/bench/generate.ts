@@ -89,7 +89,7 @@ function speed(): Row[] {
     installed,
   ]);
   const names = ["npm run generate", "routecord generate"].flatMap((command) => [
-    { name: `${command}, cold`, limitMs: peerMs },
+    { name: `${command}, cold`, limitMs: Math.round(peerMs / 2) },
     { name: `${command}, unchanged`, limitMs: Math.round(peerMs / 5) },
   ]);
   return [
