@@ -6,6 +6,7 @@ import { afterMicrotasks } from "./timers.ts";
  */
 let current: number | undefined;
 let last = 0;
+let ended: PromiseWithResolvers<void> | undefined;
 
 export function currentJob(): number {
   if (current === undefined) continueJob(++last);
@@ -18,6 +19,13 @@ export function continueJob(job: number | string): void {
   current = job;
 }
 
+/** Resolves once this turn's microtasks have run. It must be called from one of them. */
+export function endOfTurn(): Promise<void> {
+  if (current === undefined) return new Promise(afterMicrotasks);
+  return (ended ??= Promise.withResolvers()).promise;
+}
+
 function end(): void {
-  current = undefined;
+  ended?.resolve();
+  current = ended = undefined;
 }

@@ -10,6 +10,7 @@ export function majorPositions({ path, major }: Pick<Route, "path" | "major">): 
 
 /** The major's value, from those of all the parameters: one, two joined by `/`, or `""`. */
 export function majorOf(positions: readonly number[], values: readonly string[]): string {
+  if (positions.length === 1) return values[positions[0]!]!;
   return positions.map((at) => values[at]).join("/");
 }
 

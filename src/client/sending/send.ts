@@ -5,7 +5,7 @@ import {
   TimeoutError,
 } from "../../errors/errors.ts";
 import type { Denial, Ticket } from "../../limiter/ticket.ts";
-import { afterMicrotasks } from "../../limiter/timers.ts";
+import { endOfTurn } from "../../limiter/current-job.ts";
 import { rejectAtAbort } from "./abort.ts";
 import { type AttemptResult, NO_CONTENT } from "../responses/attempt-result.ts";
 import { awaitStreams } from "./await-streams.ts";
@@ -74,7 +74,7 @@ async function sendInTurn<Result>(
       }
       if (merge?.type === "read" || merge?.type === "typing") {
         // The rest of this turn of the event loop may join the read, or make the typing useless.
-        await new Promise<void>(afterMicrotasks);
+        await endOfTurn();
         denial = beforeLeaving(context, request, control);
         if (denial) continue;
       }
