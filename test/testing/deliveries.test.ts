@@ -152,9 +152,18 @@ describe("a command", () => {
     ["mod warn", {}, "requires the option days"],
     ["mod warn", { days: 1, why: "" }, "has no option why"],
     ["mod warn", { days: "1" }, "of the kind integer"],
+    ["/mod warn", { days: 1 }, "without its slash"],
   ])("/%s with %j cannot be sent, once registered", async (name, options, problem) => {
     await register(option(4, "days", { required: true }));
     await expect(userOf().command(name, options)).rejects.toThrow(problem);
+  });
+
+  test("takes only a registered choice, by its value", async () => {
+    await register(option(3, "level", { choices: [{ name: "High", value: "high" }] }));
+    const user = userOf();
+    await expect(user.command("mod warn", { level: "High" })).rejects.toThrow("offers only high");
+    const { interaction } = await user.command("mod warn", { level: "high" });
+    expect(readOptions(interaction, { level: "string" })).toEqual({ level: "high" });
   });
 
   test("being typed has its last option focused, as text", async () => {

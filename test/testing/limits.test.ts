@@ -367,6 +367,7 @@ test("a setting that cannot work is refused by name", async () => {
     "window",
   );
   expect(() => fake.callsTo("messages.send")).toThrow('"messages.send" is neither');
+  expect(() => fake.callsTo("channels.typing")).toThrow("channels.triggerTyping");
   expect(() => fake.addFault({ kind: "reset", rate: 10 })).toThrow("rate");
   expect(() => fake.addFault({ kind: "drop" })).toThrow("drop");
 });

@@ -46,8 +46,11 @@ export class Catalog {
     const known = this.#selections.get(method && path ? operationKey({ method, path }) : target);
     if (known) return known;
     if (!path) {
+      const resource = `${String(target).split(".")[0]}.`;
+      const similar = [...this.#selections.keys()].filter((name) => name.startsWith(resource));
+      const hint = similar.length > 0 ? `. There are ${similar.sort().join(", ")}` : "";
       throw new TypeError(
-        `"${target}" is neither a function, such as "messages.create", nor a route, such as "GET /gateway"`,
+        `"${target}" is neither a function, such as "messages.create", nor a route, such as "GET /gateway"${hint}`,
       );
     }
     const added = this.#learn({

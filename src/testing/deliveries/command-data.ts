@@ -39,6 +39,7 @@ export async function chatCommandData(
   values: OptionValues,
   focused?: string,
 ): Promise<Fields> {
+  if (fullName.startsWith("/")) throw new RangeError(`Give ${fullName} without its slash`);
   const [name = "", ...path] = fullName.split(" ");
   const { identity, command } = findCommand(scene, name, COMMAND.chatInput);
   const declared = command && declaredOptions(command, path, fullName);
@@ -46,12 +47,17 @@ export async function chatCommandData(
 
   let options: Fields[] = [];
   for (const [option, given] of Object.entries(values)) {
-    const { kind, value } = readGiven(given, findNamed(declared, option));
+    const definition = findNamed(declared, option);
+    const { kind, value } = readGiven(given, definition);
+    const choices = objectsOf(definition?.choices).map((choice) => choice.value);
     const type = typeOf(kind);
     if (option === focused) {
       options.push({ type, name: option, value: String(value), focused: true });
     } else if (SCALARS[kind]?.(value) === false) {
       throw new TypeError(`The option ${option} of /${fullName} takes a value of the kind ${kind}`);
+    } else if (choices.length > 0 && !choices.includes(value)) {
+      const offered = choices.map(String).join(", ");
+      throw new RangeError(`The option ${option} of /${fullName} offers only ${offered}`);
     } else {
       const sent = SCALARS[kind] ? value : await resolve(scene, kind, value);
       options.push({ type, name: option, value: sent });
