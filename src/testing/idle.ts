@@ -5,7 +5,10 @@ import type { Gateway } from "./gateway/gateway.ts";
 import type { Exchange } from "./service.ts";
 
 export interface IdleOptions {
-  /** How long the bot must do nothing. Raise it for a bot that waits on other work. Default 50. */
+  /**
+   * How long the bot must do nothing. Raise it for a bot that waits on other work, or that runs
+   * `streamMessage` under rate limits. Default 50.
+   */
   quietMs?: number | undefined;
   /** Default 4000, or 20,000 once the bot has had to wait for a rate limit, a retry or a reconnect. */
   timeoutMs?: number | undefined;

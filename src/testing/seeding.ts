@@ -19,8 +19,8 @@ export interface GuildSeed {
   roles?: readonly Sketch<Role>[];
   channels?: readonly Sketch<GuildChannel>[];
   /**
-   * Gives the bot a role with these permissions, above the seeded roles, and makes a made-up user
-   * the owner. Default: the bot owns the guild, and so may do everything.
+   * Gives the bot a role with these permissions, at position `roles.length + 1`, and makes a made-up
+   * user the owner. Default: the bot owns the guild, and so may do everything.
    */
   botPermissions?: bigint | string;
 }
