@@ -2,6 +2,7 @@ import { reviewLane } from "./order/brief-order.ts";
 import { countWaiting, rejectIfHopeless } from "./calls/calls.ts";
 import { claim, MAX_IN_FLIGHT_GLOBAL_ONLY, waitMs } from "./counters/counter.ts";
 import { expireLater } from "./queues/expiry.ts";
+import { maySpeculate } from "./failures/rescue.ts";
 import { nextDeliveryMs } from "./counters/global-window.ts";
 import { pacingWaitMs, recordSend } from "./queues/jobs.ts";
 import { checkHastyCalls, waitsFirst } from "./calls/max-wait.ts";
@@ -107,7 +108,7 @@ function bucketWaitMs(limiter: Limiter, bucket: Bucket, call: Call): number {
   const isGlobalOnly =
     state.unmetered && (route.model === "global_only" || state.model === "global_only");
   const maxInFlight = isGlobalOnly ? MAX_IN_FLIGHT_GLOBAL_ONLY : undefined;
-  const ownMs = waitMs(counter, nowMs, state.speculative, creditMs, maxInFlight);
+  const ownMs = waitMs(counter, nowMs, maySpeculate(call), creditMs, maxInFlight);
   return Math.max(ownMs, untilMs - nowMs) || owedRoomWaitMs(bucket, call, nowMs);
 }
 

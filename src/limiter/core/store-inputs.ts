@@ -1,3 +1,4 @@
+import { maySpeculate } from "./failures/rescue.ts";
 import { pause } from "./counters/counter.ts";
 import { countInvalid, type InvalidLog } from "./counters/invalid-budget.ts";
 import { assumedCounter } from "./queues/majors.ts";
@@ -11,13 +12,13 @@ import { waitAgain } from "./calls/admit.ts";
 
 export function claimOf(limiter: Limiter, call: Call): Claim {
   const { ticket, route, identity } = call;
-  const { unmetered, speculative, group } = call.state;
+  const { unmetered, group } = call.state;
   return {
     type: "claim",
     ticket,
     route,
     metered: !unmetered,
-    speculative,
+    speculative: maySpeculate(call),
     creditMs: limiter.roundTrips.creditMs(limiter.nowMs),
     assumed: assumedCounter(group, identity),
   };

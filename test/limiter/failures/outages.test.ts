@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import {
+  counted,
   onClock,
   outcomesOf,
   range,
@@ -50,6 +51,22 @@ describe("rescue", () => {
     const turns = world.requests.filter(({ leftAtMs }) => leftAtMs > 3000 && leftAtMs < 20_000);
     expect(new Set(gapsOf(turns))).toEqual(new Set([2000]));
     expect(world.nowMs()).toBeLessThan(23_000);
+  });
+
+  test.each([
+    ["waits for the reset and tries once more", 4500, {}, "ok", 5],
+    ["is given up if that fails too", 20_000, {}, "DiscordError", 5],
+    ["does not wait past its maxWaitMs", 4500, { maxWaitMs: 1500 }, "DiscordError", 4],
+  ])("a call that spent its retries on an inferred token %s", async (_, ms, options, end, sent) => {
+    let used = 0;
+    const world = onClock(({ leftAtMs }) => {
+      if (++used <= 5) return respond(200, {}, counted(5, 5 - used, used * 1000));
+      return leftAtMs < ms ? 503 : 200;
+    });
+    const results = await outcomesOf(
+      range(6, (n) => world.timed(() => world.discord.messages.get("1", String(n + 1), options))),
+    );
+    expect([results[5].ended, world.requests.length - 5]).toEqual([end, sent]);
   });
 
   test("needs three different calls to fail", async () => {

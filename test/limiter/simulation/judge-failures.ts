@@ -64,7 +64,10 @@ export function judgeFailures({ scenario, clock, fault }) {
       !isLast &&
       (isFailing || sentAtMs < recoveredAtMs);
     const isDue = mayRepeat && (hasRetries || isRescued);
-    if (isRetried ? !isDue : isDue && !mayBeLast)
+    // One that left on an inferred token has one more attempt, when its bucket is full again.
+    const mayBeEarly =
+      mayRepeat && scenario.retries > 0 && !call.wasKept && call.bucket.model === "token_bucket";
+    if (isRetried ? !isDue && !mayBeEarly : isDue && !mayBeLast)
       fault(`${call.ticket} was ${isRetried ? "sent again" : "given up"} against the rules`);
     if (hasRetries) call.backoffUntilMs = clock.nowMs + Math.min(125 * 2 ** call.failures, 2_000);
     else call.wasKept ||= isRetried;

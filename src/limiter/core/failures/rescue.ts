@@ -1,13 +1,15 @@
 // A call that has spent its retries is kept while its route is failing. No other call waits for that.
 import { note } from "../state/outputs.ts";
 import { markDirty } from "../queues/queues.ts";
-import { type Call, type Limiter, Rescue } from "../state/state.ts";
+import { type Bucket, type Call, type Limiter, Rescue } from "../state/state.ts";
 
 /** Of a route's last attempts, so many must have failed, and of so many different calls. */
 const FAILING = { attempts: 10, failures: 6, calls: 3 };
 
 export const maxOutageOf = ({ route }: Call): number =>
   route.maxOutageMs ?? route.maxWaitMs ?? Infinity;
+
+export const maySpeculate = ({ state, keptAt }: Call): boolean => state.speculative && !keptAt;
 
 /** A request that serves several calls fails them too, so merging costs them no rescue. */
 function withAttempt(call: Call, failed: boolean): (number | undefined)[] {
@@ -30,6 +32,9 @@ export function wouldKeep(nowMs: number, call: Call | undefined): boolean {
   if (call.keptAt && !call.chosen) return false;
   // An attempt that stalled can end long after its route has recovered.
   if (attempt.sentAtMs < state.recoveredAtMs) return true;
+  // It left early on an inferred token. A guess may not cost a call, so it tries again at the reset.
+  const resetInMs = (call.queue as Bucket).counter.resetAtMs - nowMs;
+  if (attempt.speculative && resetInMs < maxOutageOf(call)) return true;
   return isFailing(call, withAttempt(call, true)) && maxOutageOf(call) > 0;
 }
 
