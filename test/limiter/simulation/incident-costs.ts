@@ -74,9 +74,9 @@ function judgeOutage({ fault }) {
   const heardOn = new Map();
   return {
     heard: (attempt) => heardOn.getOrInsert(attempt.call.route.key, []).push(attempt),
-    left({ ticket, route, ended, wasKept }) {
+    left({ ticket, route, ended, wasRescued }) {
       if (ended === "done") return;
-      if (wasKept) return fault(`${ticket} was kept, and then lost`);
+      if (wasRescued) return fault(`${ticket} was kept, and then lost`);
       const last = heardOn.get(route.key)?.slice(-10) ?? [];
       const failed = last.filter(({ answer }) => FAILURES.has(answer.kind));
       if (failed.length >= 6 && new Set(failed.map(({ call }) => call)).size >= 3)

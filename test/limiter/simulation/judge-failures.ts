@@ -71,6 +71,7 @@ export function judgeFailures({ scenario, clock, fault }) {
       fault(`${call.ticket} was ${isRetried ? "sent again" : "given up"} against the rules`);
     if (hasRetries) call.backoffUntilMs = clock.nowMs + Math.min(125 * 2 ** call.failures, 2_000);
     else call.wasKept ||= isRetried;
+    call.wasRescued ||= !hasRetries && isDue && isRetried;
     call.keptIn = outage;
   }
 

@@ -29,12 +29,12 @@ export function wouldKeep(nowMs: number, call: Call | undefined): boolean {
   if (!call?.attempt || call.route.callback) return false;
   const { state, attempt } = call;
   // It went because its route had recovered, so the fault is its own, as one guild's can be.
-  if (call.keptAt && !call.chosen) return false;
+  if (call.keptAt && !call.chosen && state.recoveredAtMs > call.queuedAtMs) return false;
   // An attempt that stalled can end long after its route has recovered.
   if (attempt.sentAtMs < state.recoveredAtMs) return true;
   // It left early on an inferred token. A guess may not cost a call, so it tries again at the reset.
   const resetInMs = (call.queue as Bucket).counter.resetAtMs - nowMs;
-  if (attempt.speculative && resetInMs < maxOutageOf(call)) return true;
+  if (attempt.speculative && !call.keptAt && resetInMs < maxOutageOf(call)) return true;
   return isFailing(call, withAttempt(call, true)) && maxOutageOf(call) > 0;
 }
 
