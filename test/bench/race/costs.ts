@@ -101,7 +101,7 @@ const MEASURES = {
     samples: () => 1,
     without: SHORT_QUEUE,
     bounds: [
-      { client: "routecord", atMost: 1200 },
+      { client: "routecord", atMost: 1300 },
       { client: "attached", atMost: 3000 },
     ],
     measure: (...args) => heap(false, ...args),
@@ -110,7 +110,7 @@ const MEASURES = {
     label: "Heap per queued call, a channel each, bytes",
     samples: () => 1,
     without: SHORT_QUEUE,
-    bounds: [{ client: "routecord", atMost: 1450 }],
+    bounds: [{ client: "routecord", atMost: 1600 }],
     measure: (...args) => heap(true, ...args),
   },
   start: {

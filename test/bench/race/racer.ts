@@ -8,7 +8,7 @@ import { workload, type WorkloadName } from "./workloads.ts";
 
 const IN_FLIGHT = 64;
 /** Long enough that compiling has ended, which otherwise adds a quarter to the fastest clients. */
-const WARM_UP_MS = 1800;
+const WARM_UP_MS = 3500;
 const TIMED_MS = 1200;
 const QUEUED_CALLS = 10_000;
 
