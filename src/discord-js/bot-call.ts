@@ -4,7 +4,6 @@ import type { AttemptResult } from "../client/responses/attempt-result.ts";
 import type { Transport } from "../http/transport.ts";
 import type { LimitedRoute } from "../limiter/core/protocol/protocol.ts";
 import type { Address } from "./address.ts";
-import type { Attachment } from "./attachment.ts";
 import type { Original } from "./make-request.ts";
 import type {
   BotRequest,
@@ -16,7 +15,22 @@ import type {
   RouteData,
 } from "./rest-manager.ts";
 import { transportFor } from "./transport.ts";
-import type { Queue } from "./wait-reporter.ts";
+
+/** The open calls that discord.js would have put in one queue, as a list from the oldest. */
+export interface Queue {
+  readonly key: string;
+  first: BotCall | undefined;
+  last: BotCall | undefined;
+  /** Stops the check that is due. */
+  cancel: (() => void) | undefined;
+}
+
+/** As much of an attachment as a call reads. */
+interface Sender {
+  readonly rest: RestManager;
+  readonly library: Library;
+  readonly client: SendContext;
+}
 
 /** One call: as the bot made it, as discord.js encoded it, and as the limiter sees it. */
 export interface EncodedCall {
@@ -32,7 +46,7 @@ export interface EncodedCall {
  * One of the bot's calls while it is being sent, with all that its events and errors say of it. A
  * backlog holds one for each call, so what can be worked out later is a getter.
  */
-export class BotCall implements SendContext {
+export class BotCall<Attachment extends Sender = Sender> implements SendContext {
   readonly attachment: Attachment;
   readonly url: string;
   readonly fetchOptions: FetchOptions;

@@ -3,6 +3,7 @@ import type { Answered, AttemptResult } from "../client/responses/attempt-result
 import { send } from "../client/sending/send.ts";
 import type { RawResponse } from "../http/transport.ts";
 import { afterMicrotasks } from "../limiter/timers.ts";
+import type { Attachment } from "./attachment.ts";
 import type { BotCall } from "./bot-call.ts";
 import { answerError, botError, failureOf, rejections } from "./errors.ts";
 import { debugWait, reportAnswer } from "./events.ts";
@@ -10,11 +11,13 @@ import { describe429, rejectionFor } from "./rate-limits.ts";
 import { BotResponse } from "./response.ts";
 import type { ResponseLike } from "./rest-manager.ts";
 
+type AttachedCall = BotCall<Attachment>;
+
 /**
  * Sends a call of the bot's, and gives it the answer, events and error that discord.js would. A
  * backlog waits here, and bound functions are half the size of an `await` and closures.
  */
-export function sendBotCall(call: BotCall, prepared: PreparedRequest): Promise<ResponseLike> {
+export function sendBotCall(call: AttachedCall, prepared: PreparedRequest): Promise<ResponseLike> {
   const request = Object.assign(prepared, {
     control: call.control,
     onAttempt: afterAttempt.bind(call),
@@ -25,7 +28,7 @@ export function sendBotCall(call: BotCall, prepared: PreparedRequest): Promise<R
   return sent.then(answered.bind(call), failed.bind(call));
 }
 
-function answered(this: BotCall, response: RawResponse): ResponseLike | Promise<never> {
+function answered(this: AttachedCall, response: RawResponse): ResponseLike | Promise<never> {
   const { lastAttempt: last, nonce } = this;
   if (response.status >= 400 && response.status < 600) return refused(this, last as Answered);
   this.attachment.waits.delete(this);
@@ -33,11 +36,11 @@ function answered(this: BotCall, response: RawResponse): ResponseLike | Promise<
   return (isAsSent && this.original?.response) || new BotResponse(response, nonce);
 }
 
-async function refused(call: BotCall, attempt: Answered): Promise<never> {
+async function refused(call: AttachedCall, attempt: Answered): Promise<never> {
   return await failed.call(call, await answerError(call, attempt).catch((error: unknown) => error));
 }
 
-async function failed(this: BotCall, thrown: unknown): Promise<never> {
+async function failed(this: AttachedCall, thrown: unknown): Promise<never> {
   const { rest, waits, token } = this.attachment;
   try {
     // Calls that the same signal has aborted must still find this one ahead of them.
@@ -54,12 +57,12 @@ async function failed(this: BotCall, thrown: unknown): Promise<never> {
 }
 
 /** discord.js's timeout ends with the headers, so an answer that is still arriving must not meet it. */
-function noteProgress(this: BotCall): void {
+function noteProgress(this: AttachedCall): void {
   const attempt: { progressAtMs: number } | undefined = this.control.attempt;
   if (attempt) attempt.progressAtMs = performance.now();
 }
 
-function afterAttempt(this: BotCall, attempt: AttemptResult): Promise<void> | undefined {
+function afterAttempt(this: AttachedCall, attempt: AttemptResult): Promise<void> | undefined {
   const { attachment } = this;
   // discord.js's events are about requests, and the call that made this one has had them.
   if (attempt.isShared) return void (this.lastAttempt = attempt);

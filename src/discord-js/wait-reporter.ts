@@ -1,20 +1,11 @@
 import { MAX_TIMER_MS } from "../limiter/timers.ts";
-import type { BotCall } from "./bot-call.ts";
+import type { BotCall, Queue } from "./bot-call.ts";
 import { debugWait } from "./events.ts";
 import { describeWait, rejectionFor } from "./rate-limits.ts";
 import { BURST, type RestManager } from "./rest-manager.ts";
 
 /** A store, or another route's answer, can start a pause with no sign on this route. */
 const RECHECK_MS = 50;
-
-/** The open calls that discord.js would have put in one queue, as a list from the oldest. */
-export interface Queue {
-  readonly key: string;
-  first: BotCall | undefined;
-  last: BotCall | undefined;
-  /** Stops the check that is due. */
-  cancel: (() => void) | undefined;
-}
 
 /**
  * Emits `rateLimited`, and applies `rejectOnRateLimit`, for the waits that the limiter foresees. As
