@@ -22,6 +22,7 @@ import {
   type CloseOptions,
   numberOption,
 } from "./calls/options.ts";
+import { itemsOf } from "./paging/items.ts";
 import { copyOptions, walkPages } from "./paging/pages.ts";
 import { buildRequest, type ClientContext, headersOf } from "./requests/build-request.ts";
 import { decodeText, isSafeSegment } from "../helpers/url-text.ts";
@@ -167,8 +168,10 @@ export function restOn(
     call,
     // The options are copied now, though the walk begins when its first item is wanted.
     pages: (endpoint, params, options) =>
-      walkPages(endpoint, params, copyOptions(options), (target, query) =>
-        start(target, undefined, query, ""),
+      itemsOf(
+        walkPages(endpoint, params, copyOptions(options), (target, query) =>
+          start(target, undefined, query, ""),
+        ),
       ),
     base: {
       request,

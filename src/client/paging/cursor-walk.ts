@@ -18,6 +18,7 @@ export function cursorWalk(route: string, paging: Paging, options: Fields): Page
     throw new ArgumentError(direction, `is not taken by this list: use ${paging.by[0]}`, route);
   }
   const cursors = cursorsOf(route, paging, options);
+  const placeOf = (item: Fields): string => cursors.placeOf(cursors.keyOf(item));
   const boundOf = (name: string): string | undefined =>
     options[name] == null ? undefined : cursors.placeOfBound(name, options[name]);
   const compare = forward ? comparePlaces : (a: string, b: string) => comparePlaces(b, a);
@@ -35,6 +36,18 @@ export function cursorWalk(route: string, paging: Paging, options: Fields): Page
   let failure: string | undefined;
   let count = 0;
   let total = after == null && before == null && paging.total ? Infinity : 0;
+
+  /** Whether each item has a place past the one before, as on nearly every page. */
+  function followsInOrder(items: Fields[]): boolean {
+    let previous = last;
+    for (const item of items) {
+      const key = cursors.keyOf(item);
+      const place = key && cursors.placeOf(key);
+      if (!place || (previous !== undefined && compare(previous, place) >= 0)) return false;
+      previous = place;
+    }
+    return true;
+  }
 
   /** No item of this page is past the cursor. */
   function stopAt({ items }: Page, limit: number, hasMore: unknown): void {
@@ -59,36 +72,38 @@ export function cursorWalk(route: string, paging: Paging, options: Fields): Page
       const { answer, items } = page;
       const hasMore = paging.more && answer[paging.more];
       if (paging.total) total = Math.min(total, Number(answer[paging.total] ?? 0));
-      const keys = items.map((item) => cursors.keyOf(item));
-      if (keys.includes("")) {
+      const isInOrder = followsInOrder(items);
+      if (!isInOrder && !items.every((item) => cursors.keyOf(item))) {
         query = undefined;
         count += items.length;
         const isLast = hasMore === false || count === (paging.total && answer[paging.total]);
         if (!isLast || end) failure = "an item lacks the field that the list is paged by";
         return end ? [] : items;
       }
-      const rows = items
-        .map((item, at) => ({ item, place: cursors.placeOf(keys[at]!) }))
-        .filter(({ place }) => last === undefined || compare(last, place) < 0)
-        .sort((a, b) => compare(a.place, b.place));
-      if (rows.length === 0) {
+      const fresh = isInOrder
+        ? items
+        : items
+            .filter((item) => last === undefined || compare(last, placeOf(item)) < 0)
+            .sort((a, b) => compare(placeOf(a), placeOf(b)));
+      if (fresh.length === 0) {
         stopAt(page, limit, hasMore);
         return [];
       }
 
-      let kept = end === undefined ? rows : rows.filter(({ place }) => compare(place, end) < 0);
-      const goesOn = hasMore !== false && kept.length === rows.length;
+      let kept =
+        end === undefined ? fresh : fresh.filter((item) => compare(placeOf(item), end) < 0);
+      const goesOn = hasMore !== false && kept.length === fresh.length;
       if (goesOn && cursors.mayTie && kept.length < left) {
         // The last instant may go on past the page's edge, so it waits for the next page.
-        const edge = kept.at(-1)!.place;
-        if (kept[0]!.place !== edge) kept = kept.filter(({ place }) => place !== edge);
+        const edge = placeOf(kept.at(-1)!);
+        if (placeOf(kept[0]!) !== edge) kept = kept.filter((item) => placeOf(item) !== edge);
         else if (items.length >= limit) failure = "more items share one time than fit on a page";
       }
-      const lastRow = kept.at(-1);
-      last = lastRow?.place;
-      query = goesOn ? queryAt(cursors.cursorPast(lastRow!.item, forward)) : undefined;
+      const lastItem = kept.at(-1);
+      last = lastItem && placeOf(lastItem);
+      query = goesOn ? queryAt(cursors.cursorPast(lastItem!, forward)) : undefined;
       count += kept.length;
-      return kept.map(({ item }) => item);
+      return kept;
     },
   };
 }

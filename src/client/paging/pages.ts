@@ -19,7 +19,7 @@ export async function* walkPages<Item>(
   params: readonly unknown[],
   options: Fields,
   fetchPage: (target: ResolvedPath, query: Fields) => Promise<unknown>,
-): AsyncGenerator<Item> {
+): AsyncGenerator<Item[]> {
   const {
     key: route,
     wire: { paging },
@@ -34,10 +34,9 @@ export async function* walkPages<Item>(
       // The lists of archived threads refuse a limit of 1.
       const limit = Number(query.limit ?? Math.min(Math.max(left, 2), paging.size));
       const page = pageOf(route, paging, await fetchPage(target, { ...options, ...query, limit }));
-      for (const item of withLookups(paging, page, walk.read(page, limit, left))) {
-        if (left-- <= 0) return;
-        yield item as Item;
-      }
+      const items = withLookups(paging, page, walk.read(page, limit, left)).slice(0, left);
+      left -= items.length;
+      yield items as Item[];
     }
   } catch (error) {
     throw addParams(error, target);
