@@ -177,6 +177,16 @@ describe("routes", () => {
     expect(s.submit(0, 4, remove)).toBe("wake 9000");
   });
 
+  test("leave their family when their successes have no counters, and spend none of its", () => {
+    const s = script();
+    const [limited, free] = ["a", "b"].map((key) => route({ key, family: "f", maxWaitMs: 0 }));
+    s.submit(0, 1, limited);
+    s.settle(0, 1, learned(2, 1, 5000, "h"));
+    s.submit(0, 2, free);
+    s.settle(0, 2, OK);
+    expect(s.submit(0, 3, limited)).toBe("send 3");
+  });
+
   test("leave their family when only one of them gets a new hash", () => {
     const s = script();
     const answers = [

@@ -53,10 +53,12 @@ export function judge429s({ scenario, clock, discord, fault, excuse }) {
       if ((counted || kind === "bucket_limit") && attempt.answer)
         mayCostOne(attempt, "429: a request with no answer spends no token");
       const outlivesClaim = kind === "timeout" || slowMs + 4 * scenario.legMs > CLAIM_LIFE_MS;
-      if (counted && scenario.shared && outlivesClaim)
+      if (attempt.isCounted && scenario.shared && outlivesClaim)
         mayCostOne(attempt, "429: the store frees the room of a process that is silent for 3 s");
       if (kind === "hidden_limit" && scope === "user" && remaining === 0)
         mayCostOne(attempt, "429: a hidden limit's 429 promises room when its wait is over");
+      if (kind === "hidden_limit" && scope === "shared" && remaining === 0)
+        mayCostOne(attempt, "429: a shared 429's counters may be its resource's, so are ignored");
       if (attempt.mayBeApart && (counted || kind === "bucket_limit"))
         mayCostOne(attempt, "429: a route leaves a guessed family rather than be refused");
       if (kind !== "bucket_limit") return;

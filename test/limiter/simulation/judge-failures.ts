@@ -32,7 +32,7 @@ export function judgeFailures({ scenario, clock, fault }) {
 
   function recordOnRoute(call, failed) {
     const route = routeOf(call);
-    route.recent = [...route.recent, failed && call].slice(-10);
+    route.recent = [...route.recent, failed && call.submission].slice(-10);
     const failures = route.recent.filter(Boolean);
     if (failures.length < 6) return recover(route);
     if (!route.outage && new Set(failures).size >= 3)
@@ -50,6 +50,8 @@ export function judgeFailures({ scenario, clock, fault }) {
       brake.heardAtMs = clock.nowMs;
       if (++brake.failures === 3)
         Object.assign(brake, { sinceMs: clock.nowMs, dueAtMs: clock.nowMs + 250 });
+      else if (brake.mayBeForgotten)
+        brake.dueAtMs = Math.max(brake.dueAtMs ?? 0, clock.nowMs + 250);
     }
   }
 
@@ -90,7 +92,11 @@ export function judgeFailures({ scenario, clock, fault }) {
   }
 
   return {
-    submitted: (call) => routeOf(call).open++,
+    submitted(call) {
+      // One that comes back by the `retry` input is a new call to the limiter.
+      call.submission = {};
+      routeOf(call).open++;
+    },
     left(call) {
       const route = routeOf(call);
       if (--route.open > 0) return;

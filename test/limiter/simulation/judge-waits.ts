@@ -1,6 +1,6 @@
 // A call is rejected, or left waiting, only for a reason that the manual gives.
 import { createAllowedPauses } from "./allowed-pauses.ts";
-import { slotMsOf, slotsOf } from "./discord.ts";
+import { counterOf, slotMsOf, slotsOf } from "./discord.ts";
 import { briefEndOf, laneMates } from "./judge-lanes.ts";
 
 /** Waits are rounded up to a millisecond at each of a few steps. */
@@ -38,6 +38,19 @@ export function judgeWaits(world) {
     const isGuess = forMs <= LONGEST_GUESSED_MS && calls.some((it) => it.bucket.family === "wrong");
     if (isGuess) excuse("wait: a guess may cost a wait, but not of minutes");
     return isGuess;
+  }
+
+  /** A route that a 429 has made wait for a full bucket holds up the bucket's other routes. */
+  function waitsBehindSibling(call, calls) {
+    const wasRefused = (key) =>
+      attempts.some((it) => it.call.route.key === key && it.answer?.status === 429);
+    const isAhead = (it) =>
+      it.route.key !== call.route.key &&
+      counterOf(it) === counterOf(call) &&
+      wasRefused(it.route.key);
+    const isBehind = call.bucket.model === "token_bucket" && calls.some(isAhead);
+    if (isBehind) excuse("wait: maxWaitMs does not limit the time behind other calls");
+    return isBehind;
   }
 
   const isInvalid = ({ answer, endedAtMs }) =>
@@ -125,7 +138,7 @@ export function judgeWaits(world) {
           continue;
         if (!mayPause([call], sleepsMs) && !waitsByGuess([call], sleepsMs))
           fault(`${call.ticket} waits ${sleepsMs} ms without cause`);
-        else if (sleepsMs > call.route.maxWaitMs + ROUNDING_MS)
+        else if (sleepsMs > call.route.maxWaitMs + ROUNDING_MS && !waitsBehindSibling(call, calls))
           fault(`${call.ticket} waits ${sleepsMs} ms, past its maxWaitMs`);
       }
     },

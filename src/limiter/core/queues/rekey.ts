@@ -39,6 +39,9 @@ export function isFromRoomierBucket(call: Call, outcome: Outcome): boolean {
 /** Files a route under the bucket that an answer names. */
 export function rekey(limiter: Limiter, call: Call, outcome: Outcome): void {
   const { route, state } = call;
+  // Its successes come with no counters, so they must not run down its family's.
+  if (outcome.type === "opaque" && outcome.unmetered && sharesByGuess(call))
+    return leaveFamily(limiter, call);
   const { group, hash: before } = state;
   const hash = hashToLearn(outcome, before);
   if (hash === undefined) return;
