@@ -48,7 +48,7 @@ export function onClock(answer, options = {}) {
     notices,
     nowMs,
     /** Makes a call after a delay. Gives how it ended, and how long it took. */
-    async timed(call, delayMs = 0) {
+    timed: async (call, delayMs = 0) => {
       if (delayMs) await sleep(delayMs);
       const fromMs = nowMs();
       const ended = await call().then(

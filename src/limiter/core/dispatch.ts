@@ -1,6 +1,6 @@
 import { reviewLane } from "./order/brief-order.ts";
 import { countWaiting, rejectIfHopeless } from "./calls/calls.ts";
-import { claim, MAX_IN_FLIGHT_GLOBAL_ONLY, waitMs } from "./counters/counter.ts";
+import { claim, type Counter, MAX_IN_FLIGHT_GLOBAL_ONLY, waitMs } from "./counters/counter.ts";
 import { expireLater } from "./queues/expiry.ts";
 import { maySpeculate } from "./failures/rescue.ts";
 import { nextDeliveryMs } from "./counters/global-window.ts";
@@ -93,12 +93,17 @@ function reviewBucket(limiter: Limiter, bucket: Bucket): void {
   }
 }
 
+/** Without the aborted calls that are still out, which hold no others back. */
+function awaitedCounter({ counter, active }: Bucket): Counter {
+  const unawaited = active?.filter(({ attempt }) => attempt?.unawaited).length;
+  return unawaited ? claim(counter, -unawaited) : counter;
+}
+
 function bucketWaitMs(limiter: Limiter, bucket: Bucket, call: Call): number {
   const { route, state } = call;
   const { nowMs } = limiter;
-  const { serial, identity, active } = bucket;
-  const unawaited = active?.filter(({ attempt }) => attempt?.unawaited).length;
-  const counter = unawaited ? claim(bucket.counter, -unawaited) : bucket.counter;
+  const { serial, identity } = bucket;
+  const counter = awaitedCounter(bucket);
   const untilMs = Math.max(
     bucket.deferredUntilMs,
     serial && counter.inFlight > 0 ? serial.untilMs : 0,
@@ -154,13 +159,8 @@ function startAttempt(limiter: Limiter, bucket: Bucket, call: Call): void {
   const { nowMs } = limiter;
   const { route } = call;
   if (call.merge?.type === "edit" && replaceEdit(limiter, bucket, call)) return;
-  const certainMs = waitMs(
-    bucket.counter,
-    nowMs,
-    false,
-    limiter.roundTrips.creditMs(nowMs),
-    Infinity,
-  );
+  const creditMs = limiter.roundTrips.creditMs(nowMs);
+  const certainMs = waitMs(awaitedCounter(bucket), nowMs, false, creditMs, Infinity);
   const probes = route.callback ? [] : pausesOn(limiter, route);
   dequeue(limiter, call);
   call.queue = bucket;
