@@ -12,6 +12,7 @@ import { limitedRoute, type Queueing } from "../routing/limited-route.ts";
 import type { Claim } from "./body-order.ts";
 import { claimsOf, possibleClaims } from "./claims.ts";
 import { forwardedHeaders } from "./headers.ts";
+import { mayAffectRoute } from "./route-fields.ts";
 import type { ProxySettings } from "./settings.ts";
 
 /** A string, or else an integer that is too long for a number to hold. */
@@ -56,7 +57,9 @@ export class RequestHead {
     return {
       compiled: this.target.compiled,
       // The route may have been made before the body was known, and the proxy adds no nonce.
-      route: Object.assign(this.#route ?? this.#routeFor(fieldsOf(chunks)), { repeatable }),
+      route: Object.assign(this.#route ?? this.#routeFor(this.#fieldsForRoute(chunks)), {
+        repeatable,
+      }),
       method: this.#method,
       path: this.path,
       headers: this.#headers,
@@ -75,12 +78,20 @@ export class RequestHead {
     return Object.assign(route, { maxOutageMs: this.maxQueueMs / 2 });
   }
 
+  /** Parsing a large body costs more than the rest of its request, and few have what is looked for. */
+  #fieldsForRoute(chunks: readonly Buffer[]): Record<string, unknown> {
+    return !this.#hasFiles && mayAffectRoute(this.target.compiled, chunks) ? fieldsOf(chunks) : {};
+  }
+
+  get #hasFiles(): boolean {
+    return /^multipart\//i.test(this.#headers["content-type"] ?? "");
+  }
+
   #isRepeatable(chunks: readonly Buffer[]): boolean {
     const { compiled } = this.target;
     if (!compiled.idempotent) return false;
     if (this.#method !== "POST" && this.#method !== "PATCH") return true;
-    const hasFiles = /^multipart\//i.test(this.#headers["content-type"] ?? "");
-    return !appends(compiled, hasFiles ? {} : fieldsOf(chunks), hasFiles);
+    return !appends(compiled, this.#hasFiles ? {} : fieldsOf(chunks), this.#hasFiles);
   }
 }
 
