@@ -1,7 +1,7 @@
 import { endpoints } from "../generated/endpoints.ts";
-import { barePath, matchOrInfer } from "./routing/match.ts";
-import { compile } from "./routing/compile.ts";
 import { encodeText } from "./helpers/url-text.ts";
+import { compile } from "./routing/compile.ts";
+import { barePath, matchOrInfer } from "./routing/match.ts";
 import { fillPath, type ResolvedPath } from "./routing/path.ts";
 
 /** A request's route, for the limiter. */

@@ -1,6 +1,6 @@
+import { isReservedResource } from "../../src/route-index/reserved-names.ts";
 import { placeholdersOf, segmentsOf, type IndexEntry } from "../../src/route-index/route-index.ts";
 import type { Schemas, Shape, Signature } from "../../src/route-index/schemas.ts";
-import { isReservedResource } from "../../src/route-index/reserved-names.ts";
 import { camelCase, pascalCase } from "../../src/route-index/words.ts";
 
 const VERBS = { GET: "get", POST: "create", PUT: "set", PATCH: "update", DELETE: "delete" };

@@ -1,5 +1,5 @@
-import type { Route } from "../../src/routing/endpoint.ts";
 import { InputError } from "../../src/route-index/input-error.ts";
+import { isReservedResource, isReservedVerb } from "../../src/route-index/reserved-names.ts";
 import { placeholdersOf, type IndexEntry } from "../../src/route-index/route-index.ts";
 import {
   operationKey,
@@ -9,8 +9,8 @@ import {
 } from "../../src/route-index/schemas.ts";
 import type { Parameter, Signature } from "../../src/route-index/schemas.ts";
 import { signaturesOf } from "../../src/route-index/shapes.ts";
+import type { Route } from "../../src/routing/endpoint.ts";
 import { deriveNames, deriveSignature, usualParameters } from "./derive.ts";
-import { isReservedResource, isReservedVerb } from "../../src/route-index/reserved-names.ts";
 
 /** One function of the SDK: an index entry joined with its signature. */
 export interface PlannedFunction extends Signature {

@@ -1,9 +1,9 @@
 import type { Schemas, Shape } from "../../src/route-index/schemas.ts";
 import { shapesIn } from "../../src/route-index/shapes.ts";
-import type { PlannedFunction, PlannedResource } from "./plan.ts";
 import { isUnofficial } from "./function-doc.ts";
 import { MARKDOWN_HEADER } from "./header.ts";
 import { permissionSentences } from "./permission-text.ts";
+import type { PlannedFunction, PlannedResource } from "./plan.ts";
 import { singleLine } from "./source-text.ts";
 import { findTypeUsage } from "./type-usage.ts";
 

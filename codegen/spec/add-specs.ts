@@ -5,13 +5,13 @@ import { operationKey } from "../../src/route-index/schemas.ts";
 import { build } from "./build.ts";
 import type { Change } from "./changes/change.ts";
 import { changesBetween } from "./changes/changes.ts";
-import { inferAnnotations } from "./operations/infer-annotations.ts";
+import { readRouteData, ROUTES } from "./data/route-data.ts";
+import { readOutput, type Output } from "./model/output.ts";
+import type { Problem } from "./model/problem.ts";
 import { findTypeClashes, mergeSpec } from "./openapi/merge-spec.ts";
 import { readSpec } from "./openapi/openapi.ts";
-import { readOutput, type Output } from "./model/output.ts";
 import { derivedTypes, packagedSpec, packagedUnofficial } from "./openapi/packaged-source.ts";
-import type { Problem } from "./model/problem.ts";
-import { readRouteData, ROUTES } from "./data/route-data.ts";
+import { inferAnnotations } from "./operations/infer-annotations.ts";
 
 export interface Added extends Output {
   /** How the result differs from the packaged routes. */

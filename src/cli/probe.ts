@@ -2,8 +2,8 @@ import { accessSync, constants, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { readAnnotations } from "../route-index/annotations.ts";
-import { readRouteIndex } from "../route-index/route-index.ts";
+import { DEFAULT_BASE_URL } from "../client/create-client.ts";
+import { SNOWFLAKE } from "../helpers/snowflake.ts";
 import { createClient } from "../index.ts";
 import { formatReport } from "../probe/format-report.ts";
 import { planProbe } from "../probe/plan.ts";
@@ -11,8 +11,8 @@ import { probe } from "../probe/probe.ts";
 import { recordReport } from "../probe/record.ts";
 import type { Report } from "../probe/report.ts";
 import { readReport } from "../probe/saved-report.ts";
-import { DEFAULT_BASE_URL } from "../client/create-client.ts";
-import { SNOWFLAKE } from "../helpers/snowflake.ts";
+import { readAnnotations } from "../route-index/annotations.ts";
+import { readRouteIndex } from "../route-index/route-index.ts";
 import { UsageError } from "./usage-error.ts";
 
 export const usage = `Usage: routecord probe --guild ID [options]

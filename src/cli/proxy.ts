@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
-import { MAX_TIMER_MS } from "../limiter/timers.ts";
 import { DEFAULT_LIMITS } from "../limiter/core/protocol/limits.ts";
 import type { Store } from "../limiter/store.ts";
+import { MAX_TIMER_MS } from "../limiter/timers.ts";
 import { forwardProxyOf } from "../proxy/forward-proxy.ts";
 import { startProxy } from "../proxy/proxy.ts";
 import { DEFAULT_SETTINGS as DEFAULTS, MIB, type ProxySettings } from "../proxy/settings.ts";

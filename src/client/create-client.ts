@@ -1,20 +1,19 @@
 /// <reference lib="esnext.disposable" preserve="true" />
+import { ArgumentError } from "../errors/errors.ts";
+import { decodeText, isSafeSegment } from "../helpers/url-text.ts";
 import type { Transport } from "../http/transport.ts";
-import { memoryStore } from "../limiter/memory-store.ts";
 import type { Snapshot } from "../limiter/core/protocol/protocol.ts";
+import { memoryStore } from "../limiter/memory-store.ts";
 import type { Membership, Store } from "../limiter/store.ts";
 import { afterMicrotasks } from "../limiter/timers.ts";
-import { JSON_TYPE } from "./bodies/body.ts";
 import { ANONYMOUS, credentialsOf } from "../routing/credentials.ts";
 import type { Endpoint, Method, Route } from "../routing/endpoint.ts";
-import { ArgumentError } from "../errors/errors.ts";
-import { OpenCalls } from "./calls/open-calls.ts";
-import { send } from "./sending/send.ts";
-import { inspectOwn, sampleRoute } from "./client-limits.ts";
-import { type SendFunction, withMiddleware } from "./calls/middleware.ts";
-import { addParams } from "./calls/params.ts";
 import { inferEndpoint } from "../routing/infer.ts";
 import { matchOrInfer } from "../routing/match.ts";
+import { type ResolvedPath, resolvePath } from "../routing/path.ts";
+import { JSON_TYPE } from "./bodies/body.ts";
+import { type SendFunction, withMiddleware } from "./calls/middleware.ts";
+import { OpenCalls } from "./calls/open-calls.ts";
 import {
   booleanOption,
   type CallOptions,
@@ -22,11 +21,12 @@ import {
   type CloseOptions,
   numberOption,
 } from "./calls/options.ts";
+import { addParams } from "./calls/params.ts";
+import { inspectOwn, sampleRoute } from "./client-limits.ts";
 import { itemsOf } from "./paging/items.ts";
 import { copyOptions, walkPages } from "./paging/pages.ts";
 import { buildRequest, type ClientContext, headersOf } from "./requests/build-request.ts";
-import { decodeText, isSafeSegment } from "../helpers/url-text.ts";
-import { type ResolvedPath, resolvePath } from "../routing/path.ts";
+import { send } from "./sending/send.ts";
 
 type Params = readonly (string | number)[];
 

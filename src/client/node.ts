@@ -1,9 +1,9 @@
+import { ArgumentError } from "../errors/errors.ts";
 import { fetchTransport } from "../http/fetch-transport.ts";
 import { undiciTransport } from "../http/undici-transport.ts";
-import { type Rest, connectWith } from "./create-client.ts";
 import type { Endpoint } from "../routing/endpoint.ts";
-import { ArgumentError } from "../errors/errors.ts";
 import type { ClientOptions } from "./calls/options.ts";
+import { type Rest, connectWith } from "./create-client.ts";
 
 export * from "./api.ts";
 

@@ -1,7 +1,7 @@
 import { ArgumentError } from "../errors/errors.ts";
-import type { BaseClient, Rest } from "./create-client.ts";
 import type { Endpoint } from "../routing/endpoint.ts";
 import type { CallOptions } from "./calls/options.ts";
+import type { BaseClient, Rest } from "./create-client.ts";
 
 type Params = readonly (string | number)[];
 

@@ -1,7 +1,7 @@
 import type { Client } from "../../generated/index.ts";
-import { configure, defaultStore } from "../client/create-client.ts";
 import { withMiddleware } from "../client/calls/middleware.ts";
 import type { DefaultMentions } from "../client/calls/options.ts";
+import { configure, defaultStore } from "../client/create-client.ts";
 import { send } from "../client/sending/send.ts";
 import { ArgumentError } from "../errors/errors.ts";
 import { explicitLimits } from "../limiter/core/protocol/limits.ts";

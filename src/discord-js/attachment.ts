@@ -1,5 +1,5 @@
-import type { ClientContext } from "../client/requests/build-request.ts";
 import type { ClientOptions } from "../client/calls/options.ts";
+import type { ClientContext } from "../client/requests/build-request.ts";
 import type { Failure } from "./errors.ts";
 import type { Library, RestManager } from "./rest-manager.ts";
 import type { TokenFollower } from "./token.ts";

@@ -1,5 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import type { Answered, AttemptResult } from "../client/responses/attempt-result.ts";
+import { Rejections } from "../client/responses/rejections.ts";
 import {
   ArgumentError,
   DiscordError,
@@ -8,7 +9,6 @@ import {
   RefusedError,
   RoutecordError,
 } from "../errors/errors.ts";
-import { Rejections } from "../client/responses/rejections.ts";
 import type { BotCall } from "./bot-call.ts";
 import { errorClassesOf } from "./error-classes.ts";
 import { describe429, describeWait } from "./rate-limits.ts";

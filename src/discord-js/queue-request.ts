@@ -1,5 +1,5 @@
-import { DEFAULT_MAX_WAIT_MS } from "../client/create-client.ts";
 import { withMiddleware } from "../client/calls/middleware.ts";
+import { DEFAULT_MAX_WAIT_MS } from "../client/create-client.ts";
 import { splitUrl } from "./address.ts";
 import type { Attachment } from "./attachment.ts";
 import { BotCall } from "./bot-call.ts";

@@ -1,10 +1,10 @@
 import { endpoints, tables } from "../../generated/endpoints.ts";
 import type { Client } from "../../generated/index.ts";
-import { ownCredentials } from "../client/requests/build-request.ts";
-import { restOn } from "../client/create-client.ts";
 import { type SendFunction, withMiddleware } from "../client/calls/middleware.ts";
 import { type CloseOptions, numberOption } from "../client/calls/options.ts";
 import type { PreparedRequest } from "../client/calls/prepared-request.ts";
+import { restOn } from "../client/create-client.ts";
+import { ownCredentials } from "../client/requests/build-request.ts";
 import { withResources } from "../client/resources.ts";
 import { send } from "../client/sending/send.ts";
 import { addressOf } from "./address.ts";

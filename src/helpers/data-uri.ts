@@ -1,5 +1,5 @@
-import { copyBytes } from "../http/read-stream.ts";
 import { ArgumentError } from "../errors/errors.ts";
+import { copyBytes } from "../http/read-stream.ts";
 
 /** An image or a sound inside a JSON body, as `dataUri` makes it. */
 export type DataUri = `data:${string}`;

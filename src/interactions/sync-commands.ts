@@ -4,8 +4,8 @@ import type {
   CommandReplaceAllRequest,
   GuildId,
 } from "../../generated/index.ts";
-import type { WithBuilders } from "../client/types/body-types.ts";
 import type { CallOptions } from "../client/calls/options.ts";
+import type { WithBuilders } from "../client/types/body-types.ts";
 import { ArgumentError } from "../errors/errors.ts";
 import { type Fields, isUpToDate } from "./compare-commands.ts";
 import type { CommandDefinition } from "./define-command.ts";

@@ -1,8 +1,8 @@
 import { defaultLimitsFor, resetCount } from "./base-urls.ts";
 import { explicitLimits } from "./core/protocol/limits.ts";
 import type { Limits } from "./core/protocol/protocol.ts";
-import type { Membership, Scheduler, Store } from "./store.ts";
 import { createScheduler } from "./scheduler.ts";
+import type { Membership, Scheduler, Store } from "./store.ts";
 import { createWorkersScheduler } from "./workers-scheduler.ts";
 
 /** Limits that clients of one identity have set. Clients that set none follow them. */

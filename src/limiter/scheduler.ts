@@ -1,8 +1,8 @@
+import { wouldKeep } from "./core/failures/rescue.ts";
 import { estimatePaceMs, estimateWaitMs, inspect, pauseOf, usageOf } from "./core/inspect.ts";
 import type { Input, Merge, Output } from "./core/protocol/protocol.ts";
-import { wouldKeep } from "./core/failures/rescue.ts";
-import { createLimiter, step, wakeAfter } from "./core/step.ts";
 import type { StoreInput, StoreOutput } from "./core/state/store-protocol.ts";
+import { createLimiter, step, wakeAfter } from "./core/step.ts";
 import { continueJob, currentJob } from "./current-job.ts";
 import type { LocalLimiter, SharedLimits } from "./shared-limits.ts";
 import type { Scheduler } from "./store.ts";

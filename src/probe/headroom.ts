@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { BucketSnapshot, Snapshot } from "../limiter/core/protocol/protocol.ts";
 import type { BaseClient } from "../client/create-client.ts";
+import type { BucketSnapshot, Snapshot } from "../limiter/core/protocol/protocol.ts";
 
 /** A call needs this much room to leave some. */
 const ROOM = 2;

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { majorValue, routes } from "../routes.ts";
 import type { BaseClient } from "../client/create-client.ts";
 import { DiscordError, RoutecordError } from "../errors/errors.ts";
 import { encodeText } from "../helpers/url-text.ts";
+import { majorValue, routes } from "../routes.ts";
 import { findValues } from "./find.ts";
 import { awaitHeadroom, hasHeadroom } from "./headroom.ts";
 import { GUILD, type Step, TEST_GUILD } from "./plan.ts";

@@ -1,6 +1,6 @@
+import type { BaseClient } from "../client/create-client.ts";
 import type { Model, RouteSnapshot } from "../limiter/core/protocol/protocol.ts";
 import { routes } from "../routes.ts";
-import type { BaseClient } from "../client/create-client.ts";
 
 export const REPORT_VERSION = 1;
 

@@ -1,9 +1,9 @@
-import { abort } from "../client/sending/abort.ts";
-import type { AttemptResult } from "../client/responses/attempt-result.ts";
 import { CallControl } from "../client/calls/call-control.ts";
 import type { PreparedRequest, SendContext } from "../client/calls/prepared-request.ts";
+import type { AttemptResult } from "../client/responses/attempt-result.ts";
 import type { Rejections } from "../client/responses/rejections.ts";
 import type { Step } from "../client/responses/retry.ts";
+import { abort } from "../client/sending/abort.ts";
 import { send } from "../client/sending/send.ts";
 import { NetworkError, RefusedError, RoutecordError } from "../errors/errors.ts";
 import type { RawResponse } from "../http/transport.ts";

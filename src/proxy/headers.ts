@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
-import type { Head } from "../http/transport.ts";
 import { USER_AGENT } from "../client/requests/build-request.ts";
 import { MAX_QUEUE_HEADER, MERGE_HEADER } from "../client/sending/proxy-answers.ts";
+import type { Head } from "../http/transport.ts";
 
 /** RFC 9110, 7.6.1. The length is here because each hop frames the body anew. */
 const HOP_BY_HOP = [

@@ -1,17 +1,17 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { type AddressInfo, Server as NetServer } from "node:net";
+import { OpenCalls } from "../client/calls/open-calls.ts";
+import { Rejections } from "../client/responses/rejections.ts";
 import { undiciTransport } from "../http/undici-transport.ts";
 import { memoryStore } from "../limiter/memory-store.ts";
 import { ANONYMOUS } from "../routing/credentials.ts";
-import { OpenCalls } from "../client/calls/open-calls.ts";
-import { Rejections } from "../client/responses/rejections.ts";
 import { BodyOrder } from "./body-order.ts";
-import { OpenSockets } from "./open-sockets.ts";
 import { checkStore } from "./check-store.ts";
 import { BASE_PATH } from "./destination.ts";
 import { loadMetrics, type Metrics, NO_METRICS } from "./metrics.ts";
 import { Monitor } from "./monitor.ts";
+import { OpenSockets } from "./open-sockets.ts";
 import { type ProxyContext, ProxyRequest } from "./proxy-request.ts";
 import { DEFAULT_SETTINGS, type ProxySettings } from "./settings.ts";
 

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { appends } from "../client/bodies/body.ts";
-import { jsonOrText } from "../client/responses/discord-error.ts";
 import type { PreparedRequest } from "../client/calls/prepared-request.ts";
+import { jsonOrText } from "../client/responses/discord-error.ts";
 import { MAX_QUEUE_HEADER, MERGE_HEADER } from "../client/sending/proxy-answers.ts";
 import type { RawResponse } from "../http/transport.ts";
 import type { LimitedRoute } from "../limiter/core/protocol/protocol.ts";

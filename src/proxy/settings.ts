@@ -1,6 +1,6 @@
+import { DEFAULT_BASE_URL, DEFAULT_RETRIES, DEFAULT_TIMEOUT_MS } from "../client/create-client.ts";
 import type { Limits } from "../limiter/core/protocol/protocol.ts";
 import type { Store } from "../limiter/store.ts";
-import { DEFAULT_BASE_URL, DEFAULT_RETRIES, DEFAULT_TIMEOUT_MS } from "../client/create-client.ts";
 
 export const MIB = 2 ** 20;
 

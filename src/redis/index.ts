@@ -3,8 +3,8 @@ import { storeOf } from "../limiter/memory-store.ts";
 import { createScheduler } from "../limiter/scheduler.ts";
 import type { Membership, Store } from "../limiter/store.ts";
 import { borrowedConnection, ownConnection, type RedisClient } from "./connection.ts";
-import { RedisSession } from "./session.ts";
 import { RedisLimits } from "./redis-limits.ts";
+import { RedisSession } from "./session.ts";
 import { StoreError } from "./store-error.ts";
 
 export { type RedisClient, StoreError };

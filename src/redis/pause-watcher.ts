@@ -1,5 +1,5 @@
-import type { LimitedRoute } from "../limiter/core/protocol/protocol.ts";
 import type { PauseScope } from "../limiter/core/protocol/pause-scopes.ts";
+import type { LimitedRoute } from "../limiter/core/protocol/protocol.ts";
 import type { StoreInput } from "../limiter/core/state/store-protocol.ts";
 import { pauseNames } from "./pause-names.ts";
 import { FRESH_MS, type SharedPauses } from "./shared-pauses.ts";

@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { isReservedResource, isReservedVerb } from "./reserved-names.ts";
 import { InputError } from "./input-error.ts";
 import { parseJson, readText } from "./json-file.ts";
+import { isReservedResource, isReservedVerb } from "./reserved-names.ts";
 import { AuthSchema, DocsUrl, ShapeSchema, WireSchema } from "./shape-schema.ts";
 
 export const ANNOTATIONS_VERSION = 1;

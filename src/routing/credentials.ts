@@ -1,5 +1,5 @@
-import { fingerprint } from "../limiter/fingerprint.ts";
 import { ArgumentError } from "../errors/errors.ts";
+import { fingerprint } from "../limiter/fingerprint.ts";
 import type { Route } from "./endpoint.ts";
 
 /** Whom a request is sent as. */

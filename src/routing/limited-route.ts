@@ -1,6 +1,6 @@
+import { snowflakeTime } from "../helpers/snowflake.ts";
 import type { LimitedRoute, Limits } from "../limiter/core/protocol/protocol.ts";
 import { ANONYMOUS, type Credentials } from "./credentials.ts";
-import { snowflakeTime } from "../helpers/snowflake.ts";
 import { hasAny, lanesOf, NO_LANES, readsBody } from "./lanes.ts";
 import { majorOf, maskTokens } from "./major.ts";
 import type { ResolvedPath } from "./path.ts";

@@ -1,7 +1,7 @@
-import type { Endpoint, Method, Route } from "./endpoint.ts";
-import { inferEndpoint } from "./infer.ts";
 import { SNOWFLAKE } from "../helpers/snowflake.ts";
 import { decodeText, encodeText } from "../helpers/url-text.ts";
+import type { Endpoint, Method, Route } from "./endpoint.ts";
+import { inferEndpoint } from "./infer.ts";
 
 interface Routed {
   readonly route: Route;

@@ -1,8 +1,8 @@
-import type { Endpoint } from "./endpoint.ts";
 import { ArgumentError } from "../errors/errors.ts";
 import { SNOWFLAKE } from "../helpers/snowflake.ts";
 import { decodeText, encodeText, isSafeSegment } from "../helpers/url-text.ts";
 import { type CompiledEndpoint, compile } from "./compile.ts";
+import type { Endpoint } from "./endpoint.ts";
 
 /** An endpoint with its path parameters checked and filled in. */
 export interface ResolvedPath {

@@ -4,19 +4,18 @@ import { failure, type DiscordFailure } from "./api/answer.ts";
 import type { Call } from "./api/call.ts";
 import { selects } from "./api/catalog.ts";
 import type { Fields } from "./api/fields.ts";
+import { FAULT_KINDS, type Fault, type Latency } from "./api/network.ts";
+import { requireOneOf, requirePositive } from "./api/settings.ts";
 import type { Endpoint } from "./deliveries/endpoint.ts";
 import { createSigner } from "./deliveries/signer.ts";
 import { createUser, type FakeUser, type InteractOptions } from "./fake-user.ts";
+import type { CallTo, Handler, Member, Message, Sketch, Target } from "./functions.ts";
 import { Gateway } from "./gateway/gateway.ts";
 import { isCloseCode } from "./gateway/protocol.ts";
 import { Activity, type IdleOptions } from "./idle.ts";
 import type { HiddenLimit, Limit } from "./limits/figures.ts";
-import type { CallTo, Handler, Member, Message, Sketch, Target } from "./functions.ts";
-import type { Interaction } from "./store/interactions.ts";
-import type { Store } from "./store/store.ts";
 import type { Block } from "./limits/limits.ts";
 import { listen } from "./listener.ts";
-import { FAULT_KINDS, type Fault, type Latency } from "./api/network.ts";
 import type { Frequency } from "./rules.ts";
 import {
   addGuild,
@@ -28,8 +27,9 @@ import {
   type SeededGuild,
 } from "./seeding.ts";
 import { Service, type FakeOptions, type Stats } from "./service.ts";
+import type { Interaction } from "./store/interactions.ts";
+import type { Store } from "./store/store.ts";
 import { transcriptOf } from "./transcript.ts";
-import { requireOneOf, requirePositive } from "./api/settings.ts";
 
 export interface FakeDiscord {
   /** For `createClient({ baseUrl })`. It ends in `/api/v10`. */

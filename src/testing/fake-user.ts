@@ -10,16 +10,14 @@ import type {
 } from "../../generated/index.ts";
 import { CALLBACK, INTERACTION } from "./api/constants.ts";
 import { fieldsOf, textOf, type Fields } from "./api/fields.ts";
-import type { Member, Message, Sketch } from "./functions.ts";
-import type { Backend } from "./deliveries/backend.ts";
 import { requirePositive } from "./api/settings.ts";
 import { asJson } from "./api/time.ts";
+import type { Backend } from "./deliveries/backend.ts";
 import * as chat from "./deliveries/chat.ts";
 import { chatCommandData, menuCommandData, type OptionValues } from "./deliveries/command-data.ts";
 import { componentData, type InputValues, modalData } from "./deliveries/component-data.ts";
 import { deliver, type Delivery } from "./deliveries/deliver.ts";
 import type { Endpoint } from "./deliveries/endpoint.ts";
-import { overGateway, overHttp } from "./deliveries/senders.ts";
 import {
   createScene,
   originOf,
@@ -27,7 +25,9 @@ import {
   storedMessage,
   type UserSetting,
 } from "./deliveries/scene.ts";
+import { overGateway, overHttp } from "./deliveries/senders.ts";
 import type { Signer } from "./deliveries/signer.ts";
+import type { Member, Message, Sketch } from "./functions.ts";
 import type { Gateway } from "./gateway/gateway.ts";
 import { addMember, rename } from "./seeding.ts";
 

@@ -1,8 +1,8 @@
-import type { createClient } from "../index.ts";
-import type { Timestamp } from "../helpers/timestamp.ts";
-import type { Method } from "../routing/endpoint.ts";
-import type { PlainBody } from "../client/types/body-types.ts";
 import type { CallOptions } from "../client/calls/options.ts";
+import type { PlainBody } from "../client/types/body-types.ts";
+import type { Timestamp } from "../helpers/timestamp.ts";
+import type { createClient } from "../index.ts";
+import type { Method } from "../routing/endpoint.ts";
 import type { Call } from "./api/call.ts";
 
 type Client = ReturnType<typeof createClient>;

@@ -1,8 +1,8 @@
 import { fieldsOf, idsOf, objectsOf, present, textOf, type Fields } from "./api/fields.ts";
-import type { GuildChannel, Member, Message, Role, Sketch } from "./functions.ts";
 import { overlay } from "./api/samples.ts";
 import { createdAtMs } from "./api/snowflakes.ts";
 import { asJson } from "./api/time.ts";
+import type { GuildChannel, Member, Message, Role, Sketch } from "./functions.ts";
 import { hasEnded, openPoll } from "./store/polls.ts";
 import { emojiKey, react } from "./store/reactions.ts";
 import type { Kind, Row, Store } from "./store/store.ts";

@@ -9,21 +9,21 @@ import {
   json,
   type Answer,
 } from "./api/answer.ts";
-import { behave, noteOverride } from "./behaviours/behave.ts";
 import type { Call, LimitKind } from "./api/call.ts";
 import { Catalog, nameOf, type KnownRoute } from "./api/catalog.ts";
-import { Limits, type LimitOptions } from "./limits/limits.ts";
 import { deliver, strikesFirst, travel, wait, type Fault, type Latency } from "./api/network.ts";
 import { Refusal } from "./api/refusal.ts";
 import { readBytes, readPayload, readQuery } from "./api/request.ts";
-import { Rules, seededRandom } from "./rules.ts";
-import { sampleResult } from "./behaviours/sample-answers.ts";
 import { overlay } from "./api/samples.ts";
 import { currentMs, asJson } from "./api/time.ts";
-import { validate } from "./validation/validate.ts";
+import { behave, noteOverride } from "./behaviours/behave.ts";
+import { sampleResult } from "./behaviours/sample-answers.ts";
+import { Limits, type LimitOptions } from "./limits/limits.ts";
 import { withPermissions } from "./permissions/enforce.ts";
+import { Rules, seededRandom } from "./rules.ts";
 import { contextOf } from "./store/context.ts";
 import { World } from "./store/world.ts";
+import { validate } from "./validation/validate.ts";
 
 export interface FakeOptions extends LimitOptions {
   /** Default: none. */

@@ -5,12 +5,12 @@ import {
   type Signature,
 } from "../../../src/route-index/schemas.ts";
 import { signaturesOf } from "../../../src/route-index/shapes.ts";
-import { breaking, compare, safe, type Change } from "./change.ts";
-import { callOf } from "../operations/kept-calls.ts";
 import type { Output } from "../model/output.ts";
-import { shapeChanges, type Use } from "./shape-changes.ts";
 import { reachable, variants, type Types } from "../model/shapes.ts";
 import { routeLabel } from "../model/source-route.ts";
+import { callOf } from "../operations/kept-calls.ts";
+import { breaking, compare, safe, type Change } from "./change.ts";
+import { shapeChanges, type Use } from "./shape-changes.ts";
 
 type Versions = Omit<Use, "sent" | "read">;
 

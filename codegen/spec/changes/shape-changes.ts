@@ -1,7 +1,7 @@
 import type { Field, Shape } from "../../../src/route-index/schemas.ts";
 import { memberKey } from "../../../src/route-index/words.ts";
-import { breaking, compare, safe, type Change } from "./change.ts";
 import { resolve, type Types } from "../model/shapes.ts";
+import { breaking, compare, safe, type Change } from "./change.ts";
 
 /** Which way a type's values travel. Taking more breaks no sender; giving less breaks no reader. */
 export interface Use {

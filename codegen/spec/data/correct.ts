@@ -1,7 +1,6 @@
 import type { Correction } from "../../../src/route-index/corrections.ts";
 import { placeholdersOf } from "../../../src/route-index/route-index.ts";
 import type { Field, Shape } from "../../../src/route-index/schemas.ts";
-import type { Draft } from "../operations/operations.ts";
 import { matcher } from "../model/pattern.ts";
 import { stale, type Problem } from "../model/problem.ts";
 import {
@@ -17,6 +16,7 @@ import {
   type Types,
 } from "../model/shapes.ts";
 import { routeLabel } from "../model/source-route.ts";
+import type { Draft } from "../operations/operations.ts";
 
 type RouteFix = Correction & {
   fix: "auth" | "major" | "nullIsEmpty" | "noResult" | "narrowResult" | "resultHas" | "types";

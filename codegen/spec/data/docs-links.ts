@@ -3,8 +3,8 @@ import { readEdited } from "../../../src/route-index/annotations.ts";
 import { operationKey, type Signature } from "../../../src/route-index/schemas.ts";
 import { DocsUrl } from "../../../src/route-index/shape-schema.ts";
 import { signaturesOf } from "../../../src/route-index/shapes.ts";
-import type { Draft } from "../operations/operations.ts";
 import type { UnofficialSource } from "../model/unofficial-source.ts";
+import type { Draft } from "../operations/operations.ts";
 
 export const DOCS_LINKS_VERSION = 1;
 

@@ -5,9 +5,9 @@ import { placeholdersOf } from "../../../src/route-index/route-index.ts";
 import type { Shape } from "../../../src/route-index/schemas.ts";
 import { LaneRuleSchema } from "../../../src/route-index/shape-schema.ts";
 import type { LaneRule } from "../../../src/routing/endpoint.ts";
-import type { Draft } from "../operations/operations.ts";
 import { stale, type Problem } from "../model/problem.ts";
 import type { Types } from "../model/shapes.ts";
+import type { Draft } from "../operations/operations.ts";
 import { fieldAt } from "../operations/wire.ts";
 
 /** `routes/order.json`: the lanes of each write whose path does not tell them. */

@@ -1,5 +1,5 @@
-import type { AuthKind, Method, RequestSpec } from "../../../src/routing/endpoint.ts";
 import type { Shape } from "../../../src/route-index/schemas.ts";
+import type { AuthKind, Method, RequestSpec } from "../../../src/routing/endpoint.ts";
 
 /** What a source says of one route. */
 export interface SourceRoute {

@@ -1,8 +1,8 @@
 import { quote } from "../../../src/route-index/input-error.ts";
 import type { EnumMember, Field, Shape } from "../../../src/route-index/schemas.ts";
+import { typeNameOf } from "../model/names.ts";
 import type { Problem } from "../model/problem.ts";
 import { resolve, unionOf, type Types } from "../model/shapes.ts";
-import { typeNameOf } from "../model/names.ts";
 
 /** The part of JSON Schema that Discord uses. openapi-types lacks several of these keywords. */
 export interface JsonSchema {

@@ -1,10 +1,10 @@
 import { operationKey, type Schemas, type Shape } from "../../../src/route-index/schemas.ts";
-import { mergeShape } from "./merge-shapes.ts";
 import { typeStemOf } from "../model/names.ts";
-import type { Spec } from "./openapi.ts";
 import type { Problem } from "../model/problem.ts";
 import { reachable, resolve, type Types } from "../model/shapes.ts";
 import type { SourceRoute } from "../model/source-route.ts";
+import { mergeShape } from "./merge-shapes.ts";
+import type { Spec } from "./openapi.ts";
 
 /** Adds a file's types and routes to `known`, in place. */
 export function mergeSpec(known: Spec, added: Spec, operations: Schemas["operations"]): void {

@@ -1,16 +1,16 @@
 import type { OpenAPIV3_1 as OpenApi } from "openapi-types";
-import type { AuthKind, Method } from "../../../src/routing/endpoint.ts";
 import { quote } from "../../../src/route-index/input-error.ts";
 import { placeholdersOf } from "../../../src/route-index/route-index.ts";
 import { operationKey, type Field, type Shape } from "../../../src/route-index/schemas.ts";
 import { capitalize, snakeCase } from "../../../src/route-index/words.ts";
-import { componentPointer, fieldOf, isFile, readSchema, reportDeadRef } from "./json-schema.ts";
-import type { JsonSchema, SchemaContext } from "./json-schema.ts";
+import type { AuthKind, Method } from "../../../src/routing/endpoint.ts";
 import { typeNameOf } from "../model/names.ts";
-import { checkStructure, pointerTo } from "./openapi-structure.ts";
 import type { Problem } from "../model/problem.ts";
 import type { Types } from "../model/shapes.ts";
 import type { SourceRoute } from "../model/source-route.ts";
+import { componentPointer, fieldOf, isFile, readSchema, reportDeadRef } from "./json-schema.ts";
+import type { JsonSchema, SchemaContext } from "./json-schema.ts";
+import { checkStructure, pointerTo } from "./openapi-structure.ts";
 
 export interface Spec {
   routes: SourceRoute[];

@@ -1,8 +1,8 @@
 import { operationKey, type Operation, type Shape } from "../../../src/route-index/schemas.ts";
-import type { Spec } from "./openapi.ts";
 import type { Output } from "../model/output.ts";
 import type { SourceRoute } from "../model/source-route.ts";
 import type { UnofficialSource } from "../model/unofficial-source.ts";
+import type { Spec } from "./openapi.ts";
 
 /** The packaged routes as a source, from which `build` gives them back unchanged. */
 export function packagedSpec(packaged: Output): Spec {

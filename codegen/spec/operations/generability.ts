@@ -1,10 +1,10 @@
-import { CALL_OPTION_NAMES } from "../../../src/routing/endpoint.ts";
 import { shapesIn, signaturesOf } from "../../../src/route-index/shapes.ts";
 import { memberKey } from "../../../src/route-index/words.ts";
-import type { Draft } from "./operations.ts";
+import { CALL_OPTION_NAMES } from "../../../src/routing/endpoint.ts";
 import type { Problem } from "../model/problem.ts";
-import { annotationPlace } from "./routes.ts";
 import { allFields, replaceShape, everyShapeOf, variants, type Types } from "../model/shapes.ts";
+import type { Draft } from "./operations.ts";
+import { annotationPlace } from "./routes.ts";
 
 /** Reports what would give no SDK, or a broken one, and leaves something safe in its place. */
 export function checkGenerates(drafts: Draft[], types: Types, problems: Problem[]): void {

@@ -3,9 +3,9 @@ import type { Annotations } from "../../../src/route-index/annotations.ts";
 import type { IndexEntry } from "../../../src/route-index/route-index.ts";
 import { matcher } from "../model/pattern.ts";
 import { stale, type Problem } from "../model/problem.ts";
-import type { AnnotatedRoute } from "./routes.ts";
 import { variants } from "../model/shapes.ts";
 import { routeLabel } from "../model/source-route.ts";
+import type { AnnotatedRoute } from "./routes.ts";
 
 type Rule = Annotations["leftOut"][number];
 

@@ -4,10 +4,10 @@ import { operationKey, type Schemas } from "../../../src/route-index/schemas.ts"
 import { pascalCase } from "../../../src/route-index/words.ts";
 import type { RequestSpec } from "../../../src/routing/endpoint.ts";
 import { usualParameters } from "../../generate/derive.ts";
-import type { Spec } from "../openapi/openapi.ts";
 import { matcher } from "../model/pattern.ts";
 import { allFields, layers, variants, type Types } from "../model/shapes.ts";
 import { routeLabel, type SourceRoute } from "../model/source-route.ts";
+import type { Spec } from "../openapi/openapi.ts";
 import { fieldAt } from "./wire.ts";
 
 /** Our annotations, with what can be inferred for the routes that `packaged` lacks. */

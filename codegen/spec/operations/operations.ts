@@ -2,9 +2,9 @@ import { placeholdersOf } from "../../../src/route-index/route-index.ts";
 import type { Operation, Parameter, Shape } from "../../../src/route-index/schemas.ts";
 import { typeStemOf } from "../model/names.ts";
 import { stale, type Problem } from "../model/problem.ts";
-import { annotationPlace, type AnnotatedRoute } from "./routes.ts";
 import { replaceShape, layers, resolve, variants, type Types } from "../model/shapes.ts";
 import type { UnofficialSource } from "../model/unofficial-source.ts";
+import { annotationPlace, type AnnotatedRoute } from "./routes.ts";
 
 /** A route and its function, while the function's types are still being worked on. */
 export interface Draft {

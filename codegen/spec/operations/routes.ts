@@ -1,8 +1,8 @@
-import type { AuthKind, Method } from "../../../src/routing/endpoint.ts";
 import type { Annotations, RouteAnnotation } from "../../../src/route-index/annotations.ts";
 import { InputError } from "../../../src/route-index/input-error.ts";
 import { parseRouteIndex } from "../../../src/route-index/route-index.ts";
 import { operationKey } from "../../../src/route-index/schemas.ts";
+import type { AuthKind, Method } from "../../../src/routing/endpoint.ts";
 import { deriveNames } from "../../generate/derive.ts";
 import type { Output } from "../model/output.ts";
 import { stale, type Problem } from "../model/problem.ts";

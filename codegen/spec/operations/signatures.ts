@@ -1,11 +1,11 @@
-import type { RequestSpec } from "../../../src/routing/endpoint.ts";
 import type { AliasAnnotation } from "../../../src/route-index/annotations.ts";
 import type { Alias, Parameter, Shape, Signature } from "../../../src/route-index/schemas.ts";
+import type { RequestSpec } from "../../../src/routing/endpoint.ts";
 import { typeStemOf } from "../model/names.ts";
-import { define, type Draft } from "./operations.ts";
 import { stale, type Problem } from "../model/problem.ts";
-import { annotationPlace } from "./routes.ts";
 import { layers, resolve, variants, type Types } from "../model/shapes.ts";
+import { define, type Draft } from "./operations.ts";
+import { annotationPlace } from "./routes.ts";
 import { dropStaleWire, itemOf } from "./wire.ts";
 
 /** Settles what follows from the corrected types: optional bodies, `wire`, items and aliases. */

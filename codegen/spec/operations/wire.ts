@@ -1,8 +1,8 @@
-import type { Paging, RequestSpec } from "../../../src/routing/endpoint.ts";
 import type { Shape, Signature } from "../../../src/route-index/schemas.ts";
+import type { Paging, RequestSpec } from "../../../src/routing/endpoint.ts";
 import { typeStemOf } from "../model/names.ts";
-import { define } from "./operations.ts";
 import { resolve, variants, type Types } from "../model/shapes.ts";
+import { define } from "./operations.ts";
 
 /** The shape at a dotted path, in any variant of the value. */
 export function fieldAt(shape: Shape | undefined, path: string, types: Types): Shape | undefined {

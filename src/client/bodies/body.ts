@@ -1,14 +1,14 @@
+import { ArgumentError } from "../../errors/errors.ts";
 import { encodeMultipart, type FormPart, newBoundary } from "../../http/multipart.ts";
 import type { Body } from "../../http/transport.ts";
-import { ArgumentError } from "../../errors/errors.ts";
-import { Buffering } from "../uploads/buffering.ts";
-import { plainOf, toJson } from "./json.ts";
-import { addNonce } from "./nonce.ts";
-import type { DefaultMentions } from "../calls/options.ts";
 import type { CompiledEndpoint } from "../../routing/compile.ts";
 import { CALL_OPTION_NAMES } from "../../routing/endpoint.ts";
-import { encodeField } from "./query.ts";
+import type { DefaultMentions } from "../calls/options.ts";
+import { Buffering } from "../uploads/buffering.ts";
 import { type FilePart, filePart, isFile } from "../uploads/upload.ts";
+import { plainOf, toJson } from "./json.ts";
+import { addNonce } from "./nonce.ts";
+import { encodeField } from "./query.ts";
 
 type Fields = Record<string, unknown>;
 

@@ -1,9 +1,9 @@
 import type { Attempt } from "../../http/transport.ts";
 import type { Merge } from "../../limiter/core/protocol/protocol.ts";
-import { MAX_TIMER_MS } from "../../limiter/timers.ts";
 import type { Ticket } from "../../limiter/ticket.ts";
-import type { CallEvents } from "./events.ts";
+import { MAX_TIMER_MS } from "../../limiter/timers.ts";
 import type { AgedRead } from "../responses/recent-answers.ts";
+import type { CallEvents } from "./events.ts";
 
 /** What `wait` rejects with when its time is up. */
 export const TIMED_OUT = Symbol("timed out");

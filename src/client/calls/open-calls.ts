@@ -1,10 +1,10 @@
 import type { LimitedRoute } from "../../limiter/core/protocol/protocol.ts";
-import { MAX_TIMER_MS } from "../../limiter/timers.ts";
 import type { Scheduler } from "../../limiter/store.ts";
 import type { Ticket } from "../../limiter/ticket.ts";
+import { MAX_TIMER_MS } from "../../limiter/timers.ts";
+import type { RecentAnswers } from "../responses/recent-answers.ts";
 import type { CallControl } from "./call-control.ts";
 import { countAwaited } from "./keep-alive.ts";
-import type { RecentAnswers } from "../responses/recent-answers.ts";
 import { unwatchSignal, watchSignal } from "./signals.ts";
 import { UsedIdentities } from "./used-identities.ts";
 

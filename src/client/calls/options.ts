@@ -1,7 +1,7 @@
-import type { Limits } from "../../limiter/core/protocol/protocol.ts";
-import type { Store } from "../../limiter/store.ts";
 import { ArgumentError } from "../../errors/errors.ts";
 import type { Timestamp } from "../../helpers/timestamp.ts";
+import type { Limits } from "../../limiter/core/protocol/protocol.ts";
+import type { Store } from "../../limiter/store.ts";
 import type { ClientEvent } from "./events.ts";
 import type { Middleware } from "./middleware.ts";
 

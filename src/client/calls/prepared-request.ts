@@ -2,11 +2,11 @@ import type { Body, RawResponse, Transport } from "../../http/transport.ts";
 import type { LimitedRoute } from "../../limiter/core/protocol/protocol.ts";
 import type { CompiledEndpoint } from "../../routing/compile.ts";
 import type { AttemptResult } from "../responses/attempt-result.ts";
+import type { Repeat, Step } from "../responses/retry.ts";
+import type { Buffering } from "../uploads/buffering.ts";
 import type { CallControl } from "./call-control.ts";
 import type { EventListener } from "./events.ts";
 import type { OpenCalls } from "./open-calls.ts";
-import type { Repeat, Step } from "../responses/retry.ts";
-import type { Buffering } from "../uploads/buffering.ts";
 
 /**
  * What the calls of one client, or of one proxy, have in common. To send one call elsewhere, or by

@@ -6,11 +6,11 @@ import {
   TimeoutError,
 } from "../../errors/errors.ts";
 import type { Denial } from "../../limiter/ticket.ts";
+import type { PreparedRequest } from "../calls/prepared-request.ts";
 import type { Answered } from "../responses/attempt-result.ts";
 import { discordError, discordSaid } from "../responses/discord-error.ts";
-import type { PreparedRequest } from "../calls/prepared-request.ts";
-import { redact, redactedCause, secretsOf } from "./redact.ts";
 import type { History } from "../responses/retry.ts";
+import { redact, redactedCause, secretsOf } from "./redact.ts";
 
 /** The error for a call that the limiter gave no turn. */
 export function deniedError(

@@ -1,8 +1,8 @@
 // Tells the limiter which calls one request can serve, going by the requests as they are encoded.
 import type { Merge } from "../../limiter/core/protocol/protocol.ts";
+import type { PreparedRequest, SendContext } from "../calls/prepared-request.ts";
 import type { AttemptResult } from "../responses/attempt-result.ts";
 import { jsonOrText } from "../responses/discord-error.ts";
-import type { PreparedRequest, SendContext } from "../calls/prepared-request.ts";
 import type { History, Step } from "../responses/retry.ts";
 
 type Fields = Record<string, unknown>;

@@ -2,12 +2,12 @@
 import { OutcomeUnknownError } from "../../errors/errors.ts";
 import { fingerprint } from "../../limiter/fingerprint.ts";
 import type { Denial } from "../../limiter/ticket.ts";
-import { type AttemptResult, isSuccess, NO_CONTENT } from "../responses/attempt-result.ts";
 import type { CallControl } from "../calls/call-control.ts";
-import { readKeyOf, type SharedAnswer } from "./merge.ts";
 import type { PreparedRequest, SendContext } from "../calls/prepared-request.ts";
+import { type AttemptResult, isSuccess, NO_CONTENT } from "../responses/attempt-result.ts";
 import { RecentAnswers } from "../responses/recent-answers.ts";
 import { DONE } from "../responses/retry.ts";
+import { readKeyOf, type SharedAnswer } from "./merge.ts";
 
 /** Stands in for the answer to typing that was never sent. */
 const NOT_NEEDED: SharedAnswer = {

@@ -2,10 +2,10 @@ import { ArgumentError } from "../../errors/errors.ts";
 import { compile } from "../../routing/compile.ts";
 import type { Endpoint, Paging } from "../../routing/endpoint.ts";
 import { type ResolvedPath, resolvePath } from "../../routing/path.ts";
+import { numberOption } from "../calls/options.ts";
 import { addParams } from "../calls/params.ts";
 import { cursorWalk } from "./cursor-walk.ts";
 import { offsetWalk } from "./offset-walk.ts";
-import { numberOption } from "../calls/options.ts";
 import { type Fields, incomplete, type Page } from "./page-walk.ts";
 
 const PAGING_OPTIONS = ["before", "after", "around", "offset", "limit"];

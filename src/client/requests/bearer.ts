@@ -4,9 +4,9 @@ import type { Scheduler } from "../../limiter/store.ts";
 import type { Ticket } from "../../limiter/ticket.ts";
 import { type Credentials, credentialsOf } from "../../routing/credentials.ts";
 import { type CallControl, TIMED_OUT } from "../calls/call-control.ts";
-import { timeoutError } from "../errors/call-errors.ts";
 import type { BearerAuth } from "../calls/options.ts";
 import type { PreparedRequest, SendContext } from "../calls/prepared-request.ts";
+import { timeoutError } from "../errors/call-errors.ts";
 
 /** Whom a call with `auth` is sent as. */
 export interface UserCredentials

@@ -1,24 +1,24 @@
-import type { Membership } from "../../limiter/store.ts";
-import { encodeBody, JSON_TYPE } from "../bodies/body.ts";
-import { type UserCredentials, userCredentials } from "./bearer.ts";
-import { callHeaders } from "./call-headers.ts";
-import { plainOf } from "../bodies/json.ts";
-import { ANONYMOUS, type Credentials } from "../../routing/credentials.ts";
 import { ArgumentError } from "../../errors/errors.ts";
-import { parseResponse } from "../responses/parse-response.ts";
-import type { PreparedRequest, SendContext } from "../calls/prepared-request.ts";
+import { encodeText } from "../../helpers/url-text.ts";
+import type { Membership } from "../../limiter/store.ts";
+import type { CompiledEndpoint } from "../../routing/compile.ts";
+import { ANONYMOUS, type Credentials } from "../../routing/credentials.ts";
 import { isInteraction, limitedRoute } from "../../routing/limited-route.ts";
+import { type ResolvedPath } from "../../routing/path.ts";
+import { encodeBody, JSON_TYPE } from "../bodies/body.ts";
+import { plainOf } from "../bodies/json.ts";
+import { encodeQuery } from "../bodies/query.ts";
 import {
   booleanOption,
   type CallOptions,
   type DefaultMentions,
   numberOption,
 } from "../calls/options.ts";
-import type { CompiledEndpoint } from "../../routing/compile.ts";
-import { encodeQuery } from "../bodies/query.ts";
+import type { PreparedRequest, SendContext } from "../calls/prepared-request.ts";
+import { parseResponse } from "../responses/parse-response.ts";
 import { repeatOf } from "../responses/retry.ts";
-import { encodeText } from "../../helpers/url-text.ts";
-import { type ResolvedPath } from "../../routing/path.ts";
+import { type UserCredentials, userCredentials } from "./bearer.ts";
+import { callHeaders } from "./call-headers.ts";
 
 /** One client's settings, checked. */
 export interface ClientContext extends SendContext {

@@ -1,6 +1,6 @@
-import type { Answered } from "./attempt-result.ts";
 import { refusesCredential } from "../../limiter/core/protocol/faults.ts";
 import type { LimitedRoute } from "../../limiter/core/protocol/protocol.ts";
+import type { Answered } from "./attempt-result.ts";
 
 /** Discord's answer to a token or webhook that it does not accept. */
 export interface Rejection {

@@ -1,7 +1,7 @@
-import type { Buffering } from "../uploads/buffering.ts";
-import { type CallControl, TIMED_OUT } from "../calls/call-control.ts";
 import { TimeoutError } from "../../errors/errors.ts";
+import { type CallControl, TIMED_OUT } from "../calls/call-control.ts";
 import type { PreparedRequest } from "../calls/prepared-request.ts";
+import type { Buffering } from "../uploads/buffering.ts";
 import { ReadShare } from "../uploads/read-budget.ts";
 
 /** Enough for a file on disk, so that only a slow stream gives up its first turn. */

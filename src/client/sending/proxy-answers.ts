@@ -1,8 +1,8 @@
 // What a client and `routecord proxy` say to each other, so that a wait in the proxy's queue is
 // not mistaken for an attempt that Discord never answered.
 import { NetworkError } from "../../errors/errors.ts";
-import type { Answered, AttemptResult } from "../responses/attempt-result.ts";
 import type { PreparedRequest } from "../calls/prepared-request.ts";
+import type { Answered, AttemptResult } from "../responses/attempt-result.ts";
 
 /** How long the proxy may queue a request before it hands it back. The proxy echoes it. */
 export const MAX_QUEUE_HEADER = "routecord-max-queue-ms";

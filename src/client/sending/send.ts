@@ -4,19 +4,18 @@ import {
   RoutecordError,
   TimeoutError,
 } from "../../errors/errors.ts";
-import type { Denial, Ticket } from "../../limiter/ticket.ts";
 import { endOfTurn } from "../../limiter/current-job.ts";
-import { rejectAtAbort } from "./abort.ts";
-import { type AttemptResult, NO_CONTENT } from "../responses/attempt-result.ts";
-import { awaitStreams } from "./await-streams.ts";
-import { enqueueByToken } from "../requests/bearer.ts";
+import type { Denial, Ticket } from "../../limiter/ticket.ts";
 import { CallControl } from "../calls/call-control.ts";
-import { deniedError, responseError } from "../errors/call-errors.ts";
 import { CallEvents } from "../calls/events.ts";
-import { answerToShare, mergeOf, type SharedAnswer } from "../merging/merge.ts";
 import { CLOSED } from "../calls/open-calls.ts";
 import { addParams, paramsOf } from "../calls/params.ts";
 import type { PreparedRequest, SendContext } from "../calls/prepared-request.ts";
+import { deniedError, responseError } from "../errors/call-errors.ts";
+import { answerToShare, mergeOf, type SharedAnswer } from "../merging/merge.ts";
+import { beforeLeaving, ownCopyOf, recentAnswer } from "../merging/shared-answers.ts";
+import { enqueueByToken } from "../requests/bearer.ts";
+import { type AttemptResult, NO_CONTENT } from "../responses/attempt-result.ts";
 import {
   FAIL,
   type History,
@@ -27,7 +26,8 @@ import {
   remember,
   type Step,
 } from "../responses/retry.ts";
-import { beforeLeaving, ownCopyOf, recentAnswer } from "../merging/shared-answers.ts";
+import { rejectAtAbort } from "./abort.ts";
+import { awaitStreams } from "./await-streams.ts";
 import { transmit } from "./transmit.ts";
 
 /**

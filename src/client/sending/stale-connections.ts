@@ -1,7 +1,7 @@
 import type { Attempt, RawResponse } from "../../http/transport.ts";
+import type { PreparedRequest } from "../calls/prepared-request.ts";
 import { isSuccess } from "../responses/attempt-result.ts";
 import { codeOf, jsonOrText } from "../responses/discord-error.ts";
-import type { PreparedRequest } from "../calls/prepared-request.ts";
 
 /** Short enough for a copy of an interaction's first answer to arrive within its three seconds. */
 const SILENCE_MS = 1000;

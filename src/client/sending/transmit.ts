@@ -3,12 +3,12 @@ import { isPermanent } from "../../http/permanent-failures.ts";
 import { type Attempt, type RawResponse, UnsendableRequest } from "../../http/transport.ts";
 import { readOutcome } from "../../limiter/read-outcome.ts";
 import { credentialsOf } from "../../routing/credentials.ts";
-import { type AttemptResult, isSuccess, NO_CONTENT } from "../responses/attempt-result.ts";
 import { type CallControl, TIMED_OUT } from "../calls/call-control.ts";
+import type { PreparedRequest, SendContext } from "../calls/prepared-request.ts";
 import { networkError, timeoutError } from "../errors/call-errors.ts";
+import { type AttemptResult, isSuccess, NO_CONTENT } from "../responses/attempt-result.ts";
 import { jsonOrText } from "../responses/discord-error.ts";
 import { withOldVersionWait } from "../responses/old-versions.ts";
-import type { PreparedRequest, SendContext } from "../calls/prepared-request.ts";
 import { MAX_QUEUE_HEADER, maxQueueMs, MERGE_HEADER, readProxyAnswer } from "./proxy-answers.ts";
 import { mayBeCopied, mayUseStale, withSecondCopy } from "./stale-connections.ts";
 

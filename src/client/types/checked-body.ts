@@ -1,7 +1,7 @@
 // Says in one line what is wrong with a body that has unions. Left to itself, the compiler prints
 // every level of the body, and then blames whichever member of a union it tried last.
-import type { Advice, Builder, FieldValue, NotFields, WithBuilders } from "./body-types.ts";
 import type { FileInput } from "../uploads/upload.ts";
+import type { Advice, Builder, FieldValue, NotFields, WithBuilders } from "./body-types.ts";
 
 declare const mistake: unique symbol;
 

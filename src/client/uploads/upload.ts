@@ -1,7 +1,7 @@
+import { ArgumentError } from "../../errors/errors.ts";
 import { mediaTypeOf } from "../../http/media-type.ts";
 import type { FormPart } from "../../http/multipart.ts";
 import { copyBytes } from "../../http/read-stream.ts";
-import { ArgumentError } from "../../errors/errors.ts";
 import type { Stream } from "./stream-source.ts";
 
 /** A file to upload. A Blob from `fs.openAsBlob` is read from disk as it is sent. */

@@ -1,13 +1,14 @@
-import { reviewLane } from "./order/brief-order.ts";
 import { countWaiting, rejectIfHopeless } from "./calls/calls.ts";
-import { claim, type Counter, MAX_IN_FLIGHT_GLOBAL_ONLY, waitMs } from "./counters/counter.ts";
-import { expireLater } from "./queues/expiry.ts";
-import { maySpeculate } from "./failures/rescue.ts";
-import { nextDeliveryMs } from "./counters/global-window.ts";
-import { pacingWaitMs, recordSend } from "./queues/jobs.ts";
 import { checkHastyCalls, waitsFirst } from "./calls/max-wait.ts";
 import { replaceEdit } from "./calls/merge.ts";
+import { claim, type Counter, MAX_IN_FLIGHT_GLOBAL_ONLY, waitMs } from "./counters/counter.ts";
+import { nextDeliveryMs } from "./counters/global-window.ts";
+import { maySpeculate } from "./failures/rescue.ts";
+import { reviewLane } from "./order/brief-order.ts";
 import { owedRoomWaitMs } from "./order/owed-room.ts";
+import { reviewPause } from "./pauses/turns.ts";
+import { expireLater } from "./queues/expiry.ts";
+import { pacingWaitMs, recordSend } from "./queues/jobs.ts";
 import { dequeue, markDirty, pauseHolding, pausesOn, requeue } from "./queues/queues.ts";
 import {
   endTurn,
@@ -27,7 +28,6 @@ import {
   type RouteQueue,
 } from "./state/state.ts";
 import { NO_WAIT_MS, unschedule } from "./state/timeline.ts";
-import { reviewPause } from "./pauses/turns.ts";
 
 /**
  * A pause takes in calls far faster than they could be sent, but not all at once. Most pauses end

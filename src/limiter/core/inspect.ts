@@ -1,10 +1,10 @@
-import { bucketsOf, findBucket } from "./queues/buckets.ts";
 import { type Counter, maxInFlightOf, roomAtMs } from "./counters/counter.ts";
 import { GLOBAL_WINDOW_MS, occupied } from "./counters/global-window.ts";
 import { countInvalid } from "./counters/invalid-budget.ts";
 import { laneSize, leadersOf } from "./order/lanes.ts";
-import { pauseAhead } from "./queues/pause-ahead.ts";
 import type { BucketSnapshot, LimitedRoute, PauseAhead, Snapshot } from "./protocol/protocol.ts";
+import { bucketsOf, findBucket } from "./queues/buckets.ts";
+import { pauseAhead } from "./queues/pause-ahead.ts";
 import { type Bucket, Identity, type Limiter } from "./state/state.ts";
 import type { Usage } from "./state/store-protocol.ts";
 

@@ -1,18 +1,18 @@
-import { recordForBrake } from "./failures/brake.ts";
 import { claim, spend, update } from "./counters/counter.ts";
-import { isHiddenLimit } from "./protocol/faults.ts";
 import { recordArrival, TRANSIT_MS } from "./counters/global-window.ts";
 import { countInvalid, type InvalidLog, kindOf, recordInvalid } from "./counters/invalid-budget.ts";
-import { recordTrip } from "./queues/jobs.ts";
+import { recordForBrake } from "./failures/brake.ts";
+import { recordForRescue } from "./failures/rescue.ts";
 import { leaveLanes } from "./order/lanes.ts";
-import { learnFromFirstAnswer } from "./queues/majors.ts";
-import { note, tellStore } from "./state/outputs.ts";
 import { applyPauseRules } from "./pauses/pause-rules.ts";
+import { isHiddenLimit } from "./protocol/faults.ts";
 import type { Outcome, Throttled } from "./protocol/protocol.ts";
+import { recordTrip } from "./queues/jobs.ts";
+import { learnFromFirstAnswer } from "./queues/majors.ts";
 import { markDirty } from "./queues/queues.ts";
 import { isFromRoomierBucket, rekey } from "./queues/rekey.ts";
-import { recordForRescue } from "./failures/rescue.ts";
 import { markIdentityDirty } from "./queues/route-queues.ts";
+import { note, tellStore } from "./state/outputs.ts";
 import type { Bucket, Call, Limiter, RouteState } from "./state/state.ts";
 
 const LOW_BUDGET = 0.1;

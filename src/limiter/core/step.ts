@@ -1,17 +1,17 @@
 import { admit, waitAgain } from "./calls/admit.ts";
 import { finish } from "./calls/calls.ts";
-import { dispatch } from "./dispatch.ts";
-import { freeExpired } from "./queues/expiry.ts";
-import { recordWritten } from "./counters/global-window.ts";
-import { DEFAULT_LIMITS, explicitLimits } from "./protocol/limits.ts";
 import { enforceMaxPending } from "./calls/max-pending.ts";
 import { afterAttempt } from "./calls/merge.ts";
+import { recordWritten } from "./counters/global-window.ts";
+import { dispatch } from "./dispatch.ts";
+import { DEFAULT_LIMITS, explicitLimits } from "./protocol/limits.ts";
 import type { Input, Limits, Output } from "./protocol/protocol.ts";
+import { freeExpired } from "./queues/expiry.ts";
 import { markIdentityDirty } from "./queues/route-queues.ts";
 import { abandon, countCopy, settle, stopAwaiting } from "./settle.ts";
 import { type Attempt, type Call, Limiter } from "./state/state.ts";
-import { applyStoreInput, claimOf } from "./store-inputs.ts";
 import type { StoreInput, StoreOutput } from "./state/store-protocol.ts";
+import { applyStoreInput, claimOf } from "./store-inputs.ts";
 
 /** With `shared`, each call is claimed from a store before it is sent. */
 export function createLimiter(limits?: Partial<Limits>, { shared = false } = {}): Limiter {

@@ -1,14 +1,14 @@
-import { maySpeculate } from "./failures/rescue.ts";
+import { waitAgain } from "./calls/admit.ts";
 import { pause } from "./counters/counter.ts";
 import { countInvalid, type InvalidLog } from "./counters/invalid-budget.ts";
-import { assumedCounter } from "./queues/majors.ts";
-import { pauseKey } from "./protocol/pause-scopes.ts";
+import { maySpeculate } from "./failures/rescue.ts";
 import { applyPause, removeEvidence, removePause, serialWindowMs } from "./pauses/pauses.ts";
+import { pauseKey } from "./protocol/pause-scopes.ts";
+import { assumedCounter } from "./queues/majors.ts";
 import { markIdentityDirty } from "./queues/route-queues.ts";
 import { abandon, setInvalid } from "./settle.ts";
 import type { Call, Limiter } from "./state/state.ts";
 import type { Claim, StoreInput } from "./state/store-protocol.ts";
-import { waitAgain } from "./calls/admit.ts";
 
 export function claimOf(limiter: Limiter, call: Call): Claim {
   const { ticket, route, identity } = call;

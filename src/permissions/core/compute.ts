@@ -1,6 +1,6 @@
 // topics/permissions in Discord's docs.
-import { ArgumentError } from "../../errors/errors.ts";
 import { Permission } from "../../../generated/values/constants.ts";
+import { ArgumentError } from "../../errors/errors.ts";
 import { isThread, isVoice } from "./channel-kinds.ts";
 import { bitsOf, checkGuild, checkMember, overwritesOf } from "./inputs.ts";
 import type {

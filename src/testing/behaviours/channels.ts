@@ -1,7 +1,7 @@
 import { empty } from "../api/answer.ts";
 import { CHANNEL, isThreadType } from "../api/constants.ts";
-import type { Context } from "../store/context.ts";
 import { objectsOf, textOf, type Fields } from "../api/fields.ts";
+import type { Context } from "../store/context.ts";
 import type { Row } from "../store/store.ts";
 import { list, read, remove, rowOf, show, type Behaviour, type Behaviours } from "./generic.ts";
 import { updateThread } from "./threads.ts";

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { json } from "../api/answer.ts";
-import type { Context } from "../store/context.ts";
 import type { Fields } from "../api/fields.ts";
 import { commandsOf, isSameCommand } from "../store/commands.ts";
+import type { Context } from "../store/context.ts";
 import type { Row, Store } from "../store/store.ts";
 import { read, remove, rowOf, show, views, type Behaviour, type Behaviours } from "./generic.ts";
 

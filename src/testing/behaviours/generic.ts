@@ -1,7 +1,7 @@
 // The behaviours that are the same for every kind of resource.
 import { empty, json, type Answer } from "../api/answer.ts";
-import type { Context } from "../store/context.ts";
 import type { Fields } from "../api/fields.ts";
+import type { Context } from "../store/context.ts";
 import { idsIn } from "../store/resources.ts";
 import { after, sortable, type Kind, type Range, type Row } from "../store/store.ts";
 import { sampleResult } from "./sample-answers.ts";

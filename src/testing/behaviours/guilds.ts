@@ -1,12 +1,12 @@
 import { permissionsOf } from "../../permissions/core/compute.ts";
 import { empty, json } from "../api/answer.ts";
 import { DAY_MS } from "../api/constants.ts";
-import type { Context } from "../store/context.ts";
 import { idsOf, textOf, type Fields } from "../api/fields.ts";
 import { refuse } from "../api/refusal.ts";
 import { firstIdAt } from "../api/snowflakes.ts";
-import { membersNamed } from "../store/members.ts";
 import { guildIn, memberIn } from "../permissions/access.ts";
+import type { Context } from "../store/context.ts";
+import { membersNamed } from "../store/members.ts";
 import { idsIn } from "../store/resources.ts";
 import { sortable, type Row } from "../store/store.ts";
 import {

@@ -1,17 +1,17 @@
 import { empty, json } from "../api/answer.ts";
 import type { Call } from "../api/call.ts";
 import { CALLBACK, CHANNEL, MESSAGE, MESSAGE_FLAG } from "../api/constants.ts";
-import type { Context } from "../store/context.ts";
 import { fieldsOf, idsOf, type Fields } from "../api/fields.ts";
 import { refuse } from "../api/refusal.ts";
-import { sampleResult } from "./sample-answers.ts";
+import type { Context } from "../store/context.ts";
 import { postNotice, referenceTo } from "../store/notices.ts";
 import { endPoll } from "../store/polls.ts";
 import { isEphemeral } from "../store/resources.ts";
 import { after, END, sortable, type Row } from "../store/store.ts";
 import type { World } from "../store/world.ts";
-import { answering, followingUp } from "./interaction-messages.ts";
 import { limitOf, show, views, type Behaviour, type Behaviours } from "./generic.ts";
+import { answering, followingUp } from "./interaction-messages.ts";
+import { sampleResult } from "./sample-answers.ts";
 import { openThread, wakeThread } from "./threads.ts";
 
 /** The path's message, or `@original` where the path names none. */

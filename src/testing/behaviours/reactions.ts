@@ -1,6 +1,6 @@
 import { empty, json } from "../api/answer.ts";
-import type { Context } from "../store/context.ts";
 import { textOf } from "../api/fields.ts";
+import type { Context } from "../store/context.ts";
 import { emojiKey, emojisOn, react, unreact } from "../store/reactions.ts";
 import { page, views, type Behaviour, type Behaviours } from "./generic.ts";
 import { messageOf } from "./messages.ts";

@@ -1,7 +1,7 @@
 import { empty, json } from "../api/answer.ts";
 import { CHANNEL } from "../api/constants.ts";
-import type { Context } from "../store/context.ts";
 import { fieldsOf, present, textOf, type Fields } from "../api/fields.ts";
+import type { Context } from "../store/context.ts";
 import { idsIn } from "../store/resources.ts";
 import { END, sortable, sortableTime, type Row, type Store } from "../store/store.ts";
 import {

@@ -1,11 +1,11 @@
-import { behave } from "../behaviours/behave.ts";
 import type { Call } from "../api/call.ts";
 import { INTERACTION } from "../api/constants.ts";
 import type { Fields } from "../api/fields.ts";
 import { Refusal } from "../api/refusal.ts";
 import { readPayload } from "../api/request.ts";
-import type { Backend } from "./backend.ts";
+import { behave } from "../behaviours/behave.ts";
 import { validate } from "../validation/validate.ts";
+import type { Backend } from "./backend.ts";
 
 /**
  * Takes the answer in an endpoint's response, if it has one, by the callback route's own rules.

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { cloudflarePage, tooManyRequests, wholeSeconds, type Answer } from "../api/answer.ts";
 import type { Call, LimitKind } from "../api/call.ts";
 import type { Catalog, KnownRoute } from "../api/catalog.ts";
+import { requireOneOf, requirePositive } from "../api/settings.ts";
 import { Counters, FixedWindow, SlidingLog, TokenBucket, type Count } from "./counters.ts";
 import {
   defaultLimit,
@@ -19,7 +20,6 @@ import {
   type Facts,
   type Subject,
 } from "./grouping.ts";
-import { requireOneOf, requirePositive } from "../api/settings.ts";
 
 export interface LimitOptions {
   /** `false` lifts every limit that is not then set by hand, and the global one of this process's clients. Default true. */

@@ -1,7 +1,7 @@
 import type { Call, UploadedFile } from "../api/call.ts";
+import { componentsIn } from "../api/components.ts";
 import { FORWARD, MESSAGE, MESSAGE_FLAG } from "../api/constants.ts";
 import { fieldsOf, isFields, objectsOf, textOf, type Fields } from "../api/fields.ts";
-import { componentsIn } from "../api/components.ts";
 import { describeUpload, keptAttachments, linked } from "./attachments.ts";
 import { referenceTo } from "./notices.ts";
 import { openPoll } from "./polls.ts";

@@ -1,12 +1,12 @@
 import type { Call } from "../api/call.ts";
 import type { Catalog } from "../api/catalog.ts";
 import { isThreadType } from "../api/constants.ts";
-import { Credentials } from "./credentials.ts";
 import { textOf, type Fields } from "../api/fields.ts";
-import { Interactions } from "./interactions.ts";
-import { Messages } from "./messages.ts";
 import { Samples } from "../api/samples.ts";
 import { snowflakes } from "../api/snowflakes.ts";
+import { Credentials } from "./credentials.ts";
+import { Interactions } from "./interactions.ts";
+import { Messages } from "./messages.ts";
 import { RESOURCES } from "./resources.ts";
 import { Store, type Kind, type StoreSetting } from "./store.ts";
 

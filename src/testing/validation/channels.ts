@@ -1,9 +1,9 @@
 // resources/channel, unless a rule names another page. The numbers of channels and of webhooks
 // are from topics/opcodes-and-status-codes.
 import { CHANNEL, isForumType } from "../api/constants.ts";
-import type { Context } from "../store/context.ts";
 import { fieldsOf, lengthOf, textOf } from "../api/fields.ts";
 import { refuse } from "../api/refusal.ts";
+import type { Context } from "../store/context.ts";
 import { badLength, type Check, type Checks, type Problem } from "./problems.ts";
 
 /** topics/threads: what cannot be done in an archived thread. */

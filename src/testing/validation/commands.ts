@@ -1,9 +1,9 @@
 // interactions/application-commands
 import { COMMAND } from "../api/constants.ts";
-import type { Context } from "../store/context.ts";
 import { fieldsOf, lengthOf, objectsOf, textOf, type Fields } from "../api/fields.ts";
 import { refuse } from "../api/refusal.ts";
 import { commandsOf, isSameCommand, typeOfCommand } from "../store/commands.ts";
+import type { Context } from "../store/context.ts";
 import { idsIn } from "../store/resources.ts";
 import { repeats, required, type Checks, type Path, type Problem } from "./problems.ts";
 

@@ -1,9 +1,9 @@
 // resources/guild, resources/emoji and resources/invite. The numbers of roles and of invites are
 // from topics/opcodes-and-status-codes.
 import { DAY_MS } from "../api/constants.ts";
-import type { Context } from "../store/context.ts";
 import { textOf } from "../api/fields.ts";
 import { refuse } from "../api/refusal.ts";
+import type { Context } from "../store/context.ts";
 import { isAnimated } from "../store/features.ts";
 import { required, type Check, type Checks, type Problem } from "./problems.ts";
 

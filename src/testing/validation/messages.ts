@@ -8,7 +8,6 @@ import {
   isSystemType,
   MESSAGE_FLAG,
 } from "../api/constants.ts";
-import type { Context } from "../store/context.ts";
 import {
   fieldsOf,
   idsOf,
@@ -19,10 +18,11 @@ import {
   textOf,
   type Fields,
 } from "../api/fields.ts";
-import { filenameOf, keptAttachments } from "../store/attachments.ts";
-import { flagsAfter } from "../store/messages.ts";
 import { refuse } from "../api/refusal.ts";
 import { createdAtMs } from "../api/snowflakes.ts";
+import { filenameOf, keptAttachments } from "../store/attachments.ts";
+import type { Context } from "../store/context.ts";
+import { flagsAfter } from "../store/messages.ts";
 import { emojiKey, emojisOn } from "../store/reactions.ts";
 import type { Row } from "../store/store.ts";
 import { checkComponents, checkLayout, checkMedia, checkModal } from "./components.ts";

@@ -1,6 +1,6 @@
-import type { Context } from "../store/context.ts";
 import type { Fields } from "../api/fields.ts";
 import { Refusal } from "../api/refusal.ts";
+import type { Context } from "../store/context.ts";
 
 export type Path = readonly (string | number)[];
 

@@ -1,9 +1,9 @@
 // interactions/receiving-and-responding. The docs give the deadlines, and users' reports the
 // answers: https://github.com/discord/discord-api-docs/issues/6851
 import { CALLBACK, INTERACTION } from "../api/constants.ts";
+import { refuse } from "../api/refusal.ts";
 import type { Context } from "../store/context.ts";
 import type { InteractionRecord } from "../store/interactions.ts";
-import { refuse } from "../api/refusal.ts";
 import { refuseIfAny } from "./problems.ts";
 
 const FIRST_ANSWER_MS = 3000;

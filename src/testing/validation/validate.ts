@@ -5,15 +5,15 @@ import { contextOf } from "../store/context.ts";
 import type { World } from "../store/world.ts";
 import { CHANNEL_RULES, checkArchived } from "./channels.ts";
 import { COMMAND_RULES } from "./commands.ts";
-import { EVENT_RULES } from "./scheduled-events.ts";
-import { POLL_RULES } from "./polls.ts";
-import { checkUploads } from "./uploads.ts";
 import { checkWebhookComponents } from "./components.ts";
 import { GUILD_RULES } from "./guilds.ts";
-import { checkToken } from "./tokens.ts";
 import { checkBulkDeleteSize, checkMessage, MESSAGE_RULES } from "./messages.ts";
+import { POLL_RULES } from "./polls.ts";
 import { refuseIfAny, type Checks } from "./problems.ts";
+import { EVENT_RULES } from "./scheduled-events.ts";
 import { readValue, type Reading } from "./shapes.ts";
+import { checkToken } from "./tokens.ts";
+import { checkUploads } from "./uploads.ts";
 
 /** The rules that a schema cannot state. Each names its page of Discord's docs. */
 const RULES: Checks = {

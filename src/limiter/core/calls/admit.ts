@@ -1,13 +1,13 @@
-import { identityOf, routeStateOf } from "../queues/buckets.ts";
-import { countWaiting, rejectIfHopeless } from "./calls.ts";
-import { jobOf, joinJob } from "../queues/jobs.ts";
 import { joinLanes, laneUses } from "../order/lanes.ts";
-import { enforceMaxWait } from "./max-wait.ts";
-import { joinRead, replaceTyping } from "./merge.ts";
 import type { Submit } from "../protocol/protocol.ts";
+import { identityOf, routeStateOf } from "../queues/buckets.ts";
+import { jobOf, joinJob } from "../queues/jobs.ts";
 import { enqueue } from "../queues/queues.ts";
 import { Backoff, Call, type Limiter } from "../state/state.ts";
 import { unschedule } from "../state/timeline.ts";
+import { countWaiting, rejectIfHopeless } from "./calls.ts";
+import { enforceMaxWait } from "./max-wait.ts";
+import { joinRead, replaceTyping } from "./merge.ts";
 
 /** Makes a retry older than any first attempt, and keeps retries in their own order. */
 const RETRY_HEAD_START = 2 ** 50;

@@ -1,10 +1,10 @@
-import { expireLater } from "../queues/expiry.ts";
 import { isOverBudget } from "../counters/invalid-budget.ts";
-import { leaveJob } from "../queues/jobs.ts";
+import { stopFailing } from "../failures/rescue.ts";
 import { leaveLanes } from "../order/lanes.ts";
 import type { Refusal } from "../protocol/protocol.ts";
+import { expireLater } from "../queues/expiry.ts";
+import { leaveJob } from "../queues/jobs.ts";
 import { dequeue, enqueue, pausesOn } from "../queues/queues.ts";
-import { stopFailing } from "../failures/rescue.ts";
 import type { Call, Limiter, Merged, Pool } from "../state/state.ts";
 import { unschedule } from "../state/timeline.ts";
 

@@ -1,5 +1,5 @@
-import { isWaiting, poolOf, reject, waitingCalls } from "./calls.ts";
 import type { Call, Limiter, Pool } from "../state/state.ts";
+import { isWaiting, poolOf, reject, waitingCalls } from "./calls.ts";
 
 /** Finding the longest line visits every call, so one search serves this share of them. */
 const REJECTIONS_PER_CALL = 1 / 64;

@@ -1,11 +1,11 @@
 // A call's `maxWaitMs` is checked when it starts to wait, and again whenever a longer wait is met.
-import { isWaiting, reject, waitingCalls } from "./calls.ts";
+import { maxOutageOf } from "../failures/rescue.ts";
 import { leadersOf, watchLanes } from "../order/lanes.ts";
-import { leastWaitOf, MaxWaitIndex } from "../state/max-wait-index.ts";
 import { pauseAhead } from "../queues/pause-ahead.ts";
 import { leaveFamily, sharesByGuess } from "../queues/rekey.ts";
-import { maxOutageOf } from "../failures/rescue.ts";
+import { leastWaitOf, MaxWaitIndex } from "../state/max-wait-index.ts";
 import type { Call, Limiter } from "../state/state.ts";
+import { isWaiting, reject, waitingCalls } from "./calls.ts";
 
 /** The longest wait for a bucket that only the index says the route shares. */
 const LONGEST_GUESSED_MS = 60_000;

@@ -1,9 +1,9 @@
 // Calls that one request can serve. The others wait in its `Merged`, and share its answer.
-import { endMerged, finish, isWaiting } from "./calls.ts";
 import { roomAtMs } from "../counters/counter.ts";
 import { leaveLanes, lend } from "../order/lanes.ts";
 import { dequeue, enqueue, markDirty } from "../queues/queues.ts";
 import { Backoff, type Bucket, type Call, type Limiter, Merged } from "../state/state.ts";
+import { endMerged, finish, isWaiting } from "./calls.ts";
 
 /** How long a read waits for an identical one that is out, so that more may join it. */
 const GATHER_MS = 1_000;

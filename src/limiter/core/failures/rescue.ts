@@ -1,6 +1,6 @@
 // A call that has spent its retries is kept while its route is failing. No other call waits for that.
-import { note } from "../state/outputs.ts";
 import { markDirty } from "../queues/queues.ts";
+import { note } from "../state/outputs.ts";
 import { type Bucket, type Call, type Limiter, Rescue } from "../state/state.ts";
 
 /** Of a route's last attempts, so many must have failed, and of so many different calls. */

@@ -1,7 +1,7 @@
-import { leadersOf, leaveLane } from "./lanes.ts";
-import { pauseAhead } from "../queues/pause-ahead.ts";
 import { pauseKey } from "../protocol/pause-scopes.ts";
+import { pauseAhead } from "../queues/pause-ahead.ts";
 import type { Call, Lane, Limiter } from "../state/state.ts";
+import { leadersOf, leaveLane } from "./lanes.ts";
 
 /** How long a call may have waited, and still hold the calls behind it `briefly`. */
 const BRIEFLY_MS = 3_000;

@@ -1,5 +1,5 @@
-import { lentPlace } from "../queues/jobs.ts";
 import type { LaneUse, LimitedRoute } from "../protocol/protocol.ts";
+import { lentPlace } from "../queues/jobs.ts";
 import { dequeue, enqueue } from "../queues/queues.ts";
 import { Call, type Identity, Lane, type LaneEntry, type Limiter } from "../state/state.ts";
 import { unschedule } from "../state/timeline.ts";

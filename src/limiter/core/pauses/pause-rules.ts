@@ -3,7 +3,6 @@
 // A new kind needs a test of the `Outcome` in faults.ts, a scope in pause-scopes.ts, a rule here and
 // a case in pause-table.test.ts. Other processes hear of it if pause-names.ts gives it a prefix.
 import { isHiddenLimit, refusesCredential } from "../protocol/faults.ts";
-import { tellStore } from "../state/outputs.ts";
 import {
   BLOCKED_SCOPES,
   ENDED_BY_SUCCESS,
@@ -11,6 +10,10 @@ import {
   type PauseScope,
   subjectOf,
 } from "../protocol/pause-scopes.ts";
+import type { Outcome, Throttled } from "../protocol/protocol.ts";
+import { pausesOn } from "../queues/queues.ts";
+import { tellStore } from "../state/outputs.ts";
+import { CREDENTIAL_PAUSE_MS } from "../state/store-protocol.ts";
 import {
   addEvidence,
   findPause,
@@ -20,9 +23,6 @@ import {
   startPause,
   type Witness,
 } from "./pauses.ts";
-import type { Outcome, Throttled } from "../protocol/protocol.ts";
-import { pausesOn } from "../queues/queues.ts";
-import { CREDENTIAL_PAUSE_MS } from "../state/store-protocol.ts";
 
 const BLOCKED_CALLBACKS = 3;
 const MAX_BLOCK_DOUBLINGS = 7;

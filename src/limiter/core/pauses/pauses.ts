@@ -1,10 +1,10 @@
-import { pause as pauseCounter } from "../counters/counter.ts";
-import { MEMORY_MS } from "../queues/expiry.ts";
 import { meetWait } from "../calls/max-wait.ts";
-import { note, tellStore } from "../state/outputs.ts";
+import { pause as pauseCounter } from "../counters/counter.ts";
 import { pauseKey, type PauseScope } from "../protocol/pause-scopes.ts";
+import { MEMORY_MS } from "../queues/expiry.ts";
 import { markDirty } from "../queues/queues.ts";
 import { markIdentityDirty } from "../queues/route-queues.ts";
+import { note, tellStore } from "../state/outputs.ts";
 import { type Bucket, type Call, Evidence, type Limiter, ScopedPause } from "../state/state.ts";
 import { unschedule } from "../state/timeline.ts";
 

@@ -1,10 +1,10 @@
 // How each kind of pause lets its calls go.
 import { rejectIfHopeless } from "../calls/calls.ts";
-import { expireLater } from "../queues/expiry.ts";
 import { meetWait, waitsFirst } from "../calls/max-wait.ts";
+import { maxOutageOf } from "../failures/rescue.ts";
+import { expireLater } from "../queues/expiry.ts";
 import { pauseAhead } from "../queues/pause-ahead.ts";
 import { requeue } from "../queues/queues.ts";
-import { maxOutageOf } from "../failures/rescue.ts";
 import type { Call, Limiter, Pause } from "../state/state.ts";
 import { NO_WAIT_MS } from "../state/timeline.ts";
 

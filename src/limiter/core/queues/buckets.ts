@@ -1,7 +1,7 @@
 import { createCounter } from "../counters/counter.ts";
-import { assumedCounter } from "./majors.ts";
 import type { LimitedRoute } from "../protocol/protocol.ts";
 import { Bucket, Group, Identity, type Limiter, RouteState } from "../state/state.ts";
+import { assumedCounter } from "./majors.ts";
 
 /** Far above Discord's few hundred routes; only made-up paths reach it. */
 const MAX_IDLE_ROUTES = 4_096;

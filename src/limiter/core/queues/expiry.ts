@@ -1,7 +1,7 @@
-import { forgetIdleRoutes } from "./buckets.ts";
 import { holdMs } from "../counters/global-window.ts";
-import { OTHER_TRAFFIC_MS } from "./jobs.ts";
 import { Brake, Bucket, Evidence, Identity, type Limiter, ScopedPause } from "../state/state.ts";
+import { forgetIdleRoutes } from "./buckets.ts";
+import { OTHER_TRAFFIC_MS } from "./jobs.ts";
 
 /** A few full buckets are remembered for a while, so that the next burst needs no probe. */
 const LINGER = { buckets: 4_096, ms: 30_000 };

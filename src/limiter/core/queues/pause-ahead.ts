@@ -1,10 +1,10 @@
-import { findBucket } from "./buckets.ts";
 import { sureWaitMs } from "../counters/counter.ts";
 import { holdMs } from "../counters/global-window.ts";
 import type { LimitedRoute, PauseAhead } from "../protocol/protocol.ts";
+import type { Call, Identity, Limiter } from "../state/state.ts";
+import { findBucket } from "./buckets.ts";
 import { pausesOn } from "./queues.ts";
 import { globalWaitMs } from "./route-queues.ts";
-import type { Call, Identity, Limiter } from "../state/state.ts";
 
 /** The longest pause that a call on this route is sure to meet, itself or through its lanes' `leaders`. */
 export function pauseAhead(

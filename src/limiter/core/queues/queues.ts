@@ -1,8 +1,6 @@
-import { bucketOf } from "./buckets.ts";
-import { insert, remove } from "../state/heap.ts";
 import { pauseKey, QUEUEING_SCOPES } from "../protocol/pause-scopes.ts";
 import type { LimitedRoute } from "../protocol/protocol.ts";
-import { callBefore, leaveRouteQueue } from "./route-queues.ts";
+import { insert, remove } from "../state/heap.ts";
 import {
   Bucket,
   type Call,
@@ -13,6 +11,8 @@ import {
   type WaitQueue,
 } from "../state/state.ts";
 import { unschedule } from "../state/timeline.ts";
+import { bucketOf } from "./buckets.ts";
+import { callBefore, leaveRouteQueue } from "./route-queues.ts";
 
 const NO_PAUSES: readonly ScopedPause[] = [];
 

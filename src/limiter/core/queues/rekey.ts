@@ -1,11 +1,11 @@
-import { bucketOf, bucketsOf } from "./buckets.ts";
 import { claim, pause } from "../counters/counter.ts";
 import { hashToLearn, regrouping } from "../counters/hashes.ts";
-import { note, tellStore } from "../state/outputs.ts";
-import type { Outcome } from "../protocol/protocol.ts";
-import { markDirty, requeue } from "./queues.ts";
 import { isBoundless } from "../counters/refill.ts";
+import type { Outcome } from "../protocol/protocol.ts";
+import { note, tellStore } from "../state/outputs.ts";
 import { Bucket, type Call, Group, type Limiter } from "../state/state.ts";
+import { bucketOf, bucketsOf } from "./buckets.ts";
+import { markDirty, requeue } from "./queues.ts";
 
 /** A move visits every call, so a hash that flaps is followed less often the more there are. */
 const STAY_MS_PER_CALL = 0.05;

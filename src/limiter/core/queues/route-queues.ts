@@ -1,7 +1,7 @@
 import { slotWaitMs } from "../counters/global-window.ts";
 import { insert, remove } from "../state/heap.ts";
-import { perSecondOf } from "./jobs.ts";
 import { type Bucket, type Call, type Identity, type Limiter, RouteQueue } from "../state/state.ts";
+import { perSecondOf } from "./jobs.ts";
 
 const MAX_IDLE_QUEUES = 512;
 

@@ -1,8 +1,7 @@
 import type { Counter } from "../counters/counter.ts";
 import { GlobalWindow, type SlotHolder } from "../counters/global-window.ts";
-import { HeapItem } from "./heap.ts";
 import type { InvalidLog } from "../counters/invalid-budget.ts";
-import type { MaxWaitIndex } from "./max-wait-index.ts";
+import { RoundTrips } from "../counters/round-trips.ts";
 import type { PauseScope } from "../protocol/pause-scopes.ts";
 import type {
   LaneUse,
@@ -13,7 +12,8 @@ import type {
   Output,
   Submit,
 } from "../protocol/protocol.ts";
-import { RoundTrips } from "../counters/round-trips.ts";
+import { HeapItem } from "./heap.ts";
+import type { MaxWaitIndex } from "./max-wait-index.ts";
 import type { StoreOutput } from "./store-protocol.ts";
 import { Timed, Timeline } from "./timeline.ts";
 
