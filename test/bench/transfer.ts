@@ -21,7 +21,7 @@ const ROWS = [
   { label: "Read 5 MB, gzip offered", job: "read", size: 18_000, times: 3, style: "gzip" },
   { label: "Read 5 MB, all ASCII", job: "read", size: 18_000, times: 3, style: "ascii" },
 ] as const;
-const RUNS = 5;
+const RUNS = 15;
 const HUGE_BYTES = 500_000_000;
 const MAX_GROWTH_MB = 50;
 
