@@ -82,7 +82,7 @@ test("the core imports no package and none of the limiter's other files", () => 
 });
 
 test("Redis imports the core's records, and not its state", () => {
-  const code = ["store", "core/counter", "core/state"].map(
+  const code = ["store", "core/counters/counter", "core/state/state"].map(
     (name) => `import "../limiter/${name}.ts";`,
   );
   const tree = { "src/redis/a.ts": code.join("") };
