@@ -1,10 +1,10 @@
 // How a call ends when another call's request has served it.
-import { OutcomeUnknownError } from "../../errors/errors.ts";
+import { NetworkError, OutcomeUnknownError, TimeoutError } from "../../errors/errors.ts";
 import { fingerprint } from "../../limiter/fingerprint.ts";
 import type { Denial } from "../../limiter/ticket.ts";
 import type { CallControl } from "../calls/call-control.ts";
 import type { PreparedRequest, SendContext } from "../calls/prepared-request.ts";
-import { type AttemptResult, isSuccess, NO_CONTENT } from "../responses/attempt-result.ts";
+import { isSuccess, NO_CONTENT } from "../responses/attempt-result.ts";
 import { RecentAnswers } from "../responses/recent-answers.ts";
 import { DONE } from "../responses/retry.ts";
 import { readKeyOf, type SharedAnswer } from "./merge.ts";
@@ -56,7 +56,7 @@ export function beforeLeaving(
   return recent ?? (typeof ticket.state === "string" ? undefined : ticket.state);
 }
 
-/** The answer as this call's own, with its own copy of the result. */
+/** The answer as this call's own, with its own copy of the result or error. */
 export function ownCopyOf(
   { compiled, parse }: PreparedRequest,
   shared: SharedAnswer | undefined,
@@ -66,7 +66,13 @@ export function ownCopyOf(
     throw new OutcomeUnknownError(compiled.key, cause);
   }
   const { attempt, next } = shared ?? NOT_NEEDED;
-  const isResult = attempt.response && isSuccess(attempt.response.status);
-  const value = isResult ? parse?.(attempt.response, compiled) : undefined;
-  return { attempt: { ...attempt, value, isShared: true } as AttemptResult, next };
+  if (!attempt.response) {
+    const { message, cause } = attempt.error;
+    const Failure = attempt.why === "timeout" ? TimeoutError : NetworkError;
+    const error = new Failure(compiled.key, message.replace(`${compiled.key}: `, ""), { cause });
+    return { attempt: { ...attempt, error, isShared: true }, next };
+  }
+  const { response } = attempt;
+  const value = isSuccess(response.status) ? parse?.(response, compiled) : undefined;
+  return { attempt: { ...attempt, value, isShared: true }, next };
 }

@@ -118,6 +118,27 @@ test("a refusal is every caller's own error", async () => {
   expect([requests.length, new Set(errors).size]).toEqual([1, 3]);
 });
 
+test("so is a failure of the network", async () => {
+  const fetch = () => Promise.reject(Object.assign(new Error("reset"), { code: "ECONNRESET" }));
+  const { read, count } = virtualDiscord({ fetch, retries: 0 });
+  const errors = await outcomesOf(times(3, () => read()));
+  expect(errors).toMatchObject(
+    times(3, () => ({
+      name: "NetworkError",
+      message: errors[0].message,
+      cause: { code: "ECONNRESET" },
+    })),
+  );
+  expect([count("joined"), new Set(errors).size]).toEqual([2, 3]);
+});
+
+test("so is a timeout", async () => {
+  const { read, requests } = virtualDiscord({ timeoutMs: TRIP_MS / 4, retries: 0 });
+  const errors = await outcomesOf(times(3, () => read()));
+  expect(errors.map(({ name }) => name)).toEqual(times(3, () => "TimeoutError"));
+  expect([requests.length, new Set(errors).size]).toEqual([1, 3]);
+});
+
 describe("with maxAgeMs", () => {
   const AGED = { maxAgeMs: 5000 };
   async function inTurn(...steps) {
