@@ -1,12 +1,13 @@
 import { countWaiting, rejectIfHopeless } from "./calls/calls.ts";
 import { checkHastyCalls, waitsFirst } from "./calls/max-wait.ts";
 import { replaceEdit } from "./calls/merge.ts";
-import { claim, type Counter, MAX_IN_FLIGHT_GLOBAL_ONLY, waitMs } from "./counters/counter.ts";
+import { claim, type Counter, waitMs } from "./counters/counter.ts";
 import { nextDeliveryMs } from "./counters/global-window.ts";
 import { maySpeculate } from "./failures/rescue.ts";
 import { reviewLane } from "./order/brief-order.ts";
 import { owedRoomWaitMs } from "./order/owed-room.ts";
 import { reviewPause } from "./pauses/turns.ts";
+import { routeMaxInFlight } from "./queues/buckets.ts";
 import { expireLater } from "./queues/expiry.ts";
 import { pacingWaitMs, recordSend } from "./queues/jobs.ts";
 import { dequeue, markDirty, pauseHolding, pausesOn, requeue } from "./queues/queues.ts";
@@ -100,7 +101,7 @@ function awaitedCounter({ counter, active }: Bucket): Counter {
 }
 
 function bucketWaitMs(limiter: Limiter, bucket: Bucket, call: Call): number {
-  const { route, state } = call;
+  const { route } = call;
   const { nowMs } = limiter;
   const { serial, identity } = bucket;
   const counter = awaitedCounter(bucket);
@@ -110,10 +111,7 @@ function bucketWaitMs(limiter: Limiter, bucket: Bucket, call: Call): number {
     route.global ? 0 : identity.pausedUntilMs,
   );
   const creditMs = limiter.roundTrips.creditMs(nowMs);
-  const isGlobalOnly =
-    state.unmetered && (route.model === "global_only" || state.model === "global_only");
-  const maxInFlight = isGlobalOnly ? MAX_IN_FLIGHT_GLOBAL_ONLY : undefined;
-  const ownMs = waitMs(counter, nowMs, maySpeculate(call), creditMs, maxInFlight);
+  const ownMs = waitMs(counter, nowMs, maySpeculate(call), creditMs, routeMaxInFlight(call));
   return Math.max(ownMs, untilMs - nowMs) || owedRoomWaitMs(bucket, call, nowMs);
 }
 

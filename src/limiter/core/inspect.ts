@@ -3,7 +3,7 @@ import { GLOBAL_WINDOW_MS, occupied } from "./counters/global-window.ts";
 import { countInvalid } from "./counters/invalid-budget.ts";
 import { laneSize, leadersOf } from "./order/lanes.ts";
 import type { BucketSnapshot, LimitedRoute, PauseAhead, Snapshot } from "./protocol/protocol.ts";
-import { bucketsOf, findBucket } from "./queues/buckets.ts";
+import { bucketsOf, findBucket, routeMaxInFlight } from "./queues/buckets.ts";
 import { pauseAhead } from "./queues/pause-ahead.ts";
 import { type Bucket, Identity, type Limiter } from "./state/state.ts";
 import type { Usage } from "./state/store-protocol.ts";
@@ -28,10 +28,10 @@ export function estimateWaitMs(limiter: Limiter, nowMs: number, route: LimitedRo
   return Math.ceil(waitMs + seconds * GLOBAL_WINDOW_MS);
 }
 
-/** Undefined for a call that is out, or that waits only for other calls. */
+/** Undefined for a call whose request is out, or that waits only for other calls. */
 export function pauseOf(limiter: Limiter, ticket: number): PauseAhead | undefined {
   const call = limiter.calls.get(ticket);
-  if (!call || call.attempt) return undefined;
+  if (!call || (call.merged?.leader ?? call).attempt) return undefined;
   const pause = pauseAhead(limiter, call.identity, call.route, leadersOf(call));
   return pause.ms > 0 ? pause : undefined;
 }
@@ -52,15 +52,19 @@ export function inspect(limiter: Limiter, nowMs: number): Snapshot {
   const buckets = [...limiter.activeGroups].flatMap(bucketsOf);
   // Calls behind another in their lane are in no queue yet.
   const followers = new Map<Bucket | undefined, number>();
-  for (const { queue, route, state, identity } of limiter.calls.values()) {
-    const bucket = queue ? undefined : findBucket(state.group, identity, route.major);
-    followers.set(bucket, (followers.get(bucket) ?? 0) + 1);
+  const caps = new Map<Bucket | undefined, number | undefined>();
+  for (const call of limiter.calls.values()) {
+    const bucket = findBucket(call.state.group, call.identity, call.route.major);
+    if (!call.queue) followers.set(bucket, (followers.get(bucket) ?? 0) + 1);
+    caps.set(bucket, routeMaxInFlight(call));
   }
   return {
     waiting: limiter.waiting,
     inFlight: limiter.calls.size - limiter.waiting,
     invalidRequests: countInvalid(limiter.invalid, nowMs),
-    buckets: buckets.map((bucket) => describe(bucket, followers.get(bucket) ?? 0, nowMs)),
+    buckets: buckets.map((bucket) =>
+      describe(bucket, followers.get(bucket) ?? 0, nowMs, caps.get(bucket)),
+    ),
     routes: [...limiter.routes].map(([key, { hash, model, limit }]) => ({
       key,
       bucket: hash,
@@ -80,13 +84,18 @@ export function estimatePaceMs(limiter: Limiter, nowMs: number, route: LimitedRo
   return Math.ceil(Math.max(0, resetAtMs - nowMs) / Math.max(1, remaining - inFlight));
 }
 
-function describe(bucket: Bucket, followers: number, nowMs: number): BucketSnapshot {
+function describe(
+  bucket: Bucket,
+  followers: number,
+  nowMs: number,
+  maxInFlight = maxInFlightOf(bucket.counter),
+): BucketSnapshot {
   const { counter, group } = bucket;
   const { inFlight } = counter;
   let available = 0;
   while (
     counter.pausedUntilMs <= nowMs &&
-    inFlight + available < maxInFlightOf(counter) &&
+    inFlight + available < maxInFlight &&
     roomAtMs(counter, inFlight + available + 1, true) <= nowMs
   ) {
     available++;

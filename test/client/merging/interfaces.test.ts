@@ -5,13 +5,13 @@ import { attach } from "routecord/discord.js";
 import { createFakeDiscord } from "routecord/testing";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { onFake, STORES, times } from "../../limiter/on-fake.ts";
-import { proxyToFake } from "../../proxy/set-up.ts";
+import { proxyToFake, until } from "../../proxy/set-up.ts";
 
 const SLOW = { latency: { roundTripMs: 200 } };
 
-async function attached(options = {}) {
+async function attached(options = {}, restOptions = {}) {
   const fake = await createFakeDiscord(SLOW);
-  const rest = new REST({ api: `${fake.origin}/api` }).setToken("t");
+  const rest = new REST({ api: `${fake.origin}/api`, ...restOptions }).setToken("t");
   const typed = attach(rest, { store: memoryStore(), ...options });
   onTestFinished(async () => (await typed.close(), fake.close()));
   return { fake, get: (path) => rest.get(path), patch: (path, body) => rest.patch(path, { body }) };
@@ -81,6 +81,22 @@ test("an attached bot's joined reads each get discord.js's error", async () => {
   const errors = await times(3, () => get("/guilds/1200000000000000001").catch((error) => error));
   expect(errors.map(({ name }) => name)).toEqual(Array(3).fill("DiscordAPIError[10004]"));
   expect(fake.calls).toHaveLength(1);
+});
+
+test("rejectOnRateLimit spares an edit whose replacement has left", async () => {
+  const { fake, patch } = await attached({}, { rejectOnRateLimit: () => true });
+  fake.setLimit("messages.update", { model: "fixed_window", limit: 4, perMs: 60_000 });
+  const channel = fake.id();
+  const [first, other] = [fake.addMessage(channel), fake.addMessage(channel)];
+  const edit = ({ id }, content) => patch(`/channels/${channel}/messages/${id}`, { content });
+  await edit(first, "old");
+
+  const edits = Promise.allSettled(["a", "b", "c", "d"].map((content) => edit(first, content)));
+  await until(() => expect(fake.calls).toHaveLength(2));
+  fake.addFault({ kind: "slow", delayMs: 1000, times: 1 });
+  await until(() => expect(fake.calls.at(-1).body.content).toBe("d"));
+  await edit(other, "takes the last of the limit");
+  expect((await edits).map(({ status }) => status)).toEqual(Array(4).fill("fulfilled"));
 });
 
 test("the proxy counts what it merges, and sends all of a client's calls that has merge: false", async () => {

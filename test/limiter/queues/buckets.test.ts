@@ -35,6 +35,12 @@ describe("a bucket", () => {
     expect(script({ globalPerSecond: 100 }).burst(0, 1, 80, () => unlimited())).toHaveLength(50);
   });
 
+  test("shows that cap before a global_only route's first answer", () => {
+    const s = script();
+    s.burst(0, 1, 10, () => unlimited());
+    expect(inspect(s.limiter, 0).buckets).toMatchObject([{ inFlight: 10, available: 40 }]);
+  });
+
   test("needs a probe again once headers contradict global_only", () => {
     const s = script();
     s.submit(0, 1, unlimited());

@@ -1,6 +1,6 @@
-import { createCounter } from "../counters/counter.ts";
+import { createCounter, MAX_IN_FLIGHT_GLOBAL_ONLY } from "../counters/counter.ts";
 import type { LimitedRoute } from "../protocol/protocol.ts";
-import { Bucket, Group, Identity, type Limiter, RouteState } from "../state/state.ts";
+import { Bucket, type Call, Group, Identity, type Limiter, RouteState } from "../state/state.ts";
 import { assumedCounter } from "./majors.ts";
 
 /** Far above Discord's few hundred routes; only made-up paths reach it. */
@@ -39,6 +39,12 @@ export function forgetIdleRoutes(limiter: Limiter): void {
   for (const groups of [groupsByName, groupsByHash]) {
     for (const [name, group] of groups) if (!used.has(group)) groups.delete(name);
   }
+}
+
+/** A route can be known as `global_only` before its bucket's counter is. */
+export function routeMaxInFlight({ route, state }: Call): number | undefined {
+  const isGlobalOnly = route.model === "global_only" || state.model === "global_only";
+  return state.unmetered && isGlobalOnly ? MAX_IN_FLIGHT_GLOBAL_ONLY : undefined;
 }
 
 export function bucketsOf(group: Group): Bucket[] {
