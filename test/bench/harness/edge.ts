@@ -22,6 +22,8 @@ export async function startEdge(upstream: string, certificate: Certificate, trip
     key: readFileSync(certificate.keyFile),
     cert: readFileSync(certificate.file),
     allowHTTP1: true,
+    // Node would close an idle connection after 5 s. Cloudflare keeps it for 400, and sends no hint.
+    http1Options: { keepAliveTimeout: 0 },
   };
   const secure = createSecureServer(options, (incoming, outgoing) => {
     const { method, url: path, headers } = incoming;
