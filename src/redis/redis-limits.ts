@@ -1,3 +1,13 @@
+// A call's way through Redis:
+// 1. `lease.ts` asks for a share of the global limit. Counted call by call, it would be one key
+//    that every process contends for.
+// 2. When the limiter would send the call, it outputs a `claim`. This file first looks for a pause
+//    that another process has met, in a local copy that is at most 250 ms old.
+// 3. It then claims room in the bucket's record. `bucket-record.ts` runs the limiter's own
+//    arithmetic on that record, so Redis supplies only a compare-and-set and the time.
+// 4. It answers `granted`, and the call gets its turn, or `deferred`, and the call waits again.
+// 5. Discord's answer, and any pause that it starts, are written back.
+// The first answer to an interaction skips these waits, and so does every call while Redis is down.
 import { randomUUID } from "node:crypto";
 import type { PauseScope } from "../limiter/core/protocol/pause-scopes.ts";
 import type { LimitedRoute } from "../limiter/core/protocol/protocol.ts";

@@ -2,7 +2,11 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { RACE_PEERS } from "./harness/peers.ts";
 
-const { rows } = JSON.parse(readFileSync(new URL("results/race.json", import.meta.url), "utf8"));
+/** dressed's main branch is far faster on these than its release, so the lead would mislead. */
+const LEFT_OUT = ["stream", "dashboard"];
+
+const race = JSON.parse(readFileSync(new URL("results/race.json", import.meta.url), "utf8"));
+const rows = race.rows.filter(({ workload }) => !LEFT_OUT.includes(workload));
 const [LEFT, BAR, TOP, ROW] = [100, 400, 64, 40];
 const [OURS, THEIRS] = ["#3b5bdb", "#adb5bd"];
 const text = (x, y, content, extra = "") => `<text x="${x}" y="${y}"${extra}>${content}</text>`;
