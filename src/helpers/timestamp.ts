@@ -52,7 +52,7 @@ export function timestampText(name: string, value: unknown, route?: string): str
 /** Milliseconds since 1970, from a `Timestamp` or from such a number. */
 export function timeMs(name: string, value: unknown): number {
   if (typeof value !== "number" && typeof value !== "bigint") {
-    const text = timestampText(name, value);
+    const text = timestampText(name, value).replace(/(?<=^.{10})[ t]/, "T");
     // Discord reads a time with no zone as UTC.
     return Date.parse(/T[\d:.]+$/.test(text) ? `${text}Z` : text);
   }

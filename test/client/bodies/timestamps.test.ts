@@ -1,5 +1,5 @@
 import { ArgumentError, snowflakeAt } from "routecord";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { failure, reply, scripted } from "../scripted-server.ts";
 
 const instant = Temporal.Instant.from("2026-03-29T01:30:00.25Z");
@@ -84,6 +84,13 @@ test.each([date, instant, zoned, date.getTime(), date.toISOString()])(
   "snowflakeAt takes %s",
   (time) => expect(snowflakeAt(time)).toBe(String((1774747800250n - 1420070400000n) << 22n)),
 );
+
+test.each(["T", "t", " "])("a time with %j and no zone is UTC, wherever the bot runs", (gap) => {
+  vi.stubEnv("TZ", "Asia/Tokyo");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(new Date(0).getHours()).toBe(9);
+  expect(snowflakeAt(`2026-01-01${gap}10:00:00`)).toBe(snowflakeAt(Date.UTC(2026, 0, 1, 10)));
+});
 
 test.each([
   [date.getTime() / 1000, "is in seconds"],
