@@ -4,9 +4,11 @@ import type {
   CommandReplaceAllRequest,
   GuildId,
 } from "../../generated/index.ts";
-import type { CallOptions } from "../client/calls/options.ts";
-import type { WithBuilders } from "../client/types/body-types.ts";
+import { checkOptionNames } from "../client/calls/option-names.ts";
+import { booleanOption, type CallOptions } from "../client/calls/options.ts";
+import type { Advice, WithBuilders } from "../client/types/body-types.ts";
 import { ArgumentError } from "../errors/errors.ts";
+import { CALL_OPTION_NAMES } from "../routing/endpoint.ts";
 import { type Fields, isUpToDate } from "./compare-commands.ts";
 import type { CommandDefinition } from "./define-command.ts";
 
@@ -26,7 +28,13 @@ export interface CommandChanges {
 
 type Command = Fields & { name: string };
 
+/** The data that discord.js's `commands.set` takes would otherwise fit. */
+interface NotCamelCase {
+  defaultMemberPermissions?: Advice<"write default_member_permissions, or pass a builder">;
+}
+
 const ENTRY_POINT = 4;
+const CAMEL_CASE = /^[a-z]+[A-Z]/;
 
 /**
  * Makes `commands` the application's commands, and deletes any others but its entry point command.
@@ -35,13 +43,16 @@ const ENTRY_POINT = 4;
 export async function syncCommands(
   discord: Pick<Client, "commands" | "guildCommands">,
   applicationId: ApplicationId,
-  commands: readonly WithBuilders<CommandDefinition>[],
-  { guildId, dryRun, ...options }: SyncOptions = {},
+  commands: readonly (WithBuilders<CommandDefinition> & NotCamelCase)[],
+  options?: SyncOptions,
 ): Promise<CommandChanges> {
+  checkOptionNames(options, ["guildId", "dryRun", ...CALL_OPTION_NAMES]);
+  const { guildId, dryRun, ...call } = options ?? {};
+  const writes = !booleanOption("dryRun", dryRun, false);
   const defined = byKey(plainCommands(commands));
   // An empty id, as from a setting left blank, must be refused and not taken for "global".
   const isGlobal = guildId === undefined;
-  const query = { ...options, with_localizations: true };
+  const query = { ...call, with_localizations: true };
   const list = await (isGlobal
     ? discord.commands.list(applicationId, query)
     : discord.guildCommands.list(applicationId, guildId, query));
@@ -63,11 +74,11 @@ export async function syncCommands(
     else changes.removed.push(old.name);
   }
 
-  if (!dryRun && Object.values(changes).some((names) => names.length > 0)) {
+  if (writes && Object.values(changes).some((names) => names.length > 0)) {
     const body = next as unknown as CommandReplaceAllRequest;
     await (isGlobal
-      ? discord.commands.replaceAll(applicationId, body, options)
-      : discord.guildCommands.replaceAll(applicationId, guildId, body, options));
+      ? discord.commands.replaceAll(applicationId, body, call)
+      : discord.guildCommands.replaceAll(applicationId, guildId, body, call));
   }
   return changes;
 }
@@ -93,6 +104,10 @@ function toJsonValue(name: string, value: unknown): unknown {
   // JSON would make it null, which lifts a limit or opens the command to everyone.
   if (typeof value === "number" && !Number.isFinite(value)) {
     throw new RangeError(`${name} is not a finite number`);
+  }
+  // Discord would pass over `defaultMemberPermissions`, to the same effect.
+  if (value !== undefined && CAMEL_CASE.test(name)) {
+    throw new TypeError(`${name} is discord.js's name: use Discord's snake_case, or a builder`);
   }
   return typeof value === "bigint" ? String(value) : value;
 }

@@ -1,4 +1,6 @@
 import type { ChannelId, Client, MessageId, MessageResponse } from "../../generated/index.ts";
+import { checkOptionNames } from "../client/calls/option-names.ts";
+import { booleanOption } from "../client/calls/options.ts";
 import { ArgumentError } from "../errors/errors.ts";
 import { SNOWFLAKE, snowflakeTime } from "../helpers/snowflake.ts";
 import {
@@ -29,6 +31,17 @@ export interface PurgeOptions {
 }
 
 type Messages = Client["messages"];
+
+const OPTIONS = [
+  "count",
+  "before",
+  "after",
+  "filter",
+  "includePinned",
+  "reason",
+  "signal",
+  "onProgress",
+] satisfies (keyof PurgeOptions)[];
 
 const BULK_SIZE = 100;
 /** Discord's limit is 14 days. The rest allows for the wait in the limiter, and for a slow clock. */
@@ -129,6 +142,8 @@ function checkOptions(options: PurgeOptions): void {
   if (!(Number.isInteger(count) || count === Infinity) || count < 0) {
     throw new ArgumentError("count", "must be a whole number: the most messages to delete");
   }
+  checkOptionNames(options, OPTIONS);
+  booleanOption("includePinned", options.includePinned, false);
   for (const [name, id] of Object.entries({ before, after })) {
     if (id === undefined || (typeof id === "string" && SNOWFLAKE.test(id))) continue;
     throw new ArgumentError(name, "must be a message's id, or snowflakeAt(time)");

@@ -1,3 +1,4 @@
+import { checkOptionNames } from "../client/calls/option-names.ts";
 import { ArgumentError } from "../errors/errors.ts";
 import { checkMaxLength, nextPart, START } from "./next-part.ts";
 
@@ -13,9 +14,7 @@ export interface SplitOptions {
  */
 export function splitMessage(text: string, options?: SplitOptions): string[] {
   if (typeof text !== "string") throw new ArgumentError("text", "must be a string");
-  if (typeof (options ?? {}) !== "object") {
-    throw new ArgumentError("options", "must be an object, as in { maxLength }");
-  }
+  checkOptionNames(options, ["maxLength"]);
   const maxLength = checkMaxLength(options?.maxLength);
   if (text.length <= maxLength) return text.trim() ? [text] : [];
 

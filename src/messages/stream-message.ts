@@ -1,5 +1,11 @@
 import type { MessageResponse } from "../../generated/index.ts";
-import { DiscordError, RefusedError, RoutecordError } from "../errors/errors.ts";
+import { checkOptionNames } from "../client/calls/option-names.ts";
+import {
+  DiscordError,
+  OutcomeUnknownError,
+  RefusedError,
+  RoutecordError,
+} from "../errors/errors.ts";
 import { hasCode, UNKNOWN_MESSAGE } from "./error-codes.ts";
 import { checkMaxLength, LOOKAHEAD, MESSAGE_LENGTH, nextPart, START } from "./next-part.ts";
 import type { SplitOptions } from "./split-message.ts";
@@ -18,6 +24,17 @@ export interface StreamOptions extends SplitOptions, MessageFields {
   signal?: AbortSignal | undefined;
 }
 
+const OPTIONS = [
+  "flags",
+  "allowed_mentions",
+  "message_reference",
+  "username",
+  "avatar_url",
+  "thread_name",
+  "maxLength",
+  "signal",
+] satisfies (keyof StreamOptions)[];
+
 /** A stream's text could not all be written. `cause` says why, and the source has been cancelled. */
 export class IncompleteStreamError extends RoutecordError {
   override readonly name = "IncompleteStreamError";
@@ -33,7 +50,8 @@ export class IncompleteStreamError extends RoutecordError {
     details: Pick<IncompleteStreamError, "messages" | "unsent" | "sourceError">,
   ) {
     const why = String(Object(cause).message ?? cause);
-    super(undefined, `${details.unsent.length} characters were not written (${why})`, { cause });
+    const were = cause instanceof OutcomeUnknownError ? "may not have been" : "were not";
+    super(undefined, `${details.unsent.length} characters ${were} written (${why})`, { cause });
     Object.assign(this, details);
   }
 }
@@ -57,8 +75,9 @@ export async function streamMessage(
   discord: StreamClient,
   target: StreamTarget,
   chunks: TextSource,
-  { maxLength: given, signal, ...fields }: StreamOptions = {},
+  options?: StreamOptions,
 ): Promise<MessageResponse[]> {
+  const { maxLength: given, signal, ...fields } = options ?? {};
   const buffer = new TextBuffer(openText(chunks), READ_AHEAD);
   const calls = new AbortController();
   let grace: ReturnType<typeof setTimeout> | undefined;
@@ -68,6 +87,7 @@ export async function streamMessage(
   }
 
   try {
+    checkOptionNames(options, OPTIONS);
     signal?.throwIfAborted();
     signal?.addEventListener("abort", onAbort);
     const maxLength = checkMaxLength(given, MESSAGE_LENGTH);

@@ -7,6 +7,7 @@ import type {
   MessageCreateRequest,
   MessageResponse,
 } from "../../generated/index.ts";
+import type { FieldValue } from "../client/types/body-types.ts";
 import { ArgumentError } from "../errors/errors.ts";
 import { SNOWFLAKE } from "../helpers/snowflake.ts";
 import { ALREADY_ANSWERED, hasCode, UNKNOWN_MESSAGE } from "./error-codes.ts";
@@ -32,8 +33,12 @@ interface Webhook {
  */
 export interface MessageFields
   extends
-    Pick<MessageCreateRequest, "allowed_mentions" | "flags" | "message_reference">,
-    Pick<IncomingWebhookRequestPartial, "username" | "avatar_url" | "thread_name"> {}
+    Pick<MessageCreateRequest, "allowed_mentions" | "message_reference">,
+    Pick<IncomingWebhookRequestPartial, "username" | "avatar_url" | "thread_name"> {
+  flags?: FieldValue<MessageCreateRequest["flags"], "flags">;
+}
+
+type Fields = MessageFields & { flags: number | undefined };
 
 /** One place's calls. */
 export interface Writer {
@@ -58,15 +63,19 @@ export function writerFor(
   given: MessageFields,
   call: Call,
 ): Writer {
+  const flags = given.flags == null ? undefined : Number(given.flags);
+  if (!Number.isInteger(flags ?? 0)) {
+    throw new ArgumentError("flags", "must be a number, such as MessageFlags.Ephemeral");
+  }
   // Edits need it too: Discord reads the mentions of each one afresh.
-  const fields = { ...given, allowed_mentions: given.allowed_mentions ?? { parse: [] } };
+  const fields = { ...given, flags, allowed_mentions: given.allowed_mentions ?? { parse: [] } };
   const { id, token, application_id, applicationId = application_id } = Object(target);
   const hasToken = SNOWFLAKE.test(id) && typeof token === "string";
   // A webhook that an application owns has that id too, but no interaction has an avatar.
   if (hasToken && applicationId && !("avatar" in Object(target))) {
     return toInteraction(discord, [id, applicationId, token], fields, call);
   }
-  if (Number(fields.flags) & EPHEMERAL) {
+  if (flags && flags & EPHEMERAL) {
     throw new ArgumentError("flags", "can make only an interaction's answer ephemeral");
   }
   if (hasToken) return toWebhook(discord, target as Webhook, fields, call);
@@ -82,7 +91,7 @@ export function writerFor(
 function toChannel(
   { messages, limits }: StreamClient,
   channelId: ChannelId,
-  { allowed_mentions, flags, message_reference }: MessageFields,
+  { allowed_mentions, flags, message_reference }: Fields,
   call: Call,
 ): Writer {
   return {
@@ -99,7 +108,7 @@ function toChannel(
 function toWebhook(
   { webhooks, limits }: StreamClient,
   { id, token, threadId: thread_id }: Webhook,
-  { allowed_mentions, flags, username, avatar_url, thread_name }: MessageFields,
+  { allowed_mentions, flags, username, avatar_url, thread_name }: Fields,
   call: Call,
 ): Writer {
   return {
@@ -125,10 +134,18 @@ function toWebhook(
 function toInteraction(
   { interactions, limits }: StreamClient,
   [id, applicationId, token]: [InteractionId, ApplicationId, string],
-  { allowed_mentions, flags: given }: MessageFields,
+  { allowed_mentions, flags = 0 }: Fields,
   call: Call,
 ): Writer {
-  const flags = given ?? 0;
+  /** The flags of the first answer, or 0 if that has been deleted. */
+  async function readOriginal(): Promise<number> {
+    try {
+      return (await interactions.getOriginal(applicationId, token, call)).flags;
+    } catch (error) {
+      if (hasCode(error, UNKNOWN_MESSAGE)) return 0;
+      throw error;
+    }
+  }
 
   /** Defers, and resolves to the flags of the first answer, whoever gave it. */
   async function acknowledge(): Promise<number> {
@@ -138,26 +155,31 @@ function toInteraction(
       return LOADING | (flags & EPHEMERAL);
     } catch (refusal) {
       // An interaction does not show whether it has been answered, or how.
-      return interactions.getOriginal(applicationId, token, call).then(
-        (message) => message.flags,
-        (error: unknown) => {
-          if (hasCode(error, UNKNOWN_MESSAGE)) return 0;
-          throw hasCode(refusal, ALREADY_ANSWERED) ? error : refusal;
-        },
-      );
+      return readOriginal().catch((error: unknown) => {
+        throw hasCode(refusal, ALREADY_ANSWERED) ? error : refusal;
+      });
     }
   }
 
   // At once, since a model may think for longer than the 3 s that Discord waits.
   const acknowledged = acknowledge();
+  let isAcknowledged = false;
+  let isFirst = true;
   let originalId: string | undefined;
 
   return {
     // A failure is reported with the first text.
-    ready: acknowledged.catch(() => {}),
+    ready: acknowledged.then(
+      () => (isAcknowledged = true),
+      () => {},
+    ),
     async post(content) {
+      // While the source was silent, the bot may have filled in the answer itself.
+      const isStale = isAcknowledged;
       const original = await acknowledged;
-      if (originalId || !(original & LOADING)) {
+      const mayFill = isFirst && original & LOADING;
+      isFirst = false;
+      if (!mayFill || (isStale && !((await readOriginal()) & LOADING))) {
         // What the bot has already said stays, and what began in private goes on in private.
         const body = { content, allowed_mentions, flags: flags | (original & EPHEMERAL) };
         return interactions.createFollowup(applicationId, token, body, call);

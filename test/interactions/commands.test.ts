@@ -217,6 +217,11 @@ describe("syncCommands", () => {
     ["a builder that is not finished", [new SlashCommandBuilder()], {}],
     ["NaN, which JSON would make null", [{ ...warn, default_member_permissions: NaN }], {}],
     ["a blank guild id", [warn], { guildId: "" }],
+    ["a guild's id in place of the options", [warn], "9"],
+    ["an option that it does not have", [warn], { guild_id: "9" }],
+    ["a dry run that is not true or false", [warn], { dryRun: "false" }],
+    ["discord.js's own names", [{ name: "a", defaultMemberPermissions: "BanMembers" }], {}],
+    ["those in an option", [{ name: "a", options: [{ name: "b", maxLength: 5 }] }], {}],
   ])("refuses %s, and calls nothing", async (_, commands, options) => {
     const { sync, methods } = await app();
     await expect(sync(commands, options)).rejects.toMatchObject({ name: "ArgumentError" });

@@ -111,6 +111,8 @@ test("an abort ends it with its reason, and the rest is never read", async () =>
 test.each([
   ["count", undefined],
   ["count", 5],
+  ["includePinned", { count: 5, includePinned: "false" }],
+  ["author", { count: 5, author: "1" }],
   ...[undefined, -1, 1.5, NaN, "5", null].map((count) => ["count", { count }]),
   ...["", null, 5, new Date()].map((after) => ["after", { count: 5, after }]),
   ["before", { count: 5, before: "" }],

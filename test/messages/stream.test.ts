@@ -235,6 +235,20 @@ describe("to an interaction", () => {
     expect(fake.messages(channelId).map((message) => message.flags)).toEqual(all.map(() => stored));
   });
 
+  test("it follows what the bot says while the source is still silent", async () => {
+    const { fake, discord, channelId, contents } = await start();
+    const interaction = fake.createInteraction(channelId);
+    const { applicationId, token } = interaction;
+    const { stream, say, end } = source();
+    const streaming = streamMessage(discord, interaction, stream, SHORT);
+    await until(() => expect(contents()).toEqual([""]));
+    await discord.interactions.createFollowup(applicationId, token, { content: "Hm." });
+    say(LONG);
+    end();
+    await streaming;
+    expect(contents()).toEqual(["Hm.", ...parts]);
+  });
+
   test("private text is not put in a public deferral, nor in a channel", async () => {
     const { fake, discord, channelId, contents } = await start();
     const interaction = fake.createInteraction(channelId);
@@ -343,6 +357,15 @@ describe("a stream that ends early", () => {
     expect(error).toMatchObject({ cause: { code: 50013 }, unsent: "Hello", sourceError });
   });
 
+  test("by a post whose answer is lost does not say that its text is missing", async () => {
+    const { fake, discord, channelId } = await start();
+    const hook = await discord.webhooks.create(channelId, { name: "hook" });
+    fake.addFault({ on: "webhooks.execute", kind: "reset", applied: true });
+    const { message, cause } = await failure(streamMessage(discord, hook, "Hello"));
+    expect(message).toContain("5 characters may not have been written");
+    expect(cause.name).toBe("OutcomeUnknownError");
+  });
+
   test("does not, if an edit fails that a later one mends", async () => {
     const { fake, fed, ended } = await begun();
     fake.addFault({ on: "messages.update", kind: "server_error", times: 1 });
@@ -375,6 +398,10 @@ test.each([
   ["chunks", ["1", Promise.resolve("a")]],
   ["chunks", ["1", [{ choices: [] }]]],
   ["maxLength", ["1", "a", { maxLength: 2001 }]],
+  ["options", ["1", "a", 64]],
+  ["ephemeral", [{ id: "1", token: "t", applicationId: "2" }, "a", { ephemeral: true }]],
+  ["flags", [{ id: "1", token: "t", applicationId: "2" }, "a", { flags: "Ephemeral" }]],
+  ["flags", [{ id: "1", token: "t", applicationId: "2" }, "a", { flags: ["Ephemeral"] }]],
 ])("a bad %s is an ArgumentError", async (argument, args) => {
   const { fake, discord } = await start();
   await expect(streamMessage(discord, ...args)).rejects.toMatchObject({ argument });
