@@ -10,14 +10,18 @@ const WORD = /(?=[ \t\u3000])|[，、；]/g;
 // Each of these also matches what the end of the text has left unfinished. So a cut never depends on
 // text further on, and a stream is cut where its whole text would be.
 
+const LINK_START = String.raw`(?:https?://|discord\.gg/)`;
+const LINK = String.raw`${LINK_START}(?:(?!${LINK_START})[^\s<])*`;
+
 /** What stops working if it is cut. */
 const TOKEN = anyOf(
   // A mention, a custom emoji, a timestamp or a link with no preview. Only a command's has spaces.
   /<(?:\/[^<>\n]*|[^<>\s]*)(?:>|$)/,
-  /https?:\/\/[^\s<]*/,
+  // A link ends where the next begins, though an archive's or a redirect's may hold a few others.
+  new RegExp(`${LINK}(?:(?<=[/=?#])${LINK}){0,3}`),
   // A masked link. Its text may hold [brackets], and its address (parentheses).
   /\[(?:[^[\]\n]|\[[^[\]\n]*(?:\]|$))*(?:$|\](?:$|\((?:[^()\n]|\([^()\n]*(?:\)|$))*(?:\)|$)))/,
-  /@everyone|@here|:(?!https?:)\w+(?::|$)/,
+  /@everyone|@here|:\w+(?::(?!\/\/)|$)/,
 );
 
 /** What only looks wrong if it is cut: code, a spoiler, bold text and an escape. */

@@ -89,6 +89,26 @@ test.each([
   expect(split(text, maxLength)).toEqual(parts);
 });
 
+test.each([",", '"},{"url":"', "、またはこちら。", "/", ""])(
+  "links that are joined by %j fill their parts, and stay whole",
+  (gap) => {
+    const links = Array.from({ length: 200 }, (_, n) => `https://example.com/${n}.png`);
+    const parts = splitMessage(links.join(gap));
+    expect(parts.slice(0, -1).filter(({ length }) => length < 1800)).toEqual([]);
+    expect(links.filter((link) => !parts.some((part) => part.includes(link)))).toEqual([]);
+  },
+);
+
+test.each([
+  ["", "https://a.bc/2020/https://d.ef/?to=https://g.hi"],
+  ["", "discord.gg/abcdef"],
+  [":see", "https://a.bc/def"],
+])("a link is whole wherever a part ends: %s%s", (before, link) => {
+  for (let length = 1; length <= 60; length++) {
+    expect(split("字".repeat(length) + before + link, 60).at(-1)).toContain(link);
+  }
+});
+
 describe("a code block", () => {
   test("is closed and opened again with its language, indents and blank lines", () => {
     expect(split(`${F}py\nif a:\n\n  b()\n  c()\n${F}\nDone.`, 22)).toEqual([
@@ -138,6 +158,37 @@ describe("a code block", () => {
     ]);
   });
 
+  test.each(["`", "``"])("is not opened by a fence that %s quotes", (ticks) => {
+    const talk = `Type ${ticks} ${F}js ${ticks}.`;
+    expect(split(`${talk}\n${F}js\nfirst();\nsecond();\n${F}`, 20)).toEqual([
+      talk,
+      `${F}js\nfirst();\n${F}`,
+      `${F}js\nsecond();\n${F}`,
+    ]);
+  });
+
+  test.each([".\n", ", "])("is closed by a fence before %j", (end) => {
+    expect(split(`${F}js\na()${F}${end}So.\n\nThat is all of it.`, 20)).toEqual([
+      `${F}js\na()${F}${end}So.`,
+      "That is all of it.",
+    ]);
+  });
+
+  test.each([":a.ts", ' x="a"', " {1,2}"])("keeps its language where %j follows that", (more) => {
+    expect(split(`${F}ts${more}\nfirst();\nsecond();\n${F}`, 26)).toEqual([
+      `${F}ts${more}\nfirst();\n${F}`,
+      `${F}ts\nsecond();\n${F}`,
+    ]);
+  });
+
+  test.each(["- ", "> ", "1. ", "> * "])("stays with the %j before it", (marker) => {
+    expect(split(`So:\n${marker}${F}js\nfirst();\nsecond();\n${F}`, 22)).toEqual([
+      "So:",
+      `${marker}${F}js\nfirst();\n${F}`,
+      `${F}js\nsecond();\n${F}`,
+    ]);
+  });
+
   test("leaves no empty block behind", () => {
     expect(split(`${F}js\nfirst();${"\n".repeat(99)}${F}`, 20)).toEqual([
       `${F}js\nfirst();\n\n\n${F}`,
@@ -155,6 +206,7 @@ test("text that fits is returned as it is, and blank text gives no part", () => 
 test.each([
   ["text", [undefined]],
   ["options", ["a", 100]],
+  ["max_length", ["a", { max_length: 100 }]],
   ...[0, 1, 2.5, NaN, "20"].map((maxLength) => ["maxLength", ["a", { maxLength }]]),
 ])("a bad %s is an ArgumentError", (argument, [text, options]) => {
   expect(() => splitMessage(text, options)).toThrow(expect.objectContaining({ argument }));
