@@ -1,8 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
-import { createRequire, enableCompileCache } from "node:module";
+import { createRequire, enableCompileCache, findPackageJSON } from "node:module";
 import { dirname, join, relative, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { generate, type GenerateOptions } from "../../codegen/generate/generate.ts";
+import { importExtensionFor } from "../../codegen/generate/import-extension.ts";
+import { readText } from "../route-index/json-file.ts";
 import { UsageError } from "./usage-error.ts";
 
 export const usage = `Usage: routecord generate [options]
@@ -41,8 +44,8 @@ export async function run(args: string[]): Promise<number> {
       check: { type: "boolean" },
     },
   });
-  const importExtension = values["import-extension"];
-  if (importExtension !== undefined && importExtension !== "ts" && importExtension !== "js") {
+  const importExtension = values["import-extension"] ?? importExtensionFor(values.out);
+  if (importExtension !== "ts" && importExtension !== "js") {
     throw new UsageError("--import-extension must be ts or js");
   }
   const empty = Object.entries(values).find(([, value]) => [value].flat().includes(""));
@@ -71,6 +74,7 @@ export async function run(args: string[]): Promise<number> {
   if (changed.length === 0) console.log(`${out} is up to date (${count}).`);
   else if (!isStale) console.log(`Wrote ${count} to ${out}.`);
   if (untyped > 0) console.log(untypedNote(untyped, index, schemas));
+  if (importExtension === "ts" && !check) warnOfCommonJs(out);
   if (removed.length > 0) console.error(removedNote(removed, out, check));
   if (isStale) {
     const names = listed(changed.map((path) => relative("", path)));
@@ -108,6 +112,15 @@ async function withSpecs(
         ? `${formatChanges(added.changes)}\n`
         : `Nothing in ${file} is new to the packaged routes.`,
   };
+}
+
+/** `npm init` marks a project so, and Node's own error then blames a missing export. */
+function warnOfCommonJs(out: string): void {
+  const manifest = findPackageJSON(pathToFileURL(join(out, "index.ts")));
+  // With no package.json above it, Node gives the file itself.
+  if (manifest?.endsWith(".json") && JSON.parse(readText(manifest)).type === "commonjs") {
+    console.error(`Warning: for Node to run the SDK as it is, set "type": "module" in ${manifest}`);
+  }
 }
 
 function removedNote(names: readonly string[], out: string, check: boolean | undefined): string {

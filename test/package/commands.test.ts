@@ -120,6 +120,16 @@ describe("with the oldest peers that the generator allows", () => {
     await expect(project.node("bot.ts")).rejects.toThrow("ERR_MODULE_NOT_FOUND");
   });
 
+  test("generate says why Node would not run the SDK in a CommonJS project", async () => {
+    for (const type of ["commonjs", "module"]) {
+      project.write("inner/package.json", { type });
+      const { status, stderr } = await project.routecord("generate", "--out", "inner/sdk");
+      expect([status, stderr.includes('set "type": "module"')]).toEqual([0, type === "commonjs"]);
+    }
+    const outside = await project.routecord("generate", "--out", "../in-no-package");
+    expect([outside.status, outside.stderr]).toEqual([0, ""]);
+  });
+
   test("generate builds a working SDK from the user's own index", async () => {
     const fake = await startFake();
     fake.on("PUT /guilds/{guild_id}/gizmos/{gizmo_id}", () => Response.json({ shiny: true }));
