@@ -73,41 +73,29 @@ export function commandName(interaction: CommandInteraction | AutocompleteIntera
 }
 
 /**
- * The named options of the command or subcommand that was used, with ids resolved to objects.
+ * The options of the command or subcommand that was used, with ids resolved to objects. Give a
+ * command from `defineCommand`, or name each option's kind:
  *
  * `readOptions(interaction, { target: "user", reason: "string?" })`
  *
- * Throws `ArgumentError` for an option of another kind, or an absent one that has no `?`.
- */
-export function readOptions<const Names extends Wanted<OptionKinds>>(
-  interaction: CommandInteraction,
-  wanted: Names,
-): Values<OptionKinds, Names>;
-/** The options filled in so far. Any may be absent, and an object may have only its id. */
-export function readOptions<const Names extends Wanted<OptionKinds>>(
-  interaction: CommandInteraction | AutocompleteInteraction,
-  wanted: Names,
-): Values<AutocompleteKinds, Names>;
-/**
- * The options of a command from `defineCommand`, with ids resolved to objects. If it has
- * subcommands, `subcommand` names the one that was used, as in `list` or `roles list`.
+ * If a command has subcommands, `subcommand` names the one that was used, as in `roles list`. In an
+ * autocomplete any option may be absent, and an object may have only its id.
  *
- * Throws `ArgumentError` if the interaction does not fit the command.
+ * Throws `ArgumentError` for an option of another kind, or an absent one that is required.
  */
-export function readOptions<const Command extends CommandDefinition>(
-  interaction: CommandInteraction,
-  command: Command & NotKinds<Command>,
-): CommandOptions<Command>;
-/** The options filled in so far. Any may be absent, and an object may have only its id. */
-export function readOptions<const Command extends CommandDefinition>(
-  interaction: CommandInteraction | AutocompleteInteraction,
-  command: Command & NotKinds<Command>,
-): DefinedValues<ByType<AutocompleteKinds>, Command>;
+export function readOptions<
+  const Given extends Wanted<OptionKinds> | CommandDefinition,
+  Type extends (CommandInteraction | AutocompleteInteraction)["type"] = CommandInteraction["type"],
+>(
+  // Only this much, so that an interaction with discord-api-types' type will do.
+  interaction: { type: Type; data: { name: string } },
+  given: Given,
+): Read<[Type] extends [CommandInteraction["type"]] ? OptionKinds : AutocompleteKinds, Given>;
 export function readOptions(
-  interaction: CommandInteraction | AutocompleteInteraction,
+  interaction: { type: number },
   given: Wanted<OptionKinds> | CommandDefinition,
 ): Record<string, unknown> {
-  const { path, options, resolved } = unwrap(interaction);
+  const { path, options, resolved } = unwrap(interaction as CommandInteraction);
   const inputs: Inputs<AutocompleteValueOptionData> = {
     place: `the options of /${path.join(" ")}`,
     byName: new Map(options.map((option) => [option.name, option])),
@@ -126,8 +114,8 @@ export function readOptions(
   return path.length > 1 ? { subcommand: path.slice(1).join(" "), ...values } : values;
 }
 
-/** Without this, `{ name: "strng" }` would compile as a command. */
-type NotKinds<Command> = keyof Command & ("type" | "description") extends never ? never : unknown;
+type Read<Kinds extends Record<keyof OptionKinds, unknown>, Given> =
+  Given extends Wanted<OptionKinds> ? Values<Kinds, Given> : DefinedValues<ByType<Kinds>, Given>;
 
 /** Options can be called `name`, `type` or `description` too, but then each of those is a kind. */
 function isCommand(given: Wanted<OptionKinds> | CommandDefinition): given is CommandDefinition {

@@ -30,7 +30,8 @@ type Command = Fields & { name: string };
 
 /** The data that discord.js's `commands.set` takes would otherwise fit. */
 interface NotCamelCase {
-  defaultMemberPermissions?: Advice<"write default_member_permissions, or pass a builder">;
+  defaultMemberPermissions?:
+    Advice<"write default_member_permissions, or pass a builder"> | undefined;
 }
 
 const ENTRY_POINT = 4;

@@ -4,6 +4,7 @@ import { ROOT } from "./compile.ts";
 import { editorFor } from "./editor.ts";
 
 const PROGRAM = `import { createClient } from "routecord";
+import { defineCommand } from "routecord/interactions";
 const discord = createClient();
 await discord.messages.create("1", { content: "hi" });
 discord.messages.list.all("1");
@@ -21,7 +22,11 @@ await discord.commands.replaceAll("1", [{ name: "a", /* command */ }]);
 await discord.scheduledEvents.create("1", { /* event */ });
 await discord.guilds.get("1", { /* options */ });
 await discord.members.update("1", "2", { nick: "a" });
-await discord.messages.create("2", { embeds: [{ description: "a" }] });`;
+await discord.messages.create("2", { embeds: [{ description: "a" }] });
+defineCommand({ name: "b", /* unfinished */ });
+defineCommand({ name: "b", description: "c", /* whole */ });
+defineCommand({ name: "b", description: "c", options: [{ type: 3, /* begun */ }] });
+defineCommand({ name: "b", description: "c", options: [{ type: 3, name: "d", description: "e", /* done */ }] });`;
 
 const { completions, hover, definition } = editorFor(join(ROOT, "test/types/unsaved.ts"), PROGRAM);
 
@@ -71,6 +76,15 @@ test("a body that still lacks a field completes it, and so do options that decid
   expect(completions("/* command */")).toContain("description");
   expect(completions("/* event */")).toContain("entity_type");
   expect(completions("/* options */")).toEqual(expect.arrayContaining(["with_counts", "signal"]));
+});
+
+test.each([
+  ["unfinished", "description"],
+  ["whole", "options"],
+  ["begun", "name"],
+  ["done", "max_length"],
+])("a command that is being defined completes its fields: %s", (place, field) => {
+  expect(completions(`/* ${place} */`)).toContain(field);
 });
 
 test("a field shows its comment inside a call, at any depth", () => {

@@ -132,7 +132,8 @@ type BesideRow = 1 | 13;
 
 type WrongTag<Value, Allowed, Tag extends string, Path extends string> = [Value] extends [undefined]
   ? `${Path} needs ${Tag}`
-  : [number, Value] extends [Value, number | null | undefined]
+  : // As text, since `number` fits any enum, such as that of a builder's type.
+    [`${number}`, Value] extends [`${Value & number}`, number | null | undefined]
     ? `${Path}.${Tag} is any number: write as const after the object that holds it`
     : [Value, BesideRow, Extract<Allowed, InRow>] extends [InRow, Allowed, never]
       ? `${Path} goes in a row: { type: 1, components: [it] }`

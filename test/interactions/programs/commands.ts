@@ -1,4 +1,7 @@
-import { ApplicationCommandOptionType as Theirs } from "discord-api-types/v10";
+import {
+  type APIChatInputApplicationCommandInteraction,
+  ApplicationCommandOptionType as Theirs,
+} from "discord-api-types/v10";
 import type * as discordJs from "discord.js";
 import { ApplicationCommandOptionType as Option, Permission } from "routecord";
 import type * as types from "routecord";
@@ -77,6 +80,9 @@ console.log(options.tone === "rude");
 exactly<1 | 7 | undefined>()(readOptions(typing, warn).days);
 exactly<string | undefined>()(readOptions(typing, warn).target?.username);
 
+declare const typedByThem: APIChatInputApplicationCommandInteraction;
+exactly<1 | 7>()(readOptions(typedByThem, warn).days);
+
 const tags = defineCommand({
   name: "tags",
   description,
@@ -117,19 +123,27 @@ exactly<string>()(readOptions(interaction, { name: "string", description: "strin
 readOptions(interaction, { name: "strng" });
 
 // @ts-expect-error A field is misspelt.
-defineCommand({ name: "a", descripton: description });
-// @ts-expect-error So is an option's.
-defineCommand({ name: "a", options: [{ type: 3, name: "b", description, requried: true }] });
-// @ts-expect-error A user has no length.
-defineCommand({ name: "a", options: [{ type: 6, name: "b", description, max_length: 5 }] });
+defineCommand({ name: "a", description, descripton: description });
+defineCommand({
+  name: "a",
+  description,
+  // @ts-expect-error So is an option's.
+  options: [{ type: 3, name: "b", description, requried: true }],
+});
+defineCommand({
+  name: "a",
+  description,
+  // @ts-expect-error A user has no length.
+  options: [{ type: 6, name: "b", description, max_length: 5 }],
+});
 // @ts-expect-error There is no such type of option.
-defineCommand({ name: "a", options: [{ type: 12, name: "b", description }] });
+defineCommand({ name: "a", description, options: [{ type: 12, name: "b", description }] });
 // prettier-ignore
 // @ts-expect-error An integer's choice is a number.
-defineCommand({ name: "a", options: [{ type: 4, name: "b", description, choices: [{ name: "c", value: "1" }] }] });
+defineCommand({ name: "a", description, options: [{ type: 4, name: "b", description, choices: [{ name: "c", value: "1" }] }] });
 // prettier-ignore
 // @ts-expect-error A subcommand's option is checked too.
-defineCommand({ name: "a", options: [{ type: 1, name: "b", description, options: [{ type: 3, name: "c", description, min: 1 }] }] });
+defineCommand({ name: "a", description, options: [{ type: 1, name: "b", description, options: [{ type: 3, name: "c", description, min: 1 }] }] });
 
 declare const loaded: CommandDefinition;
 declare const builder: discordJs.SlashCommandOptionsOnlyBuilder;
@@ -142,6 +156,9 @@ exactly<string[]>()(
 );
 // @ts-expect-error An embed is no command.
 await syncCommands(discord, application_id, [embed]);
+declare const camelCase: discordJs.ChatInputApplicationCommandData;
+// @ts-expect-error Discord would pass over its permissions.
+await syncCommands(discord, application_id, [camelCase]);
 // @ts-expect-error A channel is no application.
 await syncCommands(discord, interaction.channel_id, [warn]);
 

@@ -14,6 +14,8 @@ const channelId = interaction.channel_id;
 exactly<types.MessageResponse[]>()(await streamMessage(discord, channelId, chunks));
 await streamMessage(discord, interaction, new Response("").body!, { flags: 64 });
 await streamMessage(attach(theirs.client), theirs, chunks);
+declare const flags: discordJs.MessageFlagsBitField;
+await streamMessage(discord, theirs, chunks, { flags });
 await streamMessage(discord, hook, new ReadableStream<string>(), { username: "Model" });
 // @ts-expect-error A guild is no channel.
 await streamMessage(discord, interaction.guild_id!, chunks);

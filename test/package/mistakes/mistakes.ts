@@ -1,5 +1,6 @@
 /* Each statement under a comment is a mistake. The files beside this one hold the errors. */
 import { ChannelId, createClient, GuildId } from "routecord";
+import { type CommandInteraction, defineCommand, readOptions } from "routecord/interactions";
 
 const { channels, commands, interactions, invites, messages, scheduledEvents, webhooks } =
   createClient();
@@ -131,3 +132,24 @@ const panel = {
 } as const;
 // Many mistakes in a large body
 await interactions.respond(id, "token", { type: 7, data: panel });
+
+declare enum ComponentType {
+  Button = 2,
+}
+declare const built: { toJSON(): { type: ComponentType.Button; style: 1; custom_id: string } };
+// A builder outside a row, whose type is an enum as discord.js's is
+await messages.create(id, { components: [built] });
+
+// A defined command with no description
+defineCommand({ name: "a" });
+
+// A misspelt field of a defined option
+defineCommand({
+  name: "a",
+  description: "A",
+  options: [{ type: 3, name: "b", description: "B", requried: true }],
+});
+
+declare const interaction: CommandInteraction;
+// A misspelt kind of option
+readOptions(interaction, { reason: "strng" });
