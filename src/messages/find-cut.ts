@@ -60,9 +60,10 @@ export function findCut(
     Math.max(lines.findLast(inProse) ?? 0, edges.findLast(inProse) ?? 0) || lines.findLast(fits);
   if (line) return line;
 
+  const firstCut = barred.indexOf(0);
   const segments = (graphemes ??= new Intl.Segmenter()).segment(text);
   for (const patterns of [[TOKEN, STYLE], [TOKEN], []]) {
-    const inside = spansOf(text, patterns, (start, end) => start > first || end <= room);
+    const inside = spansOf(text, patterns, (start, end) => start >= firstCut || end <= room);
     const isFree = (at: number): boolean =>
       !inside[at] && fits(at) && segments.containing(at)?.index === at;
     const cut =

@@ -93,9 +93,11 @@ test.each([",", '"},{"url":"', "、またはこちら。", "/", ""])(
   "links that are joined by %j fill their parts, and stay whole",
   (gap) => {
     const links = Array.from({ length: 200 }, (_, n) => `https://example.com/${n}.png`);
-    const parts = splitMessage(links.join(gap));
-    expect(parts.slice(0, -1).filter(({ length }) => length < 1800)).toEqual([]);
-    expect(links.filter((link) => !parts.some((part) => part.includes(link)))).toEqual([]);
+    for (const text of [links.join(gap), `${F}json\n[${links.join(gap)}]\n${F}`]) {
+      const parts = splitMessage(text);
+      expect(parts.slice(0, -1).filter(({ length }) => length < 1800)).toEqual([]);
+      expect(links.filter((link) => !parts.some((part) => part.includes(link)))).toEqual([]);
+    }
   },
 );
 
