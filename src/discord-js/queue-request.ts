@@ -3,6 +3,7 @@ import { DEFAULT_MAX_WAIT_MS } from "../client/create-client.ts";
 import { splitUrl } from "./address.ts";
 import type { Attachment } from "./attachment.ts";
 import { BotCall } from "./bot-call.ts";
+import { asLateAsAMessage, isMessagePayload } from "./order.ts";
 import { inspectCall, prepareRequest, repaired } from "./prepare.ts";
 import { responseWith, resultOf } from "./response.ts";
 import type { BotRequest, ResponseLike } from "./rest-manager.ts";
@@ -21,6 +22,7 @@ export async function queueRequest(
   const release = client.calls.hold();
   try {
     const resolved = repaired(request, await rest.resolveRequest(inspected.request));
+    if (!isMessagePayload(inspected.fields)) await asLateAsAMessage();
     const { address, path } = splitUrl(rest.options.api, resolved.url);
     const prepared = prepareRequest(inspected, resolved, path, {
       limits: attachment.token.limits(),

@@ -8,6 +8,7 @@ import type { BotCall } from "./bot-call.ts";
 import { answerError, botError, failureOf, rejections } from "./errors.ts";
 import { debugWait, reportAnswer } from "./events.ts";
 import { describe429, rejectionFor } from "./rate-limits.ts";
+import { afterOlderReads, followsOlderRead, wakeNextRead } from "./read-order.ts";
 import { BotResponse } from "./response.ts";
 import type { ResponseLike } from "./rest-manager.ts";
 
@@ -28,9 +29,11 @@ export function sendBotCall(call: AttachedCall, prepared: PreparedRequest): Prom
   return sent.then(answered.bind(call), failed.bind(call));
 }
 
-function answered(this: AttachedCall, response: RawResponse): ResponseLike | Promise<never> {
+function answered(this: AttachedCall, response: RawResponse): ResponseLike | Promise<ResponseLike> {
   const { lastAttempt: last, nonce } = this;
   if (response.status >= 400 && response.status < 600) return refused(this, last as Answered);
+  if (followsOlderRead(this)) return afterOlderReads(this).then(answered.bind(this, response));
+  wakeNextRead(this);
   this.attachment.waits.delete(this);
   const isAsSent = response === last?.response && !last.isShared && nonce === undefined;
   return (isAsSent && this.original?.response) || new BotResponse(response, nonce);
@@ -52,6 +55,7 @@ async function failed(this: AttachedCall, thrown: unknown): Promise<never> {
     if (isRefused && token.isCurrent(this.fetchOptions.headers.Authorization)) rest.setToken(null);
     throw error;
   } finally {
+    wakeNextRead(this);
     waits.delete(this);
   }
 }
@@ -64,6 +68,7 @@ function noteProgress(this: AttachedCall): void {
 
 function afterAttempt(this: AttachedCall, attempt: AttemptResult): Promise<void> | undefined {
   const { attachment } = this;
+  wakeNextRead(this);
   // discord.js's events are about requests, and the call that made this one has had them.
   if (attempt.isShared) return void (this.lastAttempt = attempt);
   if (attempt.response) rejections.note(this.route, attempt);

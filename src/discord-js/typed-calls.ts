@@ -9,7 +9,7 @@ import { withResources } from "../client/resources.ts";
 import { send } from "../client/sending/send.ts";
 import { addressOf } from "./address.ts";
 import type { Attachment } from "./attachment.ts";
-import { lanesUnderAttach } from "./order.ts";
+import { asLateAsAMessage, lanesUnderAttach } from "./order.ts";
 import { UNREAD } from "./token.ts";
 import { transportFor } from "./transport.ts";
 
@@ -28,6 +28,7 @@ export function typedClient(
       request.buffering?.body.catch(() => {});
       // discord.js takes one microtask to encode a call, and this one must not overtake that.
       await Promise.resolve();
+      await asLateAsAMessage();
       const transport = transportFor(rest, library);
       const context = { ...client, ...addressOf(`${api}/v${version}`), transport };
       return await wrapped(context, { ...completed(attachment, request), isHeld: !!release });
