@@ -17,7 +17,11 @@ export function mayUseStale(request: PreparedRequest): boolean {
 
 /** A message may not: Discord does not promise to drop a copy while the first is under way. */
 export function mayBeCopied({ compiled, repeat }: PreparedRequest): boolean {
-  return repeat === "always" && (compiled.route.method === "GET" || compiled.isCallback);
+  // Typing that had to connect would land after the reply, which need not.
+  const isTyping = compiled.wire.merge === "typing";
+  return (
+    repeat === "always" && (compiled.route.method === "GET" || compiled.isCallback || isTyping)
+  );
 }
 
 /**

@@ -45,6 +45,7 @@ describe.each([
     connect: typed(),
     read: ({ discord }) => discord.channels.get("1"),
     respond: ({ discord }) => discord.interactions.respond("1", "t", answer),
+    typing: ({ discord }) => discord.channels.triggerTyping("1"),
     message: ({ discord }) => discord.messages.create("1", { content: "a" }),
     reply: ({ discord }) => discord.messages.create("1", replyBody),
     upload: ({ discord }) => discord.messages.create("1", { files }),
@@ -57,6 +58,7 @@ describe.each([
     read: ({ rest }) => rest.get(`/channels/${CHANNEL}`),
     respond: ({ rest }) =>
       rest.post(`/interactions/${MESSAGE}/${HOOK_TOKEN}/callback`, { body: answer, auth: false }),
+    typing: ({ rest }) => rest.post(`/channels/${CHANNEL}/typing`),
     message: ({ rest }) => rest.post(`/channels/${CHANNEL}/messages`, { body: { content: "a" } }),
     reply: ({ rest }) => rest.post(`/channels/${CHANNEL}/messages`, { body: replyBody }),
     upload: ({ rest }) => rest.post(`/channels/${CHANNEL}/messages`, { body: {}, files }),
@@ -64,7 +66,7 @@ describe.each([
     edit: ({ rest }) => rest.patch(`/channels/${CHANNEL}/messages/${MESSAGE}`, { body: {} }),
   },
 ])("$name, after 5 idle seconds", ({ connect, ...calls }) => {
-  test.each(["read", "respond", "message"])("%s saves the handshake", async (kind) => {
+  test.each(["read", "respond", "typing", "message"])("%s saves the handshake", async (kind) => {
     const client = await withStale(connect, ok);
     await calls[kind](client);
     expect([client.arrivals, client.openCount()]).toEqual([["stale"], 3]);
@@ -85,6 +87,12 @@ describe.each([
       await expect.poll(client.openCount, { timeout: 10_000 }).toBe(0);
     },
   );
+
+  test("typing that meets silence does not hold the bot until its timeout", async () => {
+    const client = await withStale(connect, stall);
+    await calls.typing(client);
+    expect(client.arrivals).toEqual(["stale", "new"]);
+  });
 
   test.each(["read", "respond"])("%s gets a second copy if it meets silence", async (kind) => {
     const client = await withStale(connect, stall);
