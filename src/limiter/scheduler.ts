@@ -82,6 +82,7 @@ export function createScheduler({ share, polling }: SchedulerOptions = {}): Loca
     pauseOf: (id) => pauseOf(limiter, id),
     wouldKeep: (id) => wouldKeep(performance.now(), limiter.calls.get(id)),
     isServed: (id) => !!limiter.calls.get(id)?.merged?.leader.attempt,
+    servesOthers: (id) => !!limiter.calls.get(id)?.merged?.members.length,
     report(ticket, input) {
       const known = limiter.calls.get(ticket.id);
       if (known && input.type === "settled" && ticket.isOver) continueJob(known.job.id);

@@ -28,6 +28,7 @@ export interface TicketHost {
   pauseOf(id: number): PauseAhead | undefined;
   wouldKeep(id: number): boolean;
   isServed(id: number): boolean;
+  servesOthers(id: number): boolean;
 }
 
 const GO = Promise.resolve(undefined);
@@ -106,6 +107,11 @@ export class Ticket {
   /** Whether the request that is out for another call serves this one too. */
   isServed(): boolean {
     return this.#host.isServed(this.id);
+  }
+
+  /** Whether other calls wait for this one's answer. */
+  servesOthers(): boolean {
+    return this.#host.servesOthers(this.id);
   }
 
   addNotice(notice: Notice): void {

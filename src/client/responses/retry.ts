@@ -82,7 +82,7 @@ export function nextStep(
   rules: RetryRules,
   history: History,
   attempt: AttemptResult,
-  ticket: Pick<Ticket, "wouldBeKept">,
+  ticket: Pick<Ticket, "wouldBeKept" | "servesOthers">,
   random: number,
 ): Step {
   const maxWaitMs = rules.route.maxWaitMs ?? Infinity;
@@ -101,9 +101,14 @@ export function nextStep(
     const why = attempt.response ? "server" : attempt.why;
     if (localCause === "stale_connection") return { type: "retry", why, inMs: 0, isFree: true };
     const failures = count(history, "server", "network", "timeout");
-    if (failures < rules.retries) return { type: "retry", why, inMs: backoffMs(failures, random) };
-    if (rules.retries === 0 || !ticket.wouldBeKept()) return FAIL;
-    return { type: "retry", why, inMs: 0, isFree: true, isKept: true };
+    // A backoff could take a first answer past its 3 s. discord.js repeats only one that has left.
+    const isDue = rules.compiled.isCallback && attempt.reach === "sent";
+    const retry: Step = { type: "retry", why, inMs: isDue ? 0 : backoffMs(failures, random) };
+    if (failures < rules.retries) return retry;
+    if (rules.retries === 0) return FAIL;
+    if (ticket.wouldBeKept()) return { type: "retry", why, inMs: 0, isFree: true, isKept: true };
+    // Two merged calls are too few to be kept, and would each have had their attempts.
+    return failures <= 2 * rules.retries && ticket.servesOthers() ? retry : FAIL;
   }
 
   if (attempt.outcome.type === "throttled") {

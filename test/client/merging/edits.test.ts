@@ -111,6 +111,28 @@ describe("when the later edit", () => {
     expect(requests.at(-1).method).toBe("DELETE");
   });
 
+  test("is refused three times, the rest go in their order, so none waits for all the others", async () => {
+    const { discord, edit, contents, messages } = await limited();
+    const tooLong = numbers(20).map((number) => TOO_LONG + number);
+    const results = await outcomesOf([
+      ...["a", "b", ...tooLong].map((text) => edit(text)),
+      discord.pins.add(CHANNEL, A),
+    ]);
+    const [early, late] = [tooLong.slice(0, -3), tooLong.slice(-3)];
+    expect(contents()).toEqual([...late.toReversed(), "a", "b", ...early, undefined]);
+    expect(results.slice(0, 3).map((it) => it.content ?? it.code)).toEqual(["a", "b", 50035]);
+    expect(messages[A].content).toBe("b");
+  });
+
+  test("spends its retries, it has those of the one that it replaced", async () => {
+    let failures = 0;
+    const { edit, messages } = await limited({
+      intercept: ({ body }) => body.content === "b" && ++failures < 8 && 503,
+    });
+    const results = await outcomesOf([edit("a"), edit("b")]);
+    expect([...results, messages[A]].map(({ content }) => content)).toEqual(["b", "b", "b"]);
+  });
+
   test("is aborted before it leaves, the one before it is sent", async () => {
     const { edit, contents } = await limited();
     const controller = new AbortController();

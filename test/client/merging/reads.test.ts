@@ -111,6 +111,17 @@ test.each([0, 1])("caller %i alone is held to its maxWaitMs", async (hasty) => {
   );
 });
 
+test.each([
+  [7, undefined],
+  [8, 503],
+])("two joined reads have the attempts of both: after %i failures", async (failures, status) => {
+  const { read, requests } = virtualDiscord({
+    intercept: () => requests.length <= failures && 503,
+  });
+  const results = await outcomesOf([read(), read()]);
+  expect([...results.map((it) => it.status), requests.length]).toEqual([status, status, 8]);
+});
+
 test("a refusal is every caller's own error", async () => {
   const { read, requests } = virtualDiscord();
   const errors = await outcomesOf(times(3, () => read({}, "99")));

@@ -170,3 +170,11 @@ describe("an attached bot", () => {
     expect(seen).toHaveLength(4);
   });
 });
+
+test("a first answer is sent again at once, since a backoff could take it past its 3 s", async () => {
+  const waits = [];
+  const onEvent = ({ type, inMs }) => type === "retried" && waits.push(inMs);
+  const { discord } = await scripted([reply(503, {}), reset, reply(500, {}), ok], { onEvent });
+  await discord.interactions.respond("1", "t", answer);
+  expect(waits).toEqual([0, 0, 0]);
+});

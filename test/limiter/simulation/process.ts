@@ -134,7 +134,8 @@ export function createProcess(world, name) {
     const repeat = route.repeatable === false ? "never" : "always";
     const rules = { compiled: COMPILED, route, repeat, retries: scenario.retries };
     const wouldBeKept = () => wouldKeep(clock.nowMs, limiter.calls.get(ticket));
-    const wanted = nextStep(rules, call.history, result, { wouldBeKept }, random.between(0, 1));
+    const unmerged = { wouldBeKept, servesOthers: () => false };
+    const wanted = nextStep(rules, call.history, result, unmerged, random.between(0, 1));
     const next = call.isAborted && wanted.type === "retry" ? FAIL : wanted;
     call.attempt.isRetried = next.type === "retry";
     call.history = remember(call.history, result, next);

@@ -1,12 +1,15 @@
 import { isOverBudget } from "../counters/invalid-budget.ts";
 import { stopFailing } from "../failures/rescue.ts";
-import { leaveLanes } from "../order/lanes.ts";
+import { joinBehind, leaveLanes } from "../order/lanes.ts";
 import type { Refusal } from "../protocol/protocol.ts";
 import { expireLater } from "../queues/expiry.ts";
 import { leaveJob } from "../queues/jobs.ts";
 import { dequeue, enqueue, pausesOn } from "../queues/queues.ts";
 import type { Call, Limiter, Merged, Pool } from "../state/state.ts";
 import { unschedule } from "../state/timeline.ts";
+
+/** So many replacing edits may be refused before those that they replaced go in their own order. */
+const MAX_REFUSALS = 3;
 
 export function poolOf(limiter: Limiter, call: Call): Pool {
   const { maxPending } = call.route.limits ?? limiter.limits;
@@ -54,14 +57,22 @@ export function finish(limiter: Limiter, call: Call): void {
   if (--call.identity.users === 0) expireLater(limiter, call.identity);
 }
 
-/** The newest call that still waits for an ended leader goes after all, from that one's place. */
+/**
+ * The newest call that still waits for an ended leader goes after all, from that one's place. Going
+ * on like that, a stream that had grown too long would send its last good edit after all the bad ones.
+ */
 function handOver(limiter: Limiter, leader: Call, merged: Merged): void {
   let isUnknown = merged.maybeApplied === leader;
+  const unmerges =
+    leader.merge!.type === "edit" && !!leader.attempt && ++merged.refusals >= MAX_REFUSALS;
   for (let heir; (heir = merged.members.pop());) {
     if (!isWaiting(limiter, heir)) {
       isUnknown ||= merged.maybeApplied === heir;
     } else if (isUnknown) {
       endMerged(limiter, heir, undefined);
+    } else if (unmerges) {
+      heir.merge = heir.merged = undefined;
+      joinBehind(leader, heir);
     } else {
       merged.leader = heir;
       heir.place = leader.place;

@@ -14,6 +14,17 @@ export function joinLanes(limiter: Limiter, call: Call): void {
   else lendRank(limiter, call);
 }
 
+/** Puts a call right behind one that is out, in all of that one's lanes. */
+export function joinBehind(leader: Call, call: Call): void {
+  for (let ahead = leader.lanes; ahead; ahead = ahead.next) {
+    const { lane, shared, behind } = ahead;
+    call.lanes = { ...ahead, call, clear: shared, ahead, next: call.lanes };
+    link(lane, ahead, call.lanes);
+    link(lane, call.lanes, behind);
+    lane.size++;
+  }
+}
+
 /** Takes a call out of its lanes, and lets those up that waited for it. */
 export function leaveLanes(limiter: Limiter, call: Call): void {
   const { route, identity } = call;

@@ -99,7 +99,7 @@ export class Call extends HeapItem {
   keptAt = 0;
   /** It has had to wait for a rate limit. */
   wasHeld = false;
-  readonly merge: Merge | undefined;
+  merge: Merge | undefined;
   merged: Merged | undefined = undefined;
 
   constructor(
@@ -134,6 +134,8 @@ export class Merged {
   isUseless = false;
   /** The last edit that may have been applied. No older one may be sent. */
   maybeApplied: Call | undefined = undefined;
+  /** How many of its leaders were sent in vain. */
+  refusals = 0;
 
   constructor(leader: Call, key: string | undefined) {
     this.leader = leader;
