@@ -1,8 +1,10 @@
 import type { Answer } from "../api/answer.ts";
 import type { Call } from "../api/call.ts";
 import type { KnownRoute } from "../api/catalog.ts";
-import { fieldsOf } from "../api/fields.ts";
+import { fieldsOf, textOf } from "../api/fields.ts";
+import { refuse } from "../api/refusal.ts";
 import { contextOf, type Context } from "../store/context.ts";
+import type { Kind } from "../store/store.ts";
 import type { World } from "../store/world.ts";
 import { audit, AUDITED, listAuditLog } from "./audit-log.ts";
 import { CHANNELS } from "./channels.ts";
@@ -62,11 +64,29 @@ function act(context: Context): Answer {
     const inRequest = call.params.channel_id ?? call.query.thread_id;
     if (channelId !== undefined && (inRequest || store.isGone("channel", [channelId])))
       store.refuseIfLacking("channel", [channelId]);
+    refuseIfLeft(context);
   }
   if (store.strict) requireKnownIds(context);
   const behaviour = (store.enabled ? WITH_STORE : ALWAYS)[route.key];
   if (behaviour) return behaviour(context);
   return store.strict ? answerUnstored(context) : sampleAnswer(world, route, call);
+}
+
+/** What is in a guild outlasts the bot's leaving, for a test to read and a webhook's token to use. */
+function refuseIfLeft({ store, call, params, body }: Context): void {
+  if (params.webhook_token !== undefined) return;
+  const named: [Kind, unknown][] = [
+    ["channel", params.channel_id],
+    ["channel", body.channel_id ?? body.webhook_channel_id],
+    ["channel", fieldsOf(body.message_reference).channel_id],
+    ["webhook", params.webhook_id],
+    // Anyone may read an invite.
+    ["invite", call.method !== "GET" && params.code],
+  ];
+  for (const [kind, id] of named) {
+    const guildId = id && store.find(kind, [textOf(id)])?.value.guild_id;
+    if (guildId && store.isGone("guild", [textOf(guildId)])) refuse(403, 50001, "Missing Access");
+  }
 }
 
 /** An interaction that a test's handler took the answer to can be followed up. */

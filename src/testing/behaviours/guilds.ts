@@ -7,7 +7,7 @@ import { firstIdAt } from "../api/snowflakes.ts";
 import { guildIn, memberIn } from "../permissions/access.ts";
 import type { Context } from "../store/context.ts";
 import { membersNamed } from "../store/members.ts";
-import { idsIn } from "../store/resources.ts";
+import { ANY_GUILD, idsIn } from "../store/resources.ts";
 import { sortable, type Row } from "../store/store.ts";
 import {
   limitOf,
@@ -52,8 +52,8 @@ function guildsOfUser(context: Context): Row[] {
 const listGuilds: Behaviour = (context) => {
   const { store, callerId, call } = context;
   // A bot whose guilds were never said is in one.
-  const home = [store.homeGuildId];
-  if (store.count("guild", "") === 0 && !store.lacks("guild", home)) store.get("guild", home);
+  if (store.count("guild", "") === 0 && !store.lacks("guild", ANY_GUILD))
+    store.get("guild", [store.homeGuildId]);
   const guilds = callerId === store.botId ? page(context, "guild", "", 200) : guildsOfUser(context);
   return reshape(
     context,

@@ -62,7 +62,7 @@ async function findingsOf({
     hasFiles: call.files.length > 0,
     read: readerOf(store, call.arrivedAtMs),
   });
-  // A guild that the bot has left is a 404, as it is without this option.
+  // A guild that the bot has left is refused later, as it is without this option.
   return findings?.filter(({ certain, isOutside }) => certain && !isOutside) ?? [];
 }
 

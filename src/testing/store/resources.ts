@@ -30,6 +30,9 @@ const user: Resource = {
   }),
 };
 
+/** Gone once the bot has left a guild. From then on, none is made up for its list. */
+export const ANY_GUILD = [""];
+
 const guild: Resource = {
   type: "GuildResponse",
   params: ["guild_id"],
@@ -48,9 +51,9 @@ const guild: Resource = {
       store.add("role", everyone, { name: "@everyone", position: 0 });
     if (!store.find("member", [id!, store.botId])) store.add("member", [id!, store.botId], {});
   },
-  // A bot that has left its last guild is in none, so none is made up for its list.
-  deleted(_, store) {
-    if (store.count("guild", "") === 0) store.delete("guild", [store.homeGuildId]);
+  deleted({ ids: [id] }, store) {
+    store.delete("guild", ANY_GUILD);
+    if (id === store.homeGuildId) store.homeGuildId = store.nextId();
   },
 };
 
@@ -94,6 +97,9 @@ const member: Resource = {
     ...value,
     roles: idsOf(value.roles).filter((roleId) => !store.isGone("role", [guildId!, roleId])),
   }),
+  deleted({ ids: [guildId, id] }, store) {
+    if (id === store.botId) store.delete("guild", [guildId!]);
+  },
 };
 
 const ban: Resource = {

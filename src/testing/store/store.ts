@@ -84,8 +84,8 @@ export class Store {
   readonly strict: boolean;
   readonly checksPermissions: boolean;
   readonly botId: string;
-  /** The guild of a channel or webhook whose guild was never said. */
-  readonly homeGuildId: string;
+  /** The guild of a channel or webhook whose guild was never said. It is never one that the bot left. */
+  homeGuildId: string;
   readonly nextId: () => string;
   readonly now: () => number;
   readonly changes = new ChangeFeed();
