@@ -1,6 +1,8 @@
 // The one place where changes to the store become events.
 import type { Change } from "../store/changes.ts";
+import { rowsBefore } from "../store/past.ts";
 import type { Kind, Store } from "../store/store.ts";
+import { accessEvents, bearsOnAccess } from "./access-events.ts";
 import type { GatewayEvent } from "./event.ts";
 import * as guilds from "./guild-events.ts";
 import * as messages from "./message-events.ts";
@@ -35,9 +37,13 @@ const ACTIVITY: Table = {
 /** The events of one action. */
 export function eventsOf(store: Store, changes: Change[]): GatewayEvent[] {
   const byKind = Map.groupBy(changes, ({ kind }): string => kind);
+  const ofAccess = store.checksPermissions
+    ? changes.filter((each) => bearsOnAccess(each, store))
+    : [];
+  const past = rowsBefore(store, ofAccess);
   const derive = (table: Table): GatewayEvent[] =>
     Object.entries(table).flatMap(([kind, events]) =>
-      events(byKind.get(kind)?.flatMap(stepsOf) ?? [], store),
+      events(byKind.get(kind)?.flatMap(stepsOf) ?? [], store, past),
     );
   const isOfStoredGuild = ({ guildId }: GatewayEvent): boolean =>
     guildId === undefined || store.find("guild", [guildId]) !== undefined;
@@ -46,7 +52,9 @@ export function eventsOf(store: Store, changes: Change[]): GatewayEvent[] {
   const joined = new Set(
     ofGuilds.flatMap(({ name, guildId }) => (name === "GUILD_CREATE" ? [guildId] : [])),
   );
-  const contents = derive(CONTENTS).filter(({ guildId }) => !joined.has(guildId));
+  const contents = [...derive(CONTENTS), ...accessEvents(store, past, ofAccess)].filter(
+    ({ guildId }) => !joined.has(guildId),
+  );
   return [
     ...ofGuilds,
     ...[...contents, ...derive(ACTIVITY)].filter(

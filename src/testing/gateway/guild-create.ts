@@ -1,8 +1,9 @@
-import { idsOf, type Fields } from "../api/fields.ts";
+import { idsOf, textOf, type Fields } from "../api/fields.ts";
+import { isShown } from "../permissions/access.ts";
 import type { Row, Store } from "../store/store.ts";
 import type { GatewayEvent, Identity } from "./event.ts";
 import { INTENT } from "./protocol.ts";
-import { seesChannel } from "./visibility.ts";
+import { obfuscated } from "./visibility.ts";
 
 /** Past this, a guild comes with no member but the bot, whatever the intents. */
 const MAX_LISTED_MEMBERS = 75_000;
@@ -11,6 +12,7 @@ const MAX_LISTED_MEMBERS = 75_000;
 export function guildCreate(store: Store, guild: Row, extra: Fields = {}): GatewayEvent {
   const id = guild.ids[0]!;
   const views = (rows: Row[]): Fields[] => rows.map((row) => store.view(row));
+  const shows = (channelId: unknown): boolean => isShown(store, textOf(channelId), store.now());
   const data = (identity: Identity): Fields => ({
     ...store.view(guild),
     ...extra,
@@ -18,12 +20,16 @@ export function guildCreate(store: Store, guild: Row, extra: Fields = {}): Gatew
     large: store.count("member", id) > identity.largeThreshold,
     member_count: store.count("member", id),
     members: views(firstMembers(store, id, identity)),
-    channels: views(store.list("channel", id)),
+    channels: store
+      .list("channel", id)
+      .map((row) => (shows(row.value.id) ? store.view(row) : obfuscated(store, row))),
     threads: store
       .list("channel", `${id} active`)
-      .filter(({ ids }) => seesChannel(store, ids[0]!))
+      .filter(({ value }) => shows(value.id))
       .map((thread) => threadView(store, thread)),
-    guild_scheduled_events: views(store.list("scheduledEvent", id)),
+    guild_scheduled_events: views(
+      store.list("scheduledEvent", id).filter(({ value }) => shows(value.channel_id)),
+    ),
     presences: [],
     voice_states: [],
     stage_instances: [],

@@ -1,10 +1,12 @@
 import { isThreadType } from "../api/constants.ts";
 import { fieldsOf, textOf, type Fields } from "../api/fields.ts";
+import { isShown } from "../permissions/access.ts";
 import type { Store } from "../store/store.ts";
 import type { GatewayEvent } from "./event.ts";
 import { guildCreate, threadView } from "./guild-create.ts";
 import { INTENT } from "./protocol.ts";
 import { each, inGuild, type Derive } from "./step.ts";
+import { obfuscated } from "./visibility.ts";
 
 /** Discord stops counting a thread's members here. */
 const MAX_THREAD_COUNT = 50;
@@ -58,12 +60,15 @@ export const bans = each(({ verb, row }, store) => {
 });
 
 /** Discord tells a bot nothing of a DM channel. */
-export const channels = each(({ verb, row }, store) => {
+export const channels = each(({ verb, row }, store, past) => {
   const { id, type, parent_id } = row.value;
   const guildId = textOf(row.value.guild_id);
   if (!guildId) return false;
-  if (!isThreadType(type))
-    return inGuild(guildId, `CHANNEL_${verb}`, INTENT.guilds, store.view(row));
+  const isSeen = isShown(verb === "DELETE" ? past : store, textOf(id), store.now());
+  if (!isThreadType(type)) {
+    const channel = isSeen ? store.view(row) : obfuscated(store, row);
+    return inGuild(guildId, `CHANNEL_${verb}`, INTENT.guilds, channel);
+  }
   const data =
     verb === "DELETE"
       ? { id, type, parent_id }
@@ -71,8 +76,7 @@ export const channels = each(({ verb, row }, store) => {
           ...threadView(store, row),
           ...(verb === "CREATE" && !row.madeUp && { newly_created: true }),
         };
-  const channelId = textOf(verb === "DELETE" ? parent_id : id);
-  return { ...inGuild(guildId, `THREAD_${verb}`, INTENT.guilds, data), channelId };
+  return isSeen && inGuild(guildId, `THREAD_${verb}`, INTENT.guilds, data);
 });
 
 export const threadMembers = each(({ verb, row }, store) => {
@@ -96,7 +100,8 @@ export const webhooks: Derive = (steps, store) => {
   );
   return [...new Set(ids)].flatMap((channel_id) => {
     const guildId = textOf(store.find("channel", [textOf(channel_id)])?.value.guild_id);
-    return guildId ? inGuild(guildId, "WEBHOOKS_UPDATE", INTENT.webhooks, { channel_id }) : [];
+    const event = inGuild(guildId, "WEBHOOKS_UPDATE", INTENT.webhooks, { channel_id });
+    return guildId ? { ...event, channelId: textOf(channel_id) } : [];
   });
 };
 
@@ -114,9 +119,10 @@ export const invites = each(({ verb, row }, store) => {
   return { ...inGuild(textOf(guild_id), `INVITE_${verb}`, INTENT.invites, data), channelId };
 });
 
-export const scheduledEvents = each(({ verb, row }, store) =>
-  inGuild(row.ids[0]!, `GUILD_SCHEDULED_EVENT_${verb}`, INTENT.scheduledEvents, store.view(row)),
-);
+export const scheduledEvents = each(({ verb, row }, store) => ({
+  ...inGuild(row.ids[0]!, `GUILD_SCHEDULED_EVENT_${verb}`, INTENT.scheduledEvents, store.view(row)),
+  channelId: textOf(row.value.channel_id) || undefined,
+}));
 
 export const auditEntries = each(
   ({ verb, row }, store) =>

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Fields } from "../api/fields.ts";
 import type { Bulk, Change } from "../store/changes.ts";
+import type { Rows } from "../store/past.ts";
 import type { Kind, Row, Store } from "../store/store.ts";
 import type { GatewayEvent } from "./event.ts";
 
@@ -14,7 +15,7 @@ export interface Step {
 }
 
 /** Turns what one action did to the rows of one kind into events. */
-export type Derive = (steps: Step[], store: Store) => GatewayEvent[];
+export type Derive = (steps: Step[], store: Store, past: Rows) => GatewayEvent[];
 
 /**
  * A made-up row was there all along, so nobody joined or posted. But a library drops the events
@@ -33,9 +34,9 @@ export function stepsOf({ kind, before, after, bulk }: Change): Step[] {
 
 /** For the kinds whose rows have their events one by one. */
 export function each(
-  derive: (step: Step, store: Store) => GatewayEvent | GatewayEvent[] | false,
+  derive: (step: Step, store: Store, past: Rows) => GatewayEvent | GatewayEvent[] | false,
 ): Derive {
-  return (steps, store) => steps.flatMap((step) => derive(step, store) || []);
+  return (steps, store, past) => steps.flatMap((step) => derive(step, store, past) || []);
 }
 
 export function inGuild(

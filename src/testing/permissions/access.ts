@@ -8,23 +8,23 @@ import type {
 } from "../../permissions/core/objects.ts";
 import { CHANNEL, isThreadType } from "../api/constants.ts";
 import { idsOf, objectsOf, textOf, type Fields } from "../api/fields.ts";
-import type { Store } from "../store/store.ts";
+import type { Rows } from "../store/past.ts";
 
-export function guildIn(store: Store, id: string): (PermissionGuild & Fields) | undefined {
+export function guildIn(store: Rows, id: string): (PermissionGuild & Fields) | undefined {
   const guild = store.find("guild", [id])?.value;
   const roles = store.list("role", id).map(({ value }) => value);
   return guild && ({ ...guild, roles } as unknown as PermissionGuild & Fields);
 }
 
 /** One that was never seen has no roles. */
-export function memberIn(store: Store, guildId: string, userId: string): PermissionMember {
+export function memberIn(store: Rows, guildId: string, userId: string): PermissionMember {
   const member = store.find("member", [guildId, userId])?.value;
   const roles = idsOf(member?.roles).filter((id) => store.find("role", [guildId, id]));
   return { user: { id: userId }, ...member, roles };
 }
 
 /** A seed or a call may have left out either side of an overwrite. */
-export function channelIn(store: Store, id: string): (PermissionChannel & Fields) | undefined {
+export function channelIn(store: Rows, id: string): (PermissionChannel & Fields) | undefined {
   const channel = store.find("channel", [id])?.value;
   const permission_overwrites = objectsOf(channel?.permission_overwrites).map((overwrite) => ({
     id: textOf(overwrite.id),
@@ -45,7 +45,7 @@ export interface Place {
 
 function compute(
   rule: typeof permissionsOf,
-  store: Store,
+  store: Rows,
   userId: string,
   { guildId, channelId = "", nowMs }: Place,
 ): bigint | undefined {
@@ -60,7 +60,7 @@ function compute(
 
 /** What an interaction says of a user or the bot. Undefined in a guild that was never seen. */
 export function interactionPermissions(
-  store: Store,
+  store: Rows,
   userId: string,
   place: Place,
 ): bigint | undefined {
@@ -68,16 +68,26 @@ export function interactionPermissions(
 }
 
 /** Whether the bot has all these bits. In a guild that was never seen, it has. */
-export function botHas(store: Store, bits: bigint, place: Place): boolean {
+export function botHas(store: Rows, bits: bigint, place: Place): boolean {
   return ((compute(permissionsOf, store, store.botId, place) ?? bits) & bits) === bits;
 }
 
 /** A private thread is seen only by its members, and by those who manage threads. */
-export function botSees(store: Store, channelId: string, nowMs: number): boolean {
+export function botSees(store: Rows, channelId: string, nowMs: number): boolean {
+  if (!store.checksPermissions) return true;
   const channel = store.find("channel", [channelId])?.value;
   const isOutsider =
     channel?.type === CHANNEL.privateThread &&
     !store.find("threadMember", [channelId, store.botId]);
   const bits = Permission.ViewChannel | (isOutsider ? Permission.ManageThreads : 0n);
   return botHas(store, bits, { guildId: textOf(channel?.guild_id), channelId, nowMs });
+}
+
+/** resources/channel: a category is also shown to a bot that sees any channel in it. */
+export function isShown(store: Rows, channelId: string, nowMs: number): boolean {
+  if (botSees(store, channelId, nowMs)) return true;
+  return (
+    store.find("channel", [channelId])?.value.type === CHANNEL.category &&
+    store.list("channel", `${channelId} children`).some(({ ids }) => botSees(store, ids[0]!, nowMs))
+  );
 }

@@ -2,12 +2,12 @@
 import { Permission } from "../../../generated/values/constants.ts";
 import { fieldsOf, objectsOf, textOf, type Fields } from "../api/fields.ts";
 import type { Context } from "../store/context.ts";
-import { botHas, botSees } from "./access.ts";
+import { botHas, isShown } from "./access.ts";
 
 type Hide = (result: unknown, context: Context) => unknown;
 
 function visible(list: unknown, field: string, { store, call }: Context): Fields[] {
-  return objectsOf(list).filter((item) => botSees(store, textOf(item[field]), call.arrivedAtMs));
+  return objectsOf(list).filter((item) => isShown(store, textOf(item[field]), call.arrivedAtMs));
 }
 
 const threads: Hide = (result, context) => ({
