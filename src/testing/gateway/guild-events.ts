@@ -81,8 +81,10 @@ export const channels = each(({ verb, row }, store, past) => {
 
 export const threadMembers = each(({ verb, row }, store) => {
   const [id, userId] = row.ids;
-  const guildId = textOf(store.find("channel", [id!])?.value.guild_id);
-  if (!guildId || verb === "UPDATE") return false;
+  const thread = store.find("channel", [id!])?.value;
+  // A made-up channel takes members, but libraries know it as a text channel and would throw.
+  if (!isThreadType(thread?.type) || verb === "UPDATE") return false;
+  const guildId = textOf(thread!.guild_id);
   const added = { ...store.view(row), member: memberOf(store, guildId, userId), presence: null };
   const intents = INTENT.members | (userId === store.botId ? INTENT.guilds : 0);
   const event = inGuild(guildId, "THREAD_MEMBERS_UPDATE", intents, {

@@ -4,7 +4,7 @@ import { CHANNEL, isForumType } from "../api/constants.ts";
 import { fieldsOf, lengthOf, textOf } from "../api/fields.ts";
 import { refuse } from "../api/refusal.ts";
 import type { Context } from "../store/context.ts";
-import { badLength, type Check, type Checks, type Problem } from "./problems.ts";
+import { badLength, required, type Check, type Checks, type Problem } from "./problems.ts";
 
 /** topics/threads: what cannot be done in an archived thread. */
 const NEEDS_ACTIVE = new Set([
@@ -104,6 +104,10 @@ export const CHANNEL_RULES: Checks = {
   },
   "PATCH /guilds/{}/channels": checkReorder,
   "PATCH /channels/{}": checkChannel,
+  "POST /channels/{}/threads": ({ store, params, body }) => {
+    const isPost = isForumType(store.find("channel", [params.channel_id!])?.value.type);
+    return isPost && !body.message ? [required(["message"])] : [];
+  },
   "POST /channels/{}/messages/{}/threads": ({ world, params }) => {
     if (world.isThread(params.message_id!))
       refuse(400, 160004, "A thread has already been created for this message");

@@ -25,6 +25,7 @@ import type { Context } from "../store/context.ts";
 import { flagsAfter } from "../store/messages.ts";
 import { emojiKey, emojisOn } from "../store/reactions.ts";
 import type { Row } from "../store/store.ts";
+import { refuseInDm } from "./channel-types.ts";
 import { checkComponents, checkLayout, checkMedia, checkModal } from "./components.ts";
 import { isEmoji } from "./fields.ts";
 import { checkPoll } from "./polls.ts";
@@ -50,7 +51,7 @@ export function checkMessage(context: Context): void {
   const sent = place === true ? body : fieldsOf(body[place]);
 
   const edits = call.method === "PATCH" || (place === "data" && body.type === CALLBACK.update);
-  const old = edits ? editedMessage(context) : undefined;
+  const old = edits ? namedMessage(context) : undefined;
   // An edit is judged by the message that it leaves. Of an unknown one, only what was sent is known.
   const whole = !edits || old !== undefined;
   const result = old
@@ -83,7 +84,7 @@ export function checkMessage(context: Context): void {
     refuse(400, 50006, "Cannot send an empty message");
 }
 
-function editedMessage({ world, store, params }: Context): Row | undefined {
+function namedMessage({ world, store, params }: Context): Row | undefined {
   const interaction = world.interactions.get(
     params.interaction_token ?? params.webhook_token ?? "",
   );
@@ -153,10 +154,7 @@ export function checkBulkDeleteSize({ route, body: { messages } }: Context): voi
   refuse(400, 50016, "You must provide at least 2 and fewer than 100 messages to delete.");
 }
 
-function* checkBulkDelete({ store, call, params, body }: Context): Iterable<Problem> {
-  if (store.find("channel", [params.channel_id!])?.value.type === CHANNEL.dm) {
-    refuse(403, 50003, "Cannot execute action on a DM channel");
-  }
+function* checkBulkDelete({ call, body }: Context): Iterable<Problem> {
   const ids = idsOf(body.messages);
   if (ids.some((id) => call.arrivedAtMs - createdAtMs(id) > 14 * DAY_MS)) {
     refuse(400, 50034, "You can only bulk delete messages that are under 14 days old.");
@@ -203,7 +201,7 @@ function* checkAnswer({ body }: Context): Iterable<Problem> {
 
 const checkAuthor: Check = (context) => {
   const { content, embeds, components } = context.body;
-  const { author, type } = editedMessage(context)?.value ?? {};
+  const { author, type } = namedMessage(context)?.value ?? {};
   if (author && isSystemType(type)) refuse(403, 50021, "Cannot execute action on a system message");
   if (
     author &&
@@ -212,6 +210,19 @@ const checkAuthor: Check = (context) => {
   ) {
     refuse(403, 50005, "Cannot edit a message authored by another user");
   }
+};
+
+/** Users report the code: https://github.com/victornpb/undiscord/issues/76 */
+const checkDelete: Check = (context) => {
+  const { store, params } = context;
+  const author = namedMessage(context)?.value.author;
+  if (!author || fieldsOf(author).id === store.botId) return;
+  if (store.find("channel", [params.channel_id!])?.value.type === CHANNEL.dm) refuseInDm();
+};
+
+const checkCrosspost: Check = (context) => {
+  if (Number(namedMessage(context)?.value.flags) & MESSAGE_FLAG.crossposted)
+    refuse(400, 40033, "This message has already been crossposted");
 };
 
 /** topics/opcodes-and-status-codes gives this limit, and the next. */
@@ -234,6 +245,8 @@ const checkReaction: Check = ({ store, params }) => {
 export const MESSAGE_RULES: Checks = {
   "POST /channels/{}/messages": checkCreate,
   "PATCH /channels/{}/messages/{}": checkAuthor,
+  "DELETE /channels/{}/messages/{}": checkDelete,
+  "POST /channels/{}/messages/{}/crosspost": checkCrosspost,
   "POST /channels/{}/messages/bulk-delete": checkBulkDelete,
   "PUT /channels/{}/messages/pins/{}": checkPin,
   "PUT /channels/{}/pins/{}": checkPin,

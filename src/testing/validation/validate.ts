@@ -3,6 +3,7 @@ import type { Call } from "../api/call.ts";
 import type { KnownRoute } from "../api/catalog.ts";
 import { contextOf } from "../store/context.ts";
 import type { World } from "../store/world.ts";
+import { checkChannelTypes } from "./channel-types.ts";
 import { CHANNEL_RULES, checkArchived } from "./channels.ts";
 import { COMMAND_RULES } from "./commands.ts";
 import { checkWebhookComponents } from "./components.ts";
@@ -34,6 +35,7 @@ export function validate(world: World, route: KnownRoute, call: Call): unknown {
 
   const body = readRequest(world, route, call);
   const context = contextOf(world, route, call, body);
+  checkChannelTypes(context);
   checkArchived(context);
   checkWebhookComponents(context);
   checkMessage(context);
