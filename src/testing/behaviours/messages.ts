@@ -6,7 +6,7 @@ import { refuse } from "../api/refusal.ts";
 import type { Context } from "../store/context.ts";
 import { postNotice, referenceTo } from "../store/notices.ts";
 import { endPoll } from "../store/polls.ts";
-import { isEphemeral } from "../store/resources.ts";
+import { isEphemeral, isOutside } from "../store/resources.ts";
 import { after, END, sortable, type Row } from "../store/store.ts";
 import type { World } from "../store/world.ts";
 import { limitOf, show, views, type Behaviour, type Behaviours } from "./generic.ts";
@@ -15,15 +15,32 @@ import { sampleResult } from "./sample-answers.ts";
 import { openThread, wakeThread } from "./threads.ts";
 
 /** The path's message, or `@original` where the path names none. */
-export function messageOf({ world, store, call, params }: Context): Row {
+export function messageOf(context: Context): Row {
+  const { world, store, call, params } = context;
   const channel_id = world.channelOf(call);
   const id = params.message_id ?? (call.interaction ? originalIdOf(world, call) : store.nextId());
   const message = store.named("message", [id], { channel_id });
-  if (params.channel_id === undefined) return message;
-  if (message.value.channel_id === channel_id && !isEphemeral(message.value)) return message;
-  // Where a made-up message is was only a guess.
-  if (message.madeUp) return store.update(message, { channel_id });
-  return refuse(404, 10008, "Unknown Message");
+  const byToken = params.channel_id === undefined;
+  if (byToken ? !isOfToken(context, message) : isOutside(message, channel_id))
+    refuse(404, 10008, "Unknown Message");
+  // A made-up message follows the calls that name it.
+  if (byToken || message.value.channel_id === channel_id) return message;
+  return store.update(message, { channel_id });
+}
+
+/** resources/webhook: a token reaches what it sent. An interaction's also reaches its component's message. */
+function isOfToken({ world, store, call, params }: Context, { value, madeUp }: Row): boolean {
+  if (madeUp) return true;
+  const isOfWebhook = value.webhook_id === params.webhook_id;
+  if (!call.interaction) return isOfWebhook;
+  const { id, originalId, messageId, createdAtMs } = world.interactions.of(call);
+  // What was sent with a token that the fake did not make may have been seeded.
+  if (createdAtMs === undefined) return isOfWebhook || fieldsOf(value.author).id === store.botId;
+  return (
+    value.id === originalId ||
+    value.id === messageId ||
+    fieldsOf(value.interaction_metadata).id === id
+  );
 }
 
 /** It is made up, unless the fake saw an answer that left no message. */
@@ -75,9 +92,8 @@ const listMessages: Behaviour = (context) => {
 
 const bulkDelete: Behaviour = ({ store, params, body }) => {
   for (const id of idsOf(body.messages)) {
-    const message = store.find("message", [id]);
-    const elsewhere = message && !message.madeUp && message.value.channel_id !== params.channel_id;
-    if (!elsewhere) store.changes.inBulk("messages", () => store.delete("message", [id]));
+    if (isOutside(store.find("message", [id]), params.channel_id)) continue;
+    store.changes.inBulk("messages", () => store.delete("message", [id]));
   }
   return empty();
 };

@@ -1,8 +1,10 @@
 import { entryFor, judge, type Finding } from "../../permissions/denial/judge.ts";
 import { json, type Answer } from "../api/answer.ts";
+import { FORWARD } from "../api/constants.ts";
 import { fieldsOf, idsOf, textOf } from "../api/fields.ts";
 import { refuse } from "../api/refusal.ts";
 import type { Context } from "../store/context.ts";
+import { botSees } from "./access.ts";
 import { followCategory, withCategoryOverwrites } from "./categories.ts";
 import { emptied, HIDING } from "./hiding.ts";
 import { noteMade, readerOf } from "./read.ts";
@@ -34,6 +36,7 @@ export async function withPermissions(context: Context, body: unknown, run: Run)
     const code = refusal.noAccess ? 50001 : (refusal.rule.code ?? 50013);
     refuse(403, code, MESSAGES[code] ?? "Missing Permissions");
   }
+  checkForward(context);
   if (findings[0]?.rule.otherwise === "empty") return rewritten(await run(body), emptied);
   if (findings.length > 0) return banAllBut(findings, context, run);
 
@@ -42,6 +45,13 @@ export async function withPermissions(context: Context, body: unknown, run: Run)
   if (idField) noteMade(store, textOf(fieldsOf(resultOf(answer))[idField]));
   const hide = HIDING[route.key];
   return hide ? rewritten(answer, (result) => hide(result, context)) : answer;
+}
+
+/** "Forwards" in resources/message: the bot must see the channel that the message comes from. */
+function checkForward({ store, call, body }: Context): void {
+  const { type, channel_id } = fieldsOf(body.message_reference);
+  if (type === FORWARD && !botSees(store, textOf(channel_id), call.arrivedAtMs))
+    refuse(403, 160014, "You cannot forward a message whose content you cannot read");
 }
 
 async function findingsOf({

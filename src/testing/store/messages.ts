@@ -5,6 +5,7 @@ import { fieldsOf, isFields, objectsOf, textOf, type Fields } from "../api/field
 import { describeUpload, keptAttachments, linked } from "./attachments.ts";
 import { referenceTo } from "./notices.ts";
 import { openPoll } from "./polls.ts";
+import { isOutside } from "./resources.ts";
 import type { Row, Store } from "./store.ts";
 
 /** Discord says "a few minutes". */
@@ -78,13 +79,14 @@ export class Messages {
     });
   }
 
-  /** The fields of a reply or a forward. A reply to a message that is gone is a plain message. */
+  /** The fields of a reply or a forward. A reply to a message that is not there is a plain message. */
   #referring(channelId: string, body: Fields): Fields {
     const store = this.#store;
-    const { type, message_id, channel_id } = fieldsOf(body.message_reference);
+    const reference = fieldsOf(body.message_reference);
+    const { type, message_id, channel_id } = reference;
     const id = textOf(message_id);
     if (type !== FORWARD) {
-      if (store.lacks("message", [id])) return { message_reference: undefined };
+      if (isDangling(store, channelId, reference)) return { message_reference: undefined };
       const message_reference = referenceTo(store, channelId, id);
       return { type: MESSAGE.reply, message_reference, referenced_message: this.get(id) };
     }
@@ -95,6 +97,13 @@ export class Messages {
       message_snapshots: source.message_snapshots ?? [{ message: source }],
     };
   }
+}
+
+/** Whether a new message in this channel refers to nothing. Only a forward leaves its channel. */
+export function isDangling(store: Store, channelId: string, reference: Fields): boolean {
+  const ids = [textOf(reference.message_id)];
+  const sourceId = reference.type === FORWARD ? reference.channel_id : channelId;
+  return store.lacks("message", ids) || isOutside(store.find("message", ids), sourceId);
 }
 
 export function flagsAfter(message: Fields, edit: Fields): number {

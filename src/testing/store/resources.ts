@@ -307,6 +307,12 @@ export function isEphemeral(message: Fields): boolean {
   return Boolean(Number(message.flags) & MESSAGE_FLAG.ephemeral);
 }
 
+/** Whether a channel's routes miss this message. Where a made-up one is was only a guess. */
+export function isOutside(message: Row | undefined, channelId: unknown): boolean {
+  if (!message || message.madeUp) return false;
+  return message.value.channel_id !== channelId || isEphemeral(message.value);
+}
+
 function values(rows: Row[]): Fields[] {
   return rows.map(({ value }) => value);
 }

@@ -22,7 +22,7 @@ import { refuse } from "../api/refusal.ts";
 import { createdAtMs } from "../api/snowflakes.ts";
 import { filenameOf, keptAttachments } from "../store/attachments.ts";
 import type { Context } from "../store/context.ts";
-import { flagsAfter } from "../store/messages.ts";
+import { flagsAfter, isDangling } from "../store/messages.ts";
 import { emojiKey, emojisOn } from "../store/reactions.ts";
 import type { Row } from "../store/store.ts";
 import { refuseInDm } from "./channel-types.ts";
@@ -175,14 +175,16 @@ function* checkCreate({ store, params, body }: Context): Iterable<Problem> {
   const reference = fieldsOf(body.message_reference);
   const ids = [textOf(reference.message_id)];
   const path = ["message_reference"];
+  if (reference.type === FORWARD && !reference.channel_id)
+    return yield required([...path, "channel_id"]);
+  // A reply can do without its message, and a forward cannot.
   if (
     reference.message_id &&
-    reference.fail_if_not_exists !== false &&
-    store.lacks("message", ids)
+    (reference.fail_if_not_exists !== false || reference.type === FORWARD) &&
+    isDangling(store, params.channel_id!, reference)
   ) {
     yield { path, code: "MESSAGE_REFERENCE_UNKNOWN_MESSAGE", message: "Unknown message" };
   }
-  if (reference.type === FORWARD && !reference.channel_id) yield required([...path, "channel_id"]);
   const source = store.find("message", ids)?.value;
   if (source && reference.type === FORWARD && (isSystemType(source.type) || source.poll)) {
     yield { path, code: "MESSAGE_REFERENCE_INVALID_TYPE", message: "Cannot forward this message" };
