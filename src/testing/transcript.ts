@@ -50,7 +50,11 @@ export function transcriptOf(store: Store, channelId: string, messages: Fields[]
 
 function messageLines(message: Fields): string[] {
   const flags = Number(message.flags);
-  const repliedTo = textOf(fieldsOf(fieldsOf(message.referenced_message).author).username);
+  const { referenced_message: referenced } = message;
+  const repliedTo =
+    referenced === null
+      ? "a deleted message"
+      : textOf(fieldsOf(fieldsOf(referenced).author).username);
   const notes = words(
     ", ",
     message.type === MESSAGE.reply && repliedTo && `to ${repliedTo}`,

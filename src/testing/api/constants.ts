@@ -30,6 +30,8 @@ export const FORWARD = 1;
 
 export const MESSAGE_FLAG = {
   crossposted: 1,
+  suppressEmbeds: 1 << 2,
+  hasThread: 1 << 5,
   ephemeral: 1 << 6,
   loading: 1 << 7,
   hasSnapshot: 1 << 14,

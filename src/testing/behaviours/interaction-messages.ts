@@ -4,10 +4,9 @@ import { fieldsOf, objectsOf, textOf, type Fields } from "../api/fields.ts";
 import { userOf, type InteractionRecord } from "../store/interactions.ts";
 import { referenceTo } from "../store/notices.ts";
 import type { Store } from "../store/store.ts";
-import type { World } from "../store/world.ts";
 
 /** The fields of an interaction's first message. One whose type was never said is a slash command. */
-export function answering({ store, messages }: World, record: InteractionRecord): Fields {
+export function answering(store: Store, record: InteractionRecord): Fields {
   const metadata = metadataOf(store, record);
   const data = fieldsOf(record.payload?.data);
   const isCommand = metadata.type === INTERACTION.command;
@@ -18,10 +17,7 @@ export function answering({ store, messages }: World, record: InteractionRecord)
     ...sentBy(store, metadata),
     type: isCommand ? (isMenu ? MESSAGE.menuCommand : MESSAGE.chatCommand) : otherType,
     interaction: isCommand ? { ...metadata, name: commandName(data) } : undefined,
-    ...(about && {
-      message_reference: referenceTo(store, record.channelId, about),
-      referenced_message: messages.get(about),
-    }),
+    ...(about && { message_reference: referenceTo(store, record.channelId, about) }),
   };
 }
 

@@ -154,9 +154,9 @@ const respond: Behaviour = ({ world, store, route, call, params, body }) => {
     );
   } else if (loading) {
     const flags = (Number(data.flags) & MESSAGE_FLAG.ephemeral) | MESSAGE_FLAG.loading;
-    message = world.messages.create(channelId, { flags }, call, answering(world, interaction));
+    message = world.messages.create(channelId, { flags }, call, answering(store, interaction));
   } else if (type === CALLBACK.message || type === CALLBACK.update) {
-    message = world.messages.create(channelId, data, call, answering(world, interaction));
+    message = world.messages.create(channelId, data, call, answering(store, interaction));
   }
   world.interactions.answer(interaction, body);
   interaction.originalId = message?.ids[0] ?? messageId;
@@ -186,12 +186,12 @@ const createThread: Behaviour = (context) => {
   const thread = openThread(store, id, params.channel_id!, { ...body, type });
   const message = body.message ? post(context, id, fieldsOf(body.message), { id }) : undefined;
   if (starter) {
-    const fields = { channel_id: id, referenced_message: starter.value };
-    postNotice(store, MESSAGE.threadStarter, starter, fields);
+    postNotice(store, MESSAGE.threadStarter, starter, { channel_id: id });
   } else if (!message && type !== CHANNEL.privateThread) {
     const fields = { type: MESSAGE.threadNotice, content: body.name, mentions: [] };
     store.add("message", [id], {
       ...fields,
+      flags: MESSAGE_FLAG.hasThread,
       channel_id: params.channel_id,
       message_reference: referenceTo(store, id),
     });

@@ -2,6 +2,7 @@
 import { componentsIn } from "../api/components.ts";
 import { CHANNEL } from "../api/constants.ts";
 import { fieldsOf, idsOf, textOf, type Fields } from "../api/fields.ts";
+import { referencedBy } from "./notices.ts";
 import type { Store } from "./store.ts";
 
 const EVERYTHING = { parse: ["users", "roles", "everyone"], replied_user: true };
@@ -13,7 +14,8 @@ export function mentionsOf(message: Fields, store: Store): Fields {
     ? componentsIn(message).map(({ component }) => component)
     : [];
   const text = [message, ...displays].map(({ content }) => textOf(content)).join("\n");
-  if (!text.includes("@") && !message.referenced_message) return NOBODY;
+  const referenced = referencedBy(store, message)?.value ?? message.referenced_message;
+  if (!text.includes("@") && !referenced) return NOBODY;
   const allowed = fieldsOf(message.allowed_mentions ?? EVERYTHING);
   const parsed = idsOf(allowed.parse);
   const idsIn = (kind: string, pattern: RegExp): string[] =>
@@ -24,7 +26,7 @@ export function mentionsOf(message: Fields, store: Store): Fields {
   const users = idsIn("users", /<@!?(\d+)>/g)
     .filter((id) => !store.lacks("user", [id]))
     .map((id) => store.get("user", [id]).value);
-  const replied = allowed.replied_user && fieldsOf(message.referenced_message).author;
+  const replied = allowed.replied_user && fieldsOf(referenced).author;
   if (replied && !users.some(({ id }) => id === fieldsOf(replied).id))
     users.push(fieldsOf(replied));
 

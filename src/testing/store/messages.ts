@@ -10,8 +10,12 @@ import type { Row, Store } from "./store.ts";
 
 /** Discord says "a few minutes". */
 const NONCE_MS = 120_000;
-/** An edit cannot take these flags off. */
-const LASTING_FLAGS = MESSAGE_FLAG.ephemeral | MESSAGE_FLAG.componentsV2;
+/** An edit can neither set nor clear these flags. */
+const FIXED_FLAGS =
+  MESSAGE_FLAG.crossposted |
+  MESSAGE_FLAG.hasThread |
+  MESSAGE_FLAG.ephemeral |
+  MESSAGE_FLAG.hasSnapshot;
 
 /** Turns what a caller sends into messages. */
 export class Messages {
@@ -87,8 +91,7 @@ export class Messages {
     const id = textOf(message_id);
     if (type !== FORWARD) {
       if (isDangling(store, channelId, reference)) return { message_reference: undefined };
-      const message_reference = referenceTo(store, channelId, id);
-      return { type: MESSAGE.reply, message_reference, referenced_message: this.get(id) };
+      return { type: MESSAGE.reply, message_reference: referenceTo(store, channelId, id) };
     }
     const source = store.view(store.named("message", [id], { channel_id }));
     return {
@@ -108,8 +111,8 @@ export function isDangling(store: Store, channelId: string, reference: Fields): 
 
 export function flagsAfter(message: Fields, edit: Fields): number {
   const old = Number(message.flags);
-  const given = Number(edit.flags ?? old) & ~(MESSAGE_FLAG.loading | MESSAGE_FLAG.ephemeral);
-  return given | (old & LASTING_FLAGS);
+  const given = Number(edit.flags ?? old) & ~(MESSAGE_FLAG.loading | FIXED_FLAGS);
+  return given | (old & (FIXED_FLAGS | MESSAGE_FLAG.componentsV2));
 }
 
 /** Adds what Discord adds to the parts of a message that were sent. */

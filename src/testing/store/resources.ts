@@ -1,9 +1,10 @@
-import { CHANNEL, COMMAND, isThreadType, MESSAGE, MESSAGE_FLAG } from "../api/constants.ts";
+import { CHANNEL, COMMAND, isThreadType, MESSAGE_FLAG } from "../api/constants.ts";
 import { fieldsOf, idsOf, objectsOf, present, textOf, type Fields } from "../api/fields.ts";
 import { createdAtMs } from "../api/snowflakes.ts";
 import { withoutShownFiles } from "./attachments.ts";
 import { auditEntry, emoji, invite, scheduledEvent } from "./features.ts";
 import { mentionsOf } from "./mentions.ts";
+import { referencedBy } from "./notices.ts";
 import { counted, endPoll, hasEnded } from "./polls.ts";
 import {
   byParent,
@@ -17,6 +18,7 @@ import {
   type Row,
   type Store,
 } from "./store.ts";
+import { countDeleted, countsOf, flagStarter, threadOf } from "./threads.ts";
 
 const user: Resource = {
   type: "UserResponse",
@@ -155,21 +157,19 @@ const channel: Resource = {
     const privacy = type === CHANNEL.privateThread ? "private" : "public";
     return [[`${parent} ${privacy}`, sortableTime(archive_timestamp)], ...child];
   },
-  view({ ids: [id], value }, store) {
-    const [last] = store.list("message", id!, { below: END, count: 1 });
-    const shown = { ...value, last_message_id: last?.ids[0] ?? null };
-    if (!isThreadType(value.type)) return shown;
-    // What a thread starts from is not counted. In a forum that message has the thread's id.
-    const [oldest] = store.list("message", id!, { count: 1 });
-    const first = oldest?.ids[0] === id || oldest?.value.type === MESSAGE.threadStarter;
-    const message_count = store.count("message", id!) - Number(first);
-    return { ...shown, message_count, member_count: store.count("threadMember", id!) };
+  view(row, store) {
+    const [last] = store.list("message", row.ids[0]!, { below: END, count: 1 });
+    const shown = { ...row.value, last_message_id: last?.ids[0] ?? null };
+    return isThreadType(row.value.type) ? { ...shown, ...countsOf(row, store) } : shown;
   },
-  deleted({ ids: [id] }, store) {
+  added: flagStarter,
+  deleted(row, store) {
+    const [id] = row.ids;
     store.deleteAll("message", id!);
     store.deleteAll("message", `${id} ephemeral`);
     store.deleteAll("webhook", id!);
     store.deleteAll("invite", id!);
+    flagStarter(row, store);
     for (const child of store.list("channel", `${id} children`)) {
       if (isThreadType(child.value.type)) store.delete("channel", child.ids);
       else store.update(child, { parent_id: null });
@@ -198,9 +198,10 @@ const message: Resource = {
     author: fields.author ?? store.get("user", [store.botId]).value,
     timestamp: fields.timestamp ?? new Date(createdAtMs(id!) || 0).toISOString(),
   }),
-  lists({ ids: [id], value, madeUp }) {
-    // Reacting to an unknown message must not put a blank one among those that a test expects.
-    if (madeUp && !value.edited_timestamp) return [];
+  lists(row) {
+    if (isBlank(row)) return [];
+    const { value } = row;
+    const id = row.ids[0];
     const sort = sortable(id!);
     const channelId = textOf(value.channel_id);
     if (isEphemeral(value)) return [[`${channelId} ephemeral`, sort]];
@@ -213,15 +214,35 @@ const message: Resource = {
     ];
   },
   view(row, store) {
-    const { ids } = row;
-    let value = withoutShownFiles(row.value);
-    if (value.poll) value = { ...value, poll: counted(row, store) };
-    const thread = ids[0] === value.channel_id ? undefined : store.find("channel", ids);
-    return isThreadType(thread?.value.type) ? { ...value, thread: store.view(thread!) } : value;
+    const referenced = referencedBy(store, row.value);
+    if (referenced === undefined) return shownMessage(row, store);
+    const referenced_message = referenced && {
+      ...shownMessage(referenced, store),
+      reactions: undefined,
+      referenced_message: undefined,
+    };
+    return { ...shownMessage(row, store), referenced_message };
   },
-  deleted: ({ ids }, store) => store.delete("pin", ids),
+  deleted(row, store) {
+    store.delete("pin", row.ids);
+    if (!isBlank(row) && !isEphemeral(row.value)) countDeleted(row, store);
+  },
   due: endPoll,
 };
+
+/** Reacting to an unknown message must not put a blank one among those that a test expects. */
+function isBlank({ madeUp, value }: Row): boolean {
+  return madeUp && !value.edited_timestamp;
+}
+
+/** All of a message but the one that it refers to. */
+function shownMessage(row: Row, store: Store): Fields {
+  let value = withoutShownFiles(row.value);
+  if (Number(value.flags) & MESSAGE_FLAG.suppressEmbeds) value = { ...value, embeds: [] };
+  if (value.poll) value = { ...value, poll: counted(row, store) };
+  const thread = threadOf(store, row);
+  return thread ? { ...value, thread: store.view(thread) } : value;
+}
 
 const pin: Resource = {
   params: ["message_id"],
@@ -281,6 +302,7 @@ export const RESOURCES: Record<Kind, Resource> = {
   channel,
   threadMember,
   message,
+  deletedMessage: { params: [], lists: byParent },
   pin,
   reaction,
   webhook,

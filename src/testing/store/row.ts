@@ -9,6 +9,7 @@ export type Kind =
   | "channel"
   | "threadMember"
   | "message"
+  | "deletedMessage"
   | "pin"
   | "reaction"
   | "webhook"
