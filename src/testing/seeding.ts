@@ -3,6 +3,7 @@ import { overlay } from "./api/samples.ts";
 import { createdAtMs } from "./api/snowflakes.ts";
 import { asJson } from "./api/time.ts";
 import type { GuildChannel, Member, Message, Role, Sketch } from "./functions.ts";
+import { updateUser } from "./store/members.ts";
 import { hasEnded, openPoll } from "./store/polls.ts";
 import { emojiKey, react } from "./store/reactions.ts";
 import type { Kind, Row, Store } from "./store/store.ts";
@@ -121,15 +122,9 @@ export function addMember(store: Store, guildId: string, seed: Sketch<Member> = 
   return member.value as unknown as Member;
 }
 
-/** Each of the user's memberships holds a copy of them, which an update renews. */
 export function rename(store: Store, userId: string, username: string): void {
   const user = store.get("user", [userId]);
-  if (user.value.username === username) return;
-  store.update(user, { username });
-  for (const { ids } of store.list("guild", "")) {
-    const member = store.find("member", [ids[0]!, userId]);
-    if (member) store.update(member, {});
-  }
+  if (user.value.username !== username) updateUser(store, user, { username });
 }
 
 export function addMessage(store: Store, channelId: string, seed: Sketch<Message> = {}): Message {

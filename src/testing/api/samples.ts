@@ -1,6 +1,7 @@
 import type { Field, Schemas, Shape } from "../../route-index/schemas.ts";
 import { DEFAULTS } from "./defaults.ts";
 import { isFields, present, type Fields } from "./fields.ts";
+import { hashedIfImage } from "./images.ts";
 
 /** Ids that belong in an answer, by kind: `channel` for `/channels/{channel_id}`. */
 export type KnownIds = Record<string, string | undefined>;
@@ -63,15 +64,15 @@ export class Samples {
         );
       case "map":
         return Object.fromEntries(
-          Object.entries(value ?? {}).map(([key, item]) => [
-            key,
-            this.fill(shape.values, item, ids, key),
-          ]),
+          Object.entries(value ?? {})
+            // A null that the map cannot hold, such as a translation's, takes its key out.
+            .filter(([, item]) => item !== null || this.#fits(shape.values, item))
+            .map(([key, item]) => [key, this.fill(shape.values, item, ids, key)]),
         );
       case "id":
         return value ?? ids[shape.of ?? ""] ?? this.#nextId();
       case "string":
-        return value ?? this.#text(shape, name);
+        return typeof value === "string" ? hashedIfImage(name, value) : this.#text(shape, name);
       case "integer":
       case "number":
       case "flags":

@@ -6,7 +6,7 @@ import { refuse } from "../api/refusal.ts";
 import { firstIdAt } from "../api/snowflakes.ts";
 import { guildIn, memberIn } from "../permissions/access.ts";
 import type { Context } from "../store/context.ts";
-import { membersNamed } from "../store/members.ts";
+import { membersNamed, updateUser } from "../store/members.ts";
 import { ANY_GUILD, idsIn } from "../store/resources.ts";
 import { sortable, type Row } from "../store/store.ts";
 import {
@@ -24,12 +24,16 @@ import {
   type Behaviours,
 } from "./generic.ts";
 
-function counted({ store, call }: Context, guild: Row): Fields {
+function counted(
+  { store, call }: Context,
+  guild: Row,
+  withCounts = call.query.with_counts === true,
+): Fields {
   const counts = {
     approximate_member_count: store.count("member", guild.ids[0]!),
     approximate_presence_count: 0,
   };
-  return { ...store.view(guild), ...(call.query.with_counts === true && counts) };
+  return { ...store.view(guild), ...(withCounts && counts) };
 }
 
 /** A user who was never seeded as a member is taken to be in every guild, unless the fake is strict. */
@@ -165,11 +169,15 @@ export const GUILDS: Behaviours = {
   "GET /users/@me/guilds": listGuilds,
   "DELETE /users/@me/guilds/{}": remove("guild"),
   "GET /guilds/{}": (context) => json(counted(context, rowOf(context, "guild"))),
+  "GET /guilds/{}/preview": (context) =>
+    reshape(context, counted(context, rowOf(context, "guild"), true)),
   "PATCH /guilds/{}": update("guild"),
   "GET /users/{}": read("user"),
   "GET /users/@me/guilds/{}/member": (context) =>
     reshape(context, context.store.view(rowOf(context, "member"))),
   "GET /users/@me": (context) => reshape(context, rowOf(context, "user").value),
+  "PATCH /users/@me": (context) =>
+    reshape(context, updateUser(context.store, rowOf(context, "user"), context.body).value),
 
   "GET /guilds/{}/roles": listRoles,
   "POST /guilds/{}/roles": (context) => {

@@ -1,11 +1,8 @@
 // The kinds of row that a guild has beside its members, roles and channels.
 import { EVENT, EVENT_STATUS } from "../api/constants.ts";
 import { fieldsOf, textOf } from "../api/fields.ts";
+import { isAnimated } from "../api/images.ts";
 import { byParent, DUE, sortable, sortableTime, type Listing, type Resource } from "./store.ts";
-
-export function isAnimated(image: unknown): boolean {
-  return textOf(image).startsWith("data:image/gif");
-}
 
 /** An application's emoji has the application's id in place of a guild's. */
 export const emoji: Resource = {

@@ -1,4 +1,4 @@
-import { fieldsOf, textOf } from "../api/fields.ts";
+import { fieldsOf, textOf, type Fields } from "../api/fields.ts";
 import type { Row, Store } from "./store.ts";
 
 /** The members whose username or nickname starts with this text, in any case. */
@@ -12,4 +12,14 @@ export function membersNamed(store: Store, guildId: string, start: string, limit
     ),
   );
   return found.slice(0, limit);
+}
+
+/** Each of the user's memberships holds a copy of them, which this renews. */
+export function updateUser(store: Store, user: Row, fields: Fields): Row {
+  const updated = store.update(user, fields);
+  for (const { ids } of store.list("guild", "")) {
+    const member = store.find("member", [...ids, ...user.ids]);
+    if (member) store.update(member, {});
+  }
+  return updated;
 }

@@ -10,9 +10,9 @@ export function threadOf(store: Store, { ids, value }: Row): Row | undefined {
 }
 
 /** Brings the flag of a thread's message up to date, once the thread has come or gone. */
-export function flagStarter({ ids }: Row, store: Store): void {
+export function flagStarter({ ids, value }: Row, store: Store): void {
   const message = store.find("message", ids);
-  if (!message) return;
+  if (!message || !isThreadType(value.type)) return;
   const others = Number(message.value.flags) & ~MESSAGE_FLAG.hasThread;
   store.update(message, {
     flags: others | (threadOf(store, message) ? MESSAGE_FLAG.hasThread : 0),

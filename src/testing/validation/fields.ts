@@ -23,6 +23,12 @@ const RULES: [RegExp, FieldRule][] = [
     { tidy: (text) => trim(text).replaceAll(/\s+/g, " ") },
   ],
 
+  // https://github.com/discordjs/discord.js/pull/10984
+  [
+    /^(Create(Text|Forum)Thread|CreateGuildChannel|Update(DM|GroupDM|GuildChannel|Thread)Request)\w*\.name$|\.thread_name$/,
+    { tidy: trim },
+  ],
+
   // resources/message and components/reference
   [/^RichEmbed(Author|Provider)?\.url$|^IncomingWebhook\w+\.avatar_url$/, schemes(...WEB)],
   [/^RichEmbed\w+\.(icon_)?url$|^UnfurledMediaRequest\.url$/, schemes(...WEB, "attachment")],

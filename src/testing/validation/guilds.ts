@@ -2,9 +2,9 @@
 // from topics/opcodes-and-status-codes.
 import { DAY_MS } from "../api/constants.ts";
 import { textOf } from "../api/fields.ts";
+import { isAnimated } from "../api/images.ts";
 import { refuse } from "../api/refusal.ts";
 import type { Context } from "../store/context.ts";
-import { isAnimated } from "../store/features.ts";
 import { required, type Check, type Checks, type Problem } from "./problems.ts";
 
 function* checkTimeout({ call, body }: Context): Iterable<Problem> {
