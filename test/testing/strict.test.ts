@@ -148,3 +148,20 @@ test("a handler may still answer for any id", async () => {
 test("it needs the store", async () => {
   await expect(createFakeDiscord({ strict: true, store: false })).rejects.toThrow("store");
 });
+
+test("a channel or sticker that a body names must exist", async () => {
+  const { fake, bot } = await startBot({ strict: true });
+  const guild = fake.addGuild({ channels: [{ type: 5 }] });
+  const channelId = guild.channels[0].id;
+  const file = new File(["a"], "a.png");
+  const sticker = await bot.stickers.create(guild.id, { name: "aa", tags: "a", file });
+  const calls = [
+    [(id) => bot.channels.follow(channelId, { webhook_channel_id: id }), channelId, 10003],
+    [(id) => bot.guilds.update(guild.id, { system_channel_id: id }), channelId, 10003],
+    [(id) => bot.messages.create(channelId, { sticker_ids: [id] }), sticker.id, 10060],
+  ] as const;
+  for (const [call, known, code] of calls) {
+    await expect(call(fake.id())).rejects.toMatchObject({ code });
+    await call(known);
+  }
+});

@@ -1,10 +1,12 @@
-// With `strict`, every id in a path must name something that was seeded or created.
+// With `strict`, every id in a path must name something that was seeded or created. So must
+// the channels and stickers that a body names in its own fields.
+import type { Shape } from "../../route-index/schemas.ts";
 import { empty, json, type Answer } from "../api/answer.ts";
-import { fieldsOf, objectsOf, textOf } from "../api/fields.ts";
+import { fieldsOf, idsOf, objectsOf, textOf } from "../api/fields.ts";
 import { refuse } from "../api/refusal.ts";
 import type { Context } from "../store/context.ts";
 import { idsIn } from "../store/resources.ts";
-import type { Kind } from "../store/store.ts";
+import type { Kind, Store } from "../store/store.ts";
 import { sampleAnswer, sampleResult } from "./sample-answers.ts";
 
 /** The stored kinds that a path may name without its behaviour reading them, by collection. */
@@ -43,11 +45,9 @@ export function requireKnownIds(context: Context): void {
   for (const { name, at } of route.placeholders) {
     const [collection, id] = [segments[at - 1]!, params[name]!];
     const isLast = at === segments.length - 1;
-    const [code, what] = UNSTORED[collection] ?? [];
     const kind = STORED[collection];
-    if (code !== undefined) {
-      if (!store.find("other", [collection, id]))
-        refuse(404, code, what ? `Unknown ${what}` : "404: Not Found");
+    if (UNSTORED[collection]) {
+      requireUnstored(store, collection, id);
     } else if (
       kind &&
       (params.guild_id || kind !== "member") &&
@@ -67,6 +67,30 @@ export function requireKnownIds(context: Context): void {
       requireChannelEntry(context, name, id);
     }
   }
+  if (route.operation.body) requireInBody(context, route.operation.body, context.body);
+}
+
+/** Discord passes over some unknown ids, such as a bulk ban's users and those in nested objects. */
+function requireInBody(context: Context, given: Shape, value: unknown, isTop = true): void {
+  const { world, store } = context;
+  const shape = world.samples.resolve(given);
+  if (shape.kind === "union") {
+    for (const member of shape.members) requireInBody(context, member, value, isTop);
+  } else if (shape.kind === "object" && isTop) {
+    for (const [name, field] of Object.entries(shape.fields))
+      requireInBody(context, field, fieldsOf(value)[name], false);
+  } else if (shape.kind === "array") {
+    for (const id of idsOf(value)) requireInBody(context, shape.items, id, false);
+  } else if (shape.kind === "id" && typeof value === "string") {
+    if (shape.of === "channel") store.refuseIfLacking("channel", [value]);
+    if (shape.of === "sticker") requireUnstored(store, "stickers", value);
+  }
+}
+
+function requireUnstored(store: Store, collection: string, id: string): void {
+  const [code, what] = UNSTORED[collection]!;
+  if (!store.find("other", [collection, id]))
+    refuse(404, code, what ? `Unknown ${what}` : "404: Not Found");
 }
 
 /** An overwrite is set for a role or a user, and a forum tag is one of its channel's. */
