@@ -123,41 +123,34 @@ export function createUser(
     const backend = current();
     const { store } = backend.world;
     if (username !== undefined) rename(store, userId, username);
-    const message = messageId === undefined ? undefined : storedMessage(backend, messageId);
+    const message = messageId === undefined ? undefined : storedMessage(backend, messageId, userId);
     const channelId = textOf(message?.channel_id) || ownChannelId();
     return createScene(backend, { ...options, channelId, userId, isJoining });
   }
 
   async function act<Answer>(
     type: number,
-    dataOf: (scene: Scene, message: Fields) => Promise<Fields> | undefined,
+    dataOf: (scene: Scene) => Promise<Fields> | undefined,
     { messageId, exact }: { messageId?: string | undefined; exact?: Fields } = {},
   ): Promise<Delivery<Answer>> {
     const scene = sceneAt(messageId);
     const { backend } = scene;
-    const message = messageId === undefined ? undefined : storedMessage(backend, messageId);
-    const data = await dataOf(scene, fieldsOf(message));
+    const message = messageId === undefined ? undefined : storedMessage(backend, messageId, userId);
+    const data = await dataOf(scene);
     return deliver(backend, sender, { ...originOf(scene), type, data, message }, exact);
   }
 
-  async function say(
-    content: string,
-    { files = [] }: SayOptions = {},
-    messageId?: string,
-  ): Promise<Message> {
-    const scene = sceneAt(messageId);
-    const message_reference = messageId && { message_id: messageId, guild_id: scene.guildId };
-    return (await chat.say(scene, content, files, { message_reference })) as unknown as Message;
+  async function use(
+    id: string,
+    customId: string,
+    values?: readonly string[],
+  ): Promise<Delivery<ComponentAnswer>> {
+    // Read here, since `act` takes a missing id for no message at all.
+    const message = storedMessage(current(), id, userId);
+    const dataOf = (scene: Scene): Promise<Fields> =>
+      componentData(scene, message, customId, values);
+    return act(INTERACTION.component, dataOf, { messageId: id });
   }
-
-  const use = (messageId: string, customId: string, values?: readonly string[]) =>
-    act<ComponentAnswer>(
-      INTERACTION.component,
-      (scene, message) => componentData(scene, message, customId, values),
-      {
-        messageId,
-      },
-    );
 
   return {
     id: userId,
@@ -165,8 +158,10 @@ export function createUser(
       return ownChannelId();
     },
 
-    say: (content, extras) => say(content, extras),
-    reply: (messageId, content, extras) => say(content, extras, messageId),
+    say: async (content, { files = [] } = {}) =>
+      (await chat.say(sceneAt(), content, files)) as unknown as Message,
+    reply: async (id, content, { files = [] } = {}) =>
+      (await chat.reply(sceneAt(id), id, content, files)) as unknown as Message,
     edit: async (id, content) => chat.edit(sceneAt(id), id, content) as unknown as Message,
     delete: async (id) => chat.remove(sceneAt(id), id),
     react: async (id, emoji) => chat.setReaction(sceneAt(id), id, emoji, true),

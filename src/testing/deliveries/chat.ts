@@ -4,7 +4,9 @@ import { CHANNEL, isForumType } from "../api/constants.ts";
 import { fieldsOf, lengthOf, textOf, type Fields } from "../api/fields.ts";
 import { wakeThread } from "../behaviours/threads.ts";
 import { emojiKey, react, unreact } from "../store/reactions.ts";
+import { isEphemeral } from "../store/resources.ts";
 import type { Row } from "../store/store.ts";
+import { isEmoji } from "../validation/fields.ts";
 import { readFile, storedMessage, type Scene } from "./scene.ts";
 
 /** With Nitro. */
@@ -37,6 +39,16 @@ export async function say(
   });
 }
 
+export async function reply(
+  scene: Scene,
+  messageId: string,
+  content: string,
+  files: readonly File[],
+): Promise<Fields> {
+  const [message_id] = rowOf(scene, messageId).ids;
+  return say(scene, content, files, { message_reference: { message_id } });
+}
+
 export function edit(scene: Scene, messageId: string, content: string): Fields {
   const { store, messages } = scene.backend.world;
   const message = rowOf(scene, messageId);
@@ -48,13 +60,19 @@ export function edit(scene: Scene, messageId: string, content: string): Fields {
 }
 
 export function remove(scene: Scene, messageId: string): void {
-  asUser(scene, () => scene.backend.world.store.delete("message", [messageId]));
+  const { ids, value } = rowOf(scene, messageId);
+  if (scene.guildId === undefined && fieldsOf(value.author).id !== scene.userId)
+    throw new RangeError(`The message ${messageId} is another user's, in a DM`);
+  asUser(scene, () => scene.backend.world.store.delete("message", ids));
 }
 
 export function setReaction(scene: Scene, messageId: string, given: string, isOn: boolean): void {
   const { store } = scene.backend.world;
   const { userId } = scene;
   const emoji = given.replace(/^<a?:(.+)>$/, "$1");
+  // Any custom emoji will do, since a user may bring one from another guild.
+  if (isOn && !/:\d+$/.test(emoji) && !isEmoji(store, { name: emoji }))
+    throw new RangeError(`${given} is no emoji. Give its characters, or name:id for a custom one`);
   if (Boolean(store.find("reaction", [messageId, emojiKey(emoji), userId])) === isOn) {
     throw new RangeError(
       `The user has ${isOn ? "already" : "not"} reacted to ${messageId} with ${given}`,
@@ -80,8 +98,11 @@ function asUser<Result>({ backend, guildId, userId }: Scene, act: () => Result):
   return store.changes.action(act);
 }
 
-function rowOf({ backend }: Scene, messageId: string): Row {
-  return backend.world.store.get("message", [textOf(storedMessage(backend, messageId).id)]);
+/** Discord's client offers nothing on an ephemeral message but its components. */
+function rowOf({ backend, userId }: Scene, messageId: string): Row {
+  if (isEphemeral(storedMessage(backend, messageId, userId)))
+    throw new RangeError(`The message ${messageId} is ephemeral`);
+  return backend.world.store.get("message", [messageId]);
 }
 
 function requireContent(content: string, fileCount: number): void {

@@ -6,7 +6,7 @@ import { resolve, resolvedOf, type Scene } from "./scene.ts";
 /** By `custom_id`: text, a radio group's value, a checkbox's state, or a list of values, ids or files. */
 export type InputValues = Record<string, string | boolean | readonly string[] | readonly File[]>;
 
-const TYPE = { button: 2, textInput: 4, radioGroup: 21, checkbox: 23 };
+const TYPE = { button: 2, textInput: 4, radioGroup: 21, checkboxGroup: 22, checkbox: 23 };
 
 /** What the ids of a select or an upload stand for, by its type. */
 const KINDS: Record<number, string> = {
@@ -65,7 +65,7 @@ async function fillIn(scene: Scene, input: Fields, given: unknown): Promise<Fiel
     throw new RangeError(`The modal requires the input ${textOf(input.custom_id)}`);
   }
   if (isText) return { value: textOf(entries[0]) };
-  const values = await choose(scene, input, entries);
+  const values = entries.length > 0 ? await choose(scene, input, entries) : [];
   return input.type === TYPE.radioGroup ? { value: values[0] ?? null } : { values };
 }
 
@@ -78,11 +78,26 @@ function defaultsOf({ value, options, default_values }: Fields): unknown[] {
 }
 
 async function choose(scene: Scene, input: Fields, given: readonly unknown[]): Promise<unknown[]> {
+  requireCount(input, given);
   const kind = KINDS[Number(input.type)];
   if (kind) return Promise.all(given.map((each) => resolve(scene, kind, each)));
   const offered = objectsOf(input.options).map(({ value }) => value);
   if (given.every((value) => offered.includes(value))) return [...given];
   throw new RangeError(`${textOf(input.custom_id)} offers only ${offered.map(String).join(", ")}`);
+}
+
+/** components/reference gives the defaults. */
+function requireCount(input: Fields, given: readonly unknown[]): void {
+  const { type, custom_id, options, min_values, max_values } = input;
+  const least = Number(min_values ?? 1);
+  const most = Number(max_values ?? (type === TYPE.checkboxGroup ? objectsOf(options).length : 1));
+  if (given.length < least || given.length > most) {
+    throw new RangeError(
+      `${textOf(custom_id)} takes ${least} to ${most} values, not ${given.length}`,
+    );
+  }
+  if (new Set(given).size < given.length)
+    throw new RangeError(`${textOf(custom_id)} takes each value once`);
 }
 
 function findComponent(parent: Fields, customId: string): Fields | undefined {

@@ -2,6 +2,7 @@ import type { UploadedFile } from "../api/call.ts";
 import { CHANNEL } from "../api/constants.ts";
 import { fieldsOf, textOf, type Fields } from "../api/fields.ts";
 import { permissionsIn } from "../permissions/interactions.ts";
+import { isEphemeral } from "../store/resources.ts";
 import type { Backend } from "./backend.ts";
 
 /** Who acts, and where. */
@@ -104,7 +105,7 @@ function objectsFor(scene: Scene, kind: string, id: string): Record<string, Fiel
   const { backend, guildId, userId, permissions } = scene;
   const { world } = backend;
   const { store } = world;
-  if (kind === "message") return { messages: storedMessage(backend, id) };
+  if (kind === "message") return { messages: storedMessage(backend, id, userId) };
   if (kind === "channel") {
     const channel = store.view(store.get("channel", [id], { guild_id: guildId }));
     const app_permissions = permissionsIn(store, store.botId, guildId, id);
@@ -130,9 +131,15 @@ export function resolvedOf({ resolved }: Scene): Fields {
   return Object.keys(resolved).length > 0 ? { resolved } : {};
 }
 
-export function storedMessage({ world }: Backend, id: string): Fields {
+/** A message that this user can see. */
+export function storedMessage({ world }: Backend, id: string, userId: string): Fields {
   const message = world.messages.get(id);
   if (!message) throw new RangeError(`No message with the id ${id} is stored`);
+  const { id: interactionId, user } = fieldsOf(message.interaction_metadata);
+  // An interaction that no user sent has its own id for its user, and may be anyone's.
+  if (isEphemeral(message) && ![userId, interactionId].includes(fieldsOf(user).id)) {
+    throw new RangeError(`The message ${id} is ephemeral, and only another user sees it`);
+  }
   return message;
 }
 
