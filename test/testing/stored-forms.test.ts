@@ -21,6 +21,12 @@ test("a thread's name is trimmed before it is measured, however it is given", as
   await expect(bot.threads.create("1", { name: " " })).rejects.toMatchObject({ code: 50035 });
 });
 
+test("a role's name is trimmed", async () => {
+  const { bot } = await startBot();
+  const { id, name } = await bot.roles.create("1", { name: " a b " });
+  expect([name, (await bot.roles.update("1", id, { name: " c " })).name]).toEqual(["a b", "c"]);
+});
+
 test("an edit of the bot's user is stored, reaches its members, and is announced", async () => {
   const { fake, bot } = await startBot();
   const { id } = fake.addGuild();

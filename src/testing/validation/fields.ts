@@ -29,6 +29,9 @@ const RULES: [RegExp, FieldRule][] = [
     { tidy: trim },
   ],
 
+  // https://github.com/discord/discord-api-docs/pull/5549
+  [/^(Create|Update)RoleRequest\w*\.name$/, { tidy: trim }],
+
   // resources/message and components/reference
   [/^RichEmbed(Author|Provider)?\.url$|^IncomingWebhook\w+\.avatar_url$/, schemes(...WEB)],
   [/^RichEmbed\w+\.(icon_)?url$|^UnfurledMediaRequest\.url$/, schemes(...WEB, "attachment")],
