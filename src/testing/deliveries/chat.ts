@@ -1,7 +1,7 @@
 // What a user does without an interaction. Each only changes the store, which sends the events.
 import type { Call } from "../api/call.ts";
 import { CHANNEL, isForumType } from "../api/constants.ts";
-import { fieldsOf, lengthOf, textOf, type Fields } from "../api/fields.ts";
+import { fieldsOf, lengthOf, type Fields } from "../api/fields.ts";
 import { wakeThread } from "../behaviours/threads.ts";
 import { emojiKey, react, unreact } from "../store/reactions.ts";
 import { isEphemeral } from "../store/resources.ts";
