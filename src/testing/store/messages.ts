@@ -5,12 +5,17 @@ import { fieldsOf, isFields, objectsOf, textOf, type Fields } from "../api/field
 import { describeUpload, keptAttachments, linked } from "./attachments.ts";
 import { referenceTo } from "./notices.ts";
 import { openPoll } from "./polls.ts";
+import { isOutside } from "./resources.ts";
 import type { Row, Store } from "./store.ts";
 
 /** Discord says "a few minutes". */
 const NONCE_MS = 120_000;
-/** An edit cannot take these flags off. */
-const LASTING_FLAGS = MESSAGE_FLAG.ephemeral | MESSAGE_FLAG.componentsV2;
+/** An edit can neither set nor clear these flags. */
+const FIXED_FLAGS =
+  MESSAGE_FLAG.crossposted |
+  MESSAGE_FLAG.hasThread |
+  MESSAGE_FLAG.ephemeral |
+  MESSAGE_FLAG.hasSnapshot;
 
 /** Turns what a caller sends into messages. */
 export class Messages {
@@ -78,15 +83,15 @@ export class Messages {
     });
   }
 
-  /** The fields of a reply or a forward. A reply to a message that is gone is a plain message. */
+  /** The fields of a reply or a forward. A reply to a message that is not there is a plain message. */
   #referring(channelId: string, body: Fields): Fields {
     const store = this.#store;
-    const { type, message_id, channel_id } = fieldsOf(body.message_reference);
+    const reference = fieldsOf(body.message_reference);
+    const { type, message_id, channel_id } = reference;
     const id = textOf(message_id);
     if (type !== FORWARD) {
-      if (store.lacks("message", [id])) return { message_reference: undefined };
-      const message_reference = referenceTo(store, channelId, id);
-      return { type: MESSAGE.reply, message_reference, referenced_message: this.get(id) };
+      if (isDangling(store, channelId, reference)) return { message_reference: undefined };
+      return { type: MESSAGE.reply, message_reference: referenceTo(store, channelId, id) };
     }
     const source = store.view(store.named("message", [id], { channel_id }));
     return {
@@ -97,10 +102,17 @@ export class Messages {
   }
 }
 
+/** Whether a new message in this channel refers to nothing. Only a forward leaves its channel. */
+export function isDangling(store: Store, channelId: string, reference: Fields): boolean {
+  const ids = [textOf(reference.message_id)];
+  const sourceId = reference.type === FORWARD ? reference.channel_id : channelId;
+  return store.lacks("message", ids) || isOutside(store.find("message", ids), sourceId);
+}
+
 export function flagsAfter(message: Fields, edit: Fields): number {
   const old = Number(message.flags);
-  const given = Number(edit.flags ?? old) & ~(MESSAGE_FLAG.loading | MESSAGE_FLAG.ephemeral);
-  return given | (old & LASTING_FLAGS);
+  const given = Number(edit.flags ?? old) & ~(MESSAGE_FLAG.loading | FIXED_FLAGS);
+  return given | (old & (FIXED_FLAGS | MESSAGE_FLAG.componentsV2));
 }
 
 /** Adds what Discord adds to the parts of a message that were sent. */
