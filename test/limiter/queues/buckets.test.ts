@@ -250,12 +250,22 @@ describe("wakes", () => {
     ["uneven, until there are many", [60, ...Array(40).fill(150)], 220],
   ])("get no credit from round trips that are %s", (_, tripsMs, waitMs) => {
     const s = script();
+    let nowMs = 0;
     for (const roundTripMs of tripsMs) {
-      s.submit(0, 9, unlimited({ key: "warm" }));
-      s.settle(0, 9, OK, { roundTripMs });
+      s.submit(nowMs, 9, unlimited({ key: "warm" }));
+      nowMs += roundTripMs;
+      s.settle(nowMs, 9, OK, { roundTripMs });
     }
-    s.burst(0, 1, 2);
-    expect(s.settle(0, 1, learned(1, 0, 250))).toBe(`wake ${waitMs}`);
+    s.burst(nowMs, 1, 2);
+    expect(s.settle(nowMs, 1, learned(1, 0, 250))).toBe(`wake ${waitMs}`);
+  });
+
+  test("get no credit from a first batch, which one stall may have held up whole", () => {
+    const s = script();
+    s.burst(0, 11, 20, () => unlimited({ key: "warm" }));
+    for (let ticket = 11; ticket <= 20; ticket++) s.settle(300, ticket, OK, { roundTripMs: 300 });
+    s.burst(300, 1, 2);
+    expect(s.settle(300, 1, learned(1, 0, 250))).toBe("wake 250");
   });
 
   test("come sooner by half a steady round trip, but not after a 429", () => {

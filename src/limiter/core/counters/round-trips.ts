@@ -16,6 +16,7 @@ export class RoundTrips {
   #leastMs = Infinity;
   #earlierLeastMs = Infinity;
   #periodEndsAtMs = 0;
+  #firstEndedAtMs: number | undefined;
   #creditMs = 0;
   #distrustedUntilMs = 0;
 
@@ -36,6 +37,8 @@ export class RoundTrips {
     this.#meanMs += (roundTripMs - this.#meanMs) / ++this.#samples;
     this.#periodSamples++;
     this.#leastMs = Math.min(this.#leastMs, roundTripMs);
+    // One stall can have stretched every trip that overlaps the first.
+    if (nowMs - roundTripMs < (this.#firstEndedAtMs ??= nowMs)) return;
     const leastMs = Math.min(this.#leastMs, this.#earlierLeastMs);
     // Until many have been seen, the next trip can undercut the best by as much as they vary.
     const spreadMs = this.#samples < MANY_TRIPS ? this.#meanMs - leastMs : 0;
