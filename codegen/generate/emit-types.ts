@@ -1,6 +1,6 @@
+import { CALL_OPTION_NAMES } from "../../src/errors/option-checks.ts";
 import type { Field, Schemas } from "../../src/route-index/schemas.ts";
 import { kebabCase } from "../../src/route-index/words.ts";
-import { CALL_OPTION_NAMES } from "../../src/routing/endpoint.ts";
 import type { Module, Modules } from "./module.ts";
 import type { PlannedResource } from "./plan.ts";
 import { docComment, literal } from "./source-text.ts";

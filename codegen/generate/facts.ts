@@ -1,6 +1,7 @@
+import { CALL_OPTION_NAMES } from "../../src/errors/option-checks.ts";
 import { placeholdersOf } from "../../src/route-index/route-index.ts";
 import type { Schemas, Shape } from "../../src/route-index/schemas.ts";
-import { CALL_OPTION_NAMES, type Endpoint, type ParamKind } from "../../src/routing/endpoint.ts";
+import type { Endpoint, ParamKind } from "../../src/routing/endpoint.ts";
 import { inferEndpoint, kindOf } from "../../src/routing/infer.ts";
 import { needsSummary } from "./permission-text.ts";
 import type { PlannedFunction } from "./plan.ts";

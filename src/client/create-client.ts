@@ -1,5 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import { ArgumentError } from "../errors/errors.ts";
+import { booleanOption } from "../errors/option-checks.ts";
 import { decodeText, isSafeSegment } from "../helpers/url-text.ts";
 import type { Transport } from "../http/transport.ts";
 import type { Snapshot } from "../limiter/core/protocol/protocol.ts";
@@ -15,7 +16,6 @@ import { JSON_TYPE } from "./bodies/body.ts";
 import { type SendFunction, withMiddleware } from "./calls/middleware.ts";
 import { OpenCalls } from "./calls/open-calls.ts";
 import {
-  booleanOption,
   type CallOptions,
   type ClientOptions,
   type CloseOptions,

@@ -4,11 +4,10 @@ import type {
   CommandReplaceAllRequest,
   GuildId,
 } from "../../generated/index.ts";
-import { checkOptionNames } from "../client/calls/option-names.ts";
-import { booleanOption, type CallOptions } from "../client/calls/options.ts";
+import type { CallOptions } from "../client/calls/options.ts";
 import type { Advice, WithBuilders } from "../client/types/body-types.ts";
 import { ArgumentError } from "../errors/errors.ts";
-import { CALL_OPTION_NAMES } from "../routing/endpoint.ts";
+import { booleanOption, CALL_OPTION_NAMES, checkOptionNames } from "../errors/option-checks.ts";
 import { type Fields, isUpToDate } from "./compare-commands.ts";
 import type { CommandDefinition } from "./define-command.ts";
 

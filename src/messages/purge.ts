@@ -1,7 +1,6 @@
 import type { ChannelId, Client, MessageId, MessageResponse } from "../../generated/index.ts";
-import { checkOptionNames } from "../client/calls/option-names.ts";
-import { booleanOption } from "../client/calls/options.ts";
 import { ArgumentError } from "../errors/errors.ts";
+import { booleanOption, checkOptionNames } from "../errors/option-checks.ts";
 import { SNOWFLAKE, snowflakeTime } from "../helpers/snowflake.ts";
 import {
   hasCode,

@@ -1,5 +1,5 @@
-import { checkOptionNames } from "../client/calls/option-names.ts";
 import { ArgumentError } from "../errors/errors.ts";
+import { checkOptionNames } from "../errors/option-checks.ts";
 import { checkMaxLength, nextPart, START } from "./next-part.ts";
 
 export interface SplitOptions {

@@ -1,11 +1,11 @@
 import type { MessageResponse } from "../../generated/index.ts";
-import { checkOptionNames } from "../client/calls/option-names.ts";
 import {
   DiscordError,
   OutcomeUnknownError,
   RefusedError,
   RoutecordError,
 } from "../errors/errors.ts";
+import { checkOptionNames } from "../errors/option-checks.ts";
 import { hasCode, UNKNOWN_MESSAGE } from "./error-codes.ts";
 import { checkMaxLength, LOOKAHEAD, MESSAGE_LENGTH, nextPart, START } from "./next-part.ts";
 import type { SplitOptions } from "./split-message.ts";

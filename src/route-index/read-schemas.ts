@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { CALL_OPTION_NAMES } from "../routing/endpoint.ts";
+import { CALL_OPTION_NAMES } from "../errors/option-checks.ts";
 import { InputError, quote } from "./input-error.ts";
 import { parseJson } from "./json-file.ts";
 import { RoutePermissionsSchema } from "./permissions-schema.ts";

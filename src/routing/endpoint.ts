@@ -144,19 +144,3 @@ export interface Endpoint {
    */
   readonly needs?: string;
 }
-
-/** Query parameter names may not collide with these. */
-export const CALL_OPTION_NAMES: readonly string[] = [
-  "signal",
-  "reason",
-  "timeoutMs",
-  "maxWaitMs",
-  "priority",
-  "ordered",
-  "repeatWrites",
-  "merge",
-  "maxAgeMs",
-  "auth",
-  "searchParams",
-  "headers",
-];

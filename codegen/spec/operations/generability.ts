@@ -1,6 +1,6 @@
+import { CALL_OPTION_NAMES } from "../../../src/errors/option-checks.ts";
 import { shapesIn, signaturesOf } from "../../../src/route-index/shapes.ts";
 import { memberKey } from "../../../src/route-index/words.ts";
-import { CALL_OPTION_NAMES } from "../../../src/routing/endpoint.ts";
 import type { Problem } from "../model/problem.ts";
 import { allFields, replaceShape, everyShapeOf, variants, type Types } from "../model/shapes.ts";
 import type { Draft } from "./operations.ts";

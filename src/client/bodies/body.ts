@@ -1,8 +1,8 @@
 import { ArgumentError } from "../../errors/errors.ts";
+import { CALL_OPTION_NAMES } from "../../errors/option-checks.ts";
 import { encodeMultipart, type FormPart, newBoundary } from "../../http/multipart.ts";
 import type { Body } from "../../http/transport.ts";
 import type { CompiledEndpoint } from "../../routing/compile.ts";
-import { CALL_OPTION_NAMES } from "../../routing/endpoint.ts";
 import type { DefaultMentions } from "../calls/options.ts";
 import { Buffering } from "../uploads/buffering.ts";
 import { type FilePart, filePart, isFile } from "../uploads/upload.ts";

@@ -1,8 +1,8 @@
 import { ArgumentError } from "../../errors/errors.ts";
+import { CALL_OPTION_NAMES } from "../../errors/option-checks.ts";
 import { isTime, timestampText } from "../../helpers/timestamp.ts";
 import { encodeText } from "../../helpers/url-text.ts";
 import type { CompiledEndpoint } from "../../routing/compile.ts";
-import { CALL_OPTION_NAMES } from "../../routing/endpoint.ts";
 import type { CallOptions } from "../calls/options.ts";
 
 /** The query parameters among a call's options, each with a leading `&`. */

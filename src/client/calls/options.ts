@@ -96,10 +96,3 @@ export function numberOption(
   if (typeof value === "number" && value >= least) return value;
   throw new ArgumentError(name, `must be a number${least < 0 ? "" : ` of at least ${least}`}`);
 }
-
-/** Returns `value` if it is a boolean, and `fallback` if it is left out. */
-export function booleanOption(name: string, value: unknown, fallback: boolean): boolean {
-  if (value == null) return fallback;
-  if (typeof value === "boolean") return value;
-  throw new ArgumentError(name, "must be true or false");
-}

@@ -1,4 +1,5 @@
 import { ArgumentError } from "../../errors/errors.ts";
+import { booleanOption } from "../../errors/option-checks.ts";
 import { encodeText } from "../../helpers/url-text.ts";
 import type { Membership } from "../../limiter/store.ts";
 import type { CompiledEndpoint } from "../../routing/compile.ts";
@@ -8,12 +9,7 @@ import { type ResolvedPath } from "../../routing/path.ts";
 import { encodeBody, JSON_TYPE } from "../bodies/body.ts";
 import { plainOf } from "../bodies/json.ts";
 import { encodeQuery } from "../bodies/query.ts";
-import {
-  booleanOption,
-  type CallOptions,
-  type DefaultMentions,
-  numberOption,
-} from "../calls/options.ts";
+import { type CallOptions, type DefaultMentions, numberOption } from "../calls/options.ts";
 import type { PreparedRequest, SendContext } from "../calls/prepared-request.ts";
 import { parseResponse } from "../responses/parse-response.ts";
 import { repeatOf } from "../responses/retry.ts";
