@@ -17,11 +17,13 @@ const SEEDS = Number(process.env.MERGE_SEEDS ?? 150);
 
 function programOf(seed) {
   const { pick, chance, times, between } = createRandom(seed);
+  // A stream that has outgrown its message is mostly refused.
+  const refusedShare = pick([0.15, 0.15, 0.7]);
   let atMs = 0;
   const calls = times(2, 30, (index) => {
     atMs += pick([0, 0, 0, 30, 300]);
     const kind = chance(0.03) ? "delete" : pick(["edit", "edit", "edit", "read"]);
-    const isRefused = chance(0.15);
+    const isRefused = chance(refusedShare);
     const fields = {
       content: `${index}`.padEnd(isRefused ? 2001 : 0),
       embeds: [{ title: `${index}` }],
