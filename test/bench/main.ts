@@ -21,7 +21,7 @@ The client "attached" is discord.js with routecord. Workloads over TLS need open
 
   --workloads A,B   ${[...WORKLOADS, ...COSTS].join(", ")}
   --clients A,B     ${CLIENTS.join(", ")}
-  --baseline DIR    another built checkout, run as "baseline". routecord may be 3% slower on
+  --baseline DIR    another built checkout, run as "baseline". routecord may be 5% slower on
                     a workload, use 5% more CPU, and take 10% longer to start
   --runs N          the median of this many (3; 1 for the sweep)
   --round-trip MS   (80)

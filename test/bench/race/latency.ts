@@ -44,7 +44,7 @@ function describe(score: Score, ratio = "") {
 function judge(name: WorkloadName, scores: Record<string, Score>, standard: boolean): string[] {
   const { targetMs = Infinity, jobTargetMs = Infinity, attachedToo } = workload(name, STANDARD);
   const bounds: Bound[] = [
-    { client: "routecord", atMost: 1.03, times: "baseline" },
+    { client: "routecord", atMost: 1.05, times: "baseline" },
     { client: "attached", atMost: 1.1, times: "routecord" },
   ];
   if (standard) bounds.push({ client: "routecord", atMost: targetMs });

@@ -43,7 +43,7 @@ export function startReplies(bot: Pick<Bot, "post">, nextGapMs: Arrivals) {
     // A failure is reported by `stop`.
     replies.at(-1)!.catch(() => {});
     dueMs += nextGapMs();
-    timer = setTimeout(next, startMs + dueMs - performance.now());
+    timer = setTimeout(next, Math.max(0, startMs + dueMs - performance.now()));
   }
   next();
 

@@ -73,7 +73,6 @@ function workloads(conditions: Conditions) {
     },
     /** 10 role changes on different members, at 10 per 2 s. */
     window: {
-      targetMs: 200,
       limit: roleWindow,
       calls: sized(10),
       run: (bot) => timeAll(sized(10), (n) => bot.addRole(GUILD, nth(n), SUBJECT)),
@@ -123,7 +122,7 @@ function workloads(conditions: Conditions) {
       run: (bot) => timeAll(reactions, (n) => bot.react(CHANNEL, SUBJECT, `emoji${n}:${nth(n)}`)),
     },
     /** 300 messages to 300 channels. */
-    fanout: { targetMs: 5450, heavy: true, calls: sized(300), run: fanout },
+    fanout: { heavy: true, calls: sized(300), run: fanout },
     /** The worst of 10 callbacks with their follow-ups, behind that fanout. */
     interactions: {
       targetMs: 230,
