@@ -4,6 +4,7 @@ import { countInvalid, type InvalidLog } from "./counters/invalid-budget.ts";
 import { maySpeculate } from "./failures/rescue.ts";
 import { applyPause, removeEvidence, removePause, serialWindowMs } from "./pauses/pauses.ts";
 import { pauseKey } from "./protocol/pause-scopes.ts";
+import { setShare } from "./queues/jobs.ts";
 import { assumedCounter } from "./queues/majors.ts";
 import { markIdentityDirty } from "./queues/route-queues.ts";
 import { abandon, setInvalid } from "./settle.ts";
@@ -35,7 +36,7 @@ export function applyStoreInput(limiter: Limiter, input: StoreInput): void {
   if (input.type === "share") {
     const identity = limiter.identities.get(input.identity);
     if (!identity) return;
-    identity.share = input.perSecond;
+    setShare(limiter, identity, input.perSecond);
     identity.pace.forOtherProcesses = !!input.paced;
     return markIdentityDirty(limiter, identity);
   }

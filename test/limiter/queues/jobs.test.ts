@@ -99,3 +99,20 @@ test("a worker's next call continues the job of its last", async () => {
   });
   expect(jobs).toEqual([true, true, true]);
 });
+
+test("a job that began on a small share of the global limit goes at the pace of a larger one", () => {
+  const limiter = createLimiter({}, { shared: true });
+  const share = (nowMs, perSecond) =>
+    step(limiter, nowMs, { type: "share", identity: "bot", perSecond, paced: true });
+  for (let ticket = 1; ticket <= 200; ticket++) {
+    const on = route({ identity: "bot", major: String(ticket) });
+    step(limiter, 0, { type: "submit", ticket, job: 1, route: on });
+  }
+  share(10, 10);
+  share(10, 50);
+  const claimed = many(50, (index) => step(limiter, 20 + index * 10, { type: "tick" }))
+    .flat()
+    .filter(({ type }) => type === "claim");
+  // Its first ten calls count for 200 ms at 50 a second, which leaves 300 ms.
+  expect(claimed).toHaveLength(15);
+});

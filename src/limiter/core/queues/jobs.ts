@@ -91,6 +91,14 @@ export function pacingWaitMs({ nowMs }: Limiter, { identity, job }: Call): numbe
   return Math.max(0, Math.min(waitMs, job.grewAtMs + GROWING_MS - nowMs));
 }
 
+/** Calls that were sent on a small share must not hold a job back for as long on a larger one. */
+export function setShare({ nowMs }: Limiter, identity: Identity, perSecond: number): void {
+  const { pace } = identity;
+  const ratio = perSecondOf(identity) / perSecond;
+  if (ratio < 1 && pace.nextAtMs > nowMs) pace.nextAtMs = nowMs + (pace.nextAtMs - nowMs) * ratio;
+  identity.share = perSecond;
+}
+
 export function perSecondOf(identity: Identity): number {
   return identity.share ?? identity.limits.globalPerSecond;
 }
