@@ -65,6 +65,7 @@ function generatorFiles(): string[] {
       .map((name) => join(directory, name));
   return [
     ...codeIn(dirname(self)),
+    ...codeIn(join(self, "../../../src/errors")),
     ...codeIn(join(self, "../../../src/route-index")),
     ...codeIn(join(self, "../../../src/routing")),
   ];

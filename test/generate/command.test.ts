@@ -26,6 +26,7 @@ function install(project, packages) {
   const home = project.path("routecord");
   for (const part of [
     "package.json",
+    "src/errors",
     "src/route-index",
     "codegen/generate",
     "src/cli",
